@@ -126,7 +126,8 @@ def _word(
     situation: Situation, plan: Plan, decoder: Decoder, verifier: Verifier, graph: Graph
 ) -> tuple[_Worded, _Worded]:
     """The reply with the verifier, and the first draft, which is the reply without it."""
-    every = list(drafts(plan, situation.dialogue.context(situation.turn), "companion", graph, decoder))
+    turns = situation.dialogue.context(situation.turn)
+    every = list(drafts(plan, turns, "companion", graph, decoder, situation.linked))
     text, by_decoder = _verified(every, plan, situation, verifier), len(every) > 1
     return _Worded(text, by_decoder, text != every[0].text), _Worded(every[0].text, by_decoder, False)
 

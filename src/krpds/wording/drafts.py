@@ -20,7 +20,7 @@ def drafts(
     style: Style,
     graph: Graph,
     decoder: Decoder,
-    linked: Sequence[LinkedTurn] = (),
+    linked: Sequence[LinkedTurn],
 ) -> Iterator[Draft]:
     if draft := _decoded(plan, turns, style, graph, decoder, linked):
         yield draft
