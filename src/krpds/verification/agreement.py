@@ -58,7 +58,7 @@ def agrees(said: Figure, stored: Figure, end: str = "") -> bool:
         return _same_date(said, stored)
     if said.kind == "phone" and stored.kind == "phone":
         return said.parts[0] in stored.parts or (said.unit == "+" and stored.parts[0] in said.parts)
-    if {said.kind, stored.kind} == {"phone", "number"} or "phone" in (said.kind, stored.kind):
+    if "phone" in (said.kind, stored.kind):
         phone, amount = (said, stored) if said.kind == "phone" else (stored, said)
         return not amount.parts and phone.parts[0] == f"{amount.low:.0f}"
     if said.parts or stored.parts:

@@ -10,7 +10,8 @@ from krpds.verification.agreement import agrees
 from krpds.verification.claim import Claim
 from krpds.verification.clauses import Clause, asks, denies
 from krpds.verification.cues import cue, words_of
-from krpds.verification.scene import Scene, Span, within
+from krpds.verification.ranges import Span, within
+from krpds.verification.scene import Scene
 from krpds.verification.topics import entities_of, is_listed
 
 _MORE = re.compile(
@@ -99,8 +100,4 @@ def _lists_topics(scene: Scene, clause: Clause, flags: list[Triple]) -> bool:
 
 def _flags(scene: Scene) -> list[Triple]:
     edges = scene.graph.outgoing(scene.subjects[0]).values()
-    return [
-        first
-        for first, *_ in (triples[:1] for triples in edges)
-        if _YES.match(first.tail) or _NO.match(first.tail)
-    ]
+    return [triples[0] for triples in edges if _YES.match(triples[0].tail) or _NO.match(triples[0].tail)]

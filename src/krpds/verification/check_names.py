@@ -10,7 +10,8 @@ from krpds.linking.context import Mention
 from krpds.verification.claim import Claim
 from krpds.verification.clauses import Clause, asks, denies
 from krpds.verification.cues import CUED, cue, name_words, other_matter, words_of
-from krpds.verification.focus import blanked, possesses, unique
+from krpds.verification.focus import possesses, unique
+from krpds.verification.ranges import Span, blanked
 from krpds.verification.scene import Scene
 from krpds.verification.topics import Topic, entities_of, fits, holding, is_listed, topic_at
 
@@ -28,7 +29,7 @@ class _Name:
     right: Sequence[Mention]
 
     @property
-    def span(self) -> tuple[int, int]:
+    def span(self) -> Span:
         return self.mention.start, self.mention.end
 
 

@@ -8,7 +8,8 @@ from krpds.graph.units import FUNCTION_WORDS, share, units
 from krpds.verification.claim import Claim
 from krpds.verification.clauses import Clause, asks, denies
 from krpds.verification.cues import CUED, cue, other_matter, words_of
-from krpds.verification.scene import Scene, Span, within
+from krpds.verification.ranges import Span, within
+from krpds.verification.scene import Scene
 from krpds.verification.topics import Topic, holding, is_listed, topic_at
 
 _WORD = r"[A-ZÀ-Þ](?:[^\W_]|['’](?!s\b)|-(?=\w))*"

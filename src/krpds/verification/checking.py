@@ -15,7 +15,8 @@ from krpds.verification.clauses import Clause
 from krpds.verification.cues import CUED, cue, words_of
 from krpds.verification.figure import Figure, shifted
 from krpds.verification.focus import MAX_SUBJECTS, is_compared, possesses, unique
-from krpds.verification.scene import Scene, Span, covering, within
+from krpds.verification.ranges import Span, covering, cuts_a_number, within
+from krpds.verification.scene import Scene
 from krpds.verification.sheets import labels
 from krpds.verification.topics import entities_of, is_listed
 
@@ -33,7 +34,7 @@ def find_claims(scene: Scene) -> list[Claim]:
     for clause in scene.clauses:
         count = len(scene.claims)
         names = within(scene.names, clause.start, clause.end)
-        more = [(n, (a + clause.start, b + clause.start)) for n, (a, b) in _counts_in(scene, clause)]
+        more = _counts_in(scene, clause)
         _settle_quotations(scene, clause, names)
         fellows = [
             m for m in names if m.start in leaders and _shares_a_value(scene, leaders[m.start], clause)
@@ -58,14 +59,10 @@ def find_claims(scene: Scene) -> list[Claim]:
 
 
 def _counts_in(scene: Scene, clause: Clause) -> list[tuple[int, Span]]:
-    """The counts of a clause, by their place in it. The "and" of "and 3 more" lies just before the clause."""
+    """The "and" of "and 3 more" lies just before its clause."""
     start = max(0, clause.start - 4)
     found = counts(scene.text[start : clause.end])
-    return [
-        (n, (a + start - clause.start, b + start - clause.start))
-        for n, (a, b) in found
-        if a + start >= clause.start
-    ]
+    return [(size, (a + start, b + start)) for size, (a, b) in found if a + start >= clause.start]
 
 
 def _list_leaders(scene: Scene) -> dict[int, Mention]:
@@ -108,7 +105,7 @@ def _settle_quotations(scene: Scene, clause: Clause, names: Sequence[Mention]) -
         for quote, triple in scene.sheets.of(entity).quotes:
             start = scene.text.find(quote, clause.start, clause.end + len(quote) - 1)
             end = start + len(quote)
-            if start < 0 or not scene.is_open(start, end) or _cuts_a_number(scene.text, start, end):
+            if start < 0 or not scene.is_open(start, end) or cuts_a_number(scene.text, start, end):
                 continue
             leading = [m for m in within(names, clause.start, start) if m.is_entity and not m.weak]
             owners = entities_of(scene, leading[-1]) if leading else (*scene.subjects, *named)
@@ -121,12 +118,6 @@ def _settle_quotations(scene: Scene, clause: Clause, names: Sequence[Mention]) -
                 scene.add(Claim(start, end, "backed", entity, (triple,)))
                 if entity not in scene.subjects:
                     scene.turn_to((entity,))
-
-
-def _cuts_a_number(text: str, start: int, end: int) -> bool:
-    return any(
-        place and text[place - 1 : place + 1].isdigit() and place < len(text) for place in (start, end)
-    )
 
 
 def _judge_figures(

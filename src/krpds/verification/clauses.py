@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from krpds.graph.passages import sentences
+from krpds.verification.ranges import Span, blanked
 
 _BREAK = re.compile(r"[，；;！!？?]\s*|,\s*|\s(?:and|but|while|whereas|though|although|so)\s+|\s[-–—]\s+")
 _CONJUNCTION = re.compile(r"(?:and|but|while|whereas|so|or)\s+")
@@ -24,15 +25,12 @@ _NEGATION = re.compile(
 class Clause(NamedTuple):
     start: int
     end: int  # before its closing mark
-    sentence: tuple[int, int]
+    sentence: Span
 
 
-def split_clauses(text: str, whole: Iterable[tuple[int, int]] = ()) -> list[Clause]:
+def split_clauses(text: str, whole: Iterable[Span] = ()) -> list[Clause]:
     """The clauses of a text. No clause ends inside one of the ranges of `whole`."""
-    masked = list(text)
-    for start, end in whole:
-        masked[start:end] = "X" * (end - start)
-    plain = "".join(masked)
+    plain = blanked(text, whole, "X")
     clauses = []
     for sentence in sentences(plain):
         start, last = sentence[0], sentence[0] + len(plain[slice(*sentence)].rstrip("。.！!？?"))

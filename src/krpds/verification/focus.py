@@ -12,6 +12,7 @@ from krpds.linking.context import LinkedTurn, Mention
 from krpds.verification.clauses import asks, split_clauses
 from krpds.verification.cues import CUED, Words, asked_end, cue, words_of
 from krpds.verification.figure import Figure
+from krpds.verification.ranges import blanked
 from krpds.verification.reading import read_figures
 from krpds.verification.sheets import Sheets
 
@@ -47,13 +48,6 @@ def possesses(text: str, start: int, end: int) -> bool:
 def is_compared(text: str, start: int) -> bool:
     """Whether a name only serves as a comparison, and so does not change the subject."""
     return _COMPARISON.search(text, max(0, start - 12), start) is not None
-
-
-def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
-    characters = list(text)
-    for start, end in spans:
-        characters[start:end] = " " * (end - start)
-    return "".join(characters)
 
 
 def read_focus(

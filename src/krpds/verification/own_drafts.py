@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from krpds.graph import Graph, Triple
 from krpds.graph.keys import relation_words
 from krpds.plan import Draft, Quoted, Step
-
-Span = tuple[int, int]
+from krpds.verification.ranges import Span, cuts_a_number
 
 
 def is_stored(triple: Triple, graph: Graph) -> bool:
@@ -20,7 +19,7 @@ def is_verbatim(quoted: Quoted, text: str, graph: Graph) -> bool:
     if not 0 <= start <= end <= len(text) or not all(is_stored(step.triple, graph) for step in choice.steps):
         return False
     typed, value = text[start:end], choice.steps[-1].target
-    if any(0 < place < len(text) and text[place - 1 : place + 1].isdigit() for place in (start, end)):
+    if cuts_a_number(text, start, end):
         return False
     if choice.piece or choice.triple.relation in graph.passage_relations:
         return bool(typed) and typed in value
@@ -44,7 +43,7 @@ def trusted_spans(draft: Draft) -> Iterator[Span]:
         start = draft.text.find(word)
         while start >= 0:
             end = start + len(word)
-            if not any(0 < p < len(draft.text) and draft.text[p - 1 : p + 1].isdigit() for p in (start, end)):
+            if not cuts_a_number(draft.text, start, end):
                 yield start, end
             start = draft.text.find(word, end)
 

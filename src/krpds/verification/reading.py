@@ -8,6 +8,7 @@ from krpds.verification import calendar, contacts
 from krpds.verification.figure import Figure
 from krpds.verification.measures import CURRENCY_SIGN, UNIT, Measure, measure_of
 from krpds.verification.numerals import DIGITS, HAN_NUMERAL, WORD_NUMERAL, read_number
+from krpds.verification.ranges import blanked
 
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) != "，"}
 _NARROW |= {ord(a): ord(b) for a, b in zip("–—−‐‑―〜￥’\u00a0\u3000", "------~¥'  ", strict=True)}
@@ -40,14 +41,9 @@ _ABOUT = re.compile(
 _NO_UNIT = Measure("number", "", 1)
 
 
-def narrowed(text: str) -> str:
-    """The text with full-width forms and dashes made plain; every character keeps its place."""
-    return text.translate(_NARROW)
-
-
 def read_figures(text: str) -> list[Figure]:
     """Figures in order. Where two readings overlap, the more specific one wins."""
-    cased = narrowed(text)
+    cased = text.translate(_NARROW)  # every character keeps its place
     plain = cased.translate(_LOWER)
     kept: list[Figure] = []
     taken = bytearray(len(text))
@@ -59,7 +55,7 @@ def read_figures(text: str) -> list[Figure]:
                 kept.append(figure)
 
     def rest(of: str) -> str:
-        return "".join("\0" if gone else character for character, gone in zip(of, taken, strict=True))
+        return blanked(of, ((figure.start, figure.end) for figure in kept), "\0")
 
     keep(chain(contacts.online(plain), contacts.addresses(cased), _stopwatch(plain), calendar.dates(plain)))
     keep(calendar.weekdays(plain))

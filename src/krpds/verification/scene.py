@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from krpds.graph import Triple
 from krpds.graph.keys import has_han, key, relation_words
@@ -13,11 +13,10 @@ from krpds.verification.claim import Claim
 from krpds.verification.clauses import Clause, split_clauses
 from krpds.verification.cues import words_of
 from krpds.verification.figure import Figure, shifted
-from krpds.verification.focus import Focus, blanked, is_everyday, stands_for_name, unique
+from krpds.verification.focus import Focus, is_everyday, stands_for_name, unique
+from krpds.verification.ranges import Span, blanked, covering, overlapping, within
 from krpds.verification.reading import read_figures
 from krpds.verification.sheets import Sheets, is_wordy
-
-Span = tuple[int, int]
 
 _PART_OF_A_NAME = ("ordinal", "number", "count", "code")
 _GIVEN = re.compile(r"(?:[是为有：]| (?:is|are|was) (?:an? )?)(?:\w+[、和])*")
@@ -31,21 +30,6 @@ class Spelled(NamedTuple):
     start: int
     end: int
     relation: str
-
-
-Item = TypeVar("Item", Mention, Figure, Spelled)
-
-
-def within(items: Sequence[Item], start: int, end: int) -> Sequence[Item]:
-    """Those of some ordered items that begin in a range."""
-    first = bisect_left(items, start, key=lambda item: item.start)
-    return items[first : bisect_left(items, end, first, key=lambda item: item.start)]
-
-
-def covering(items: Sequence[Item], start: int, end: int) -> Item | None:
-    """The one of some ordered items that holds the whole of a range."""
-    place = bisect_left(items, start + 1, key=lambda item: item.start)
-    return items[place - 1] if place and items[place - 1].end >= end else None
 
 
 class Scene:
@@ -158,8 +142,7 @@ class Scene:
 
     def figures_in(self, start: int, end: int) -> Sequence[Figure]:
         """The figures that overlap a range."""
-        first = bisect_left(self.figures, start + 1, key=lambda figure: figure.end)
-        return self.figures[first : bisect_left(self.figures, end, first, key=lambda figure: figure.start)]
+        return overlapping(self.figures, start, end)
 
     def is_figured(self, mention: Mention) -> bool:
         """Whether a value is words around figures, as a timetable is, and no name with a number in it."""

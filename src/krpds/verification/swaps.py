@@ -9,8 +9,9 @@ from krpds.verification.agreement import fit
 from krpds.verification.claim import Claim
 from krpds.verification.cues import other_matter, range_end
 from krpds.verification.figure import Figure
+from krpds.verification.ranges import Span, covering
 from krpds.verification.reading import read_figures
-from krpds.verification.scene import Scene, Span, covering
+from krpds.verification.scene import Scene
 from krpds.verification.sheets import is_wordy
 
 _BRACKETS = {"(": ")", "（": "）", "《": "》", "【": "】", "“": "”"}

@@ -10,7 +10,8 @@ from krpds.verification.agreement import contains
 from krpds.verification.clauses import Clause
 from krpds.verification.contacts import street_key
 from krpds.verification.cues import CUED, other_matter, words_of
-from krpds.verification.scene import Scene, Span, within
+from krpds.verification.ranges import Span, within
+from krpds.verification.scene import Scene
 
 _LIST_GAP = re.compile(
     r"[)）\s\u200b-\u200f,，、;；/《》“”\"*]*"
@@ -47,7 +48,7 @@ def topic_at(scene: Scene, clause: Clause, span: Span, near: Span) -> Topic:
             cued = {item.relation: 1.2 for item in reversed(spelled)}
         if cued:
             return Topic(cued, True)
-    hinted = {t.relation: CUED for t in scene.focus.expected if t.relation in scene.graph.relations}
+    hinted = [t.relation for t in scene.focus.expected if t.relation in scene.graph.relations]
     asked = scene.sheets.relations_cued(scene.focus.question)
     best = max(asked.values(), default=0.0)
     asked = {relation: cue for relation, cue in asked.items() if cue > best - 0.3 or best < 0.9}

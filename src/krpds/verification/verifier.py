@@ -16,9 +16,10 @@ from krpds.verification.agreement import agrees, has_words
 from krpds.verification.checking import find_claims
 from krpds.verification.claim import Claim
 from krpds.verification.focus import Focus, read_focus
+from krpds.verification.ranges import Span
 from krpds.verification.reading import read_figures
 from krpds.verification.repair import StatePlainly, appended, lacking, mend, plain_sentences
-from krpds.verification.scene import Scene, Span
+from krpds.verification.scene import Scene
 from krpds.verification.sheets import Sheets
 
 _HAN = re.compile(f"[{HAN}]")
@@ -73,10 +74,10 @@ class Verifier:
             faults += [(span, "the list has another length") for count, span in counts if count not in sizes]
         if not faults:
             return Verdict(True, draft.text)
-        stored = [triple for triple in facts if own_drafts.is_stored(triple, self._graph)]
         if not facts:
             text, repairs = self._mend(scene, claims, language)
             return Verdict(False, text, tuple(repairs))
+        stored = [triple for triple in facts if own_drafts.is_stored(triple, self._graph)]
         text = self._state(stored, language) if stored else lacking("", language)
         (start, end), reason = faults[0]
         return Verdict(False, text, (Repair(draft.text, text, f"{reason} ({draft.text[start:end]})"),))
