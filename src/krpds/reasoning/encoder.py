@@ -1,31 +1,26 @@
 """The frozen multilingual sentence encoder, with a cache of what it has encoded."""
 
-import math
+import json
 import threading
 from collections import OrderedDict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
-import torch
 from huggingface_hub import snapshot_download
 from huggingface_hub.errors import LocalEntryNotFoundError
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
-from transformers import AutoModel
-from transformers.utils import logging
 
 from krpds.errors import KrpdsError
+from krpds.reasoning.onnx_bert import OnnxBert, is_plain_bert
 
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MAX_TOKENS = 64
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _BATCH_TOKENS = 1024
-# Tiny matrices are multiplied by other code that rounds otherwise, which would make a text's states,
-# and so a reply's scores, depend on what else happened to need encoding.
-_MIN_BATCH_TOKENS = 24
 
 Vector = NDArray[np.float32]
 States = NDArray[np.float16]
@@ -34,6 +29,12 @@ States = NDArray[np.float16]
 class Tokens(NamedTuple):
     ids: tuple[int, ...]
     spans: tuple[tuple[int, int], ...]
+
+
+class Network(Protocol):
+    embeddings: Vector  # [vocabulary, width]
+
+    def __call__(self, ids: NDArray[np.int64]) -> Vector: ...
 
 
 def _fetch(name: str) -> Path:
@@ -55,26 +56,38 @@ def _fetch(name: str) -> Path:
         ) from error
 
 
+def _network(folder: Path) -> Network:
+    config = json.loads((folder / "config.json").read_bytes())
+    if is_plain_bert(config):
+        return OnnxBert(folder, config)
+    from krpds.reasoning.torch_encoder import TorchEncoder  # transformers takes seconds to import
+
+    return TorchEncoder(folder)
+
+
 class SentenceEncoder:
     """Encodes a text as one state per token; its vector is their mean, as the encoder was trained."""
 
-    def __init__(self, name: str = DEFAULT_ENCODER, cache_size: int | None = 8192) -> None:
+    def __init__(
+        self,
+        name: str = DEFAULT_ENCODER,
+        cache_size: int | None = 8192,
+        network: Callable[[Path], Network] = _network,
+    ) -> None:
         folder = _fetch(name)
-        logging.disable_progress_bar()
         try:
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-            self._model = AutoModel.from_pretrained(folder, use_safetensors=True).eval()
+            self._network = network(folder)
         except Exception as error:  # tokenizers raises a bare Exception
             raise KrpdsError(f"{folder}: cannot load the sentence encoder ({error})") from error
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MAX_TOKENS, direction="left")  # a question comes last
-        self._embeddings = self._model.get_input_embeddings().weight.detach().numpy()
+        self._embeddings = self._network.embeddings
         self.width: int = self._embeddings.shape[1]
         self.states_by_text: OrderedDict[str, States] = OrderedDict()
         self._cache_size = cache_size
-        self.lock = (
-            threading.Lock()
-        )  # for threads that share the cache: hold it from `encode` to the last read
+        # For threads that share the cache: hold it from `encode` to the last read.
+        self.lock = threading.Lock()
         self.tokens = lru_cache(cache_size)(self._tokens)
         self.vector = lru_cache(cache_size)(self._vector)
         self.word_vector = lru_cache(cache_size)(self._word_vector)
@@ -98,13 +111,9 @@ class SentenceEncoder:
         while self._cache_size is not None and len(self.states_by_text) > self._cache_size:
             self.states_by_text.popitem(last=False)
 
-    @torch.inference_mode()
-    def _encode_batch(self, texts: Sequence[str]) -> None:
-        ids = torch.tensor([self.tokens(text).ids for text in texts])
-        ids = ids.repeat(math.ceil(_MIN_BATCH_TOKENS / ids.numel()), 1)
-        states = self._model(input_ids=ids).last_hidden_state
-        for text, text_states in zip(texts, states.half().numpy(), strict=False):
-            self.states_by_text[text] = text_states.copy()
+    def _encode_batch(self, texts: list[str]) -> None:
+        states = self._network(np.array([self.tokens(text).ids for text in texts]))
+        self.states_by_text.update(zip(texts, (rows.astype(np.float16) for rows in states), strict=True))
 
     def states(self, text: str) -> States:
         if text not in self.states_by_text:
