@@ -19,7 +19,7 @@ from krpds.training.alignment import align
 from krpds.training.decoder import DecoderTraining, train_decoder
 from krpds.training.loop import FitSettings
 from krpds.training.targets import make_targets
-from krpds.wording.bart import BartSettings, PointerBart, new_cache
+from krpds.wording.bart import BartSettings, PointerBart
 from krpds.wording.decoder import Decoder
 from krpds.wording.drafts import settled_relations
 from krpds.wording.sampling import Sampling
@@ -153,7 +153,7 @@ def test_even_random_weights_state_each_fact_once_and_spell_none(decoder, style)
 
 def test_the_cache_gives_the_states_of_a_whole_pass(decoder):
     source = read_source([Turn("你好", True)], [choose(ABOUT)], PASSAGES, decoder.settings.vocabulary)
-    memory, cache = decoder.model.encode([source]), new_cache()
+    memory, cache = decoder.model.encode([source]), {}
     fed = torch.tensor([[[token, 1, 0, -1] for token in (7, 16, 17, 18)]])
     stepped = torch.cat([decoder.model.decode(step, memory, cache) for step in fed.split(1, 1)], 1)
     assert torch.allclose(stepped, decoder.model.decode(fed, memory), atol=1e-4)

@@ -5,15 +5,14 @@ Axes: B replies, M memory tokens, T reply tokens, N spans, K places to cut, W wi
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import gelu, linear
 from torch.nn.utils.rnn import pad_sequence
-from transformers import DynamicCache, EncoderDecoderCache, MBartConfig
-from transformers.models.mbart.modeling_mbart import MBartDecoderLayer, MBartEncoderLayer
 
+from krpds.wording.blocks import Block, Cache
 from krpds.wording.source import MARK_COLUMNS, MARK_VALUES, POSITIONS, Rows, Source
 from krpds.wording.vocabulary import Vocabulary
 
@@ -32,6 +31,10 @@ class BartSettings:
     encoder_layers: int = 2
     decoder_layers: int = 3
     dropout: float = 0.1
+
+    def __post_init__(self) -> None:
+        if self.heads < 1 or self.width % self.heads:
+            raise ValueError("width must be a multiple of heads")
 
 
 class Memory(NamedTuple):
@@ -55,22 +58,14 @@ class PointerBart(nn.Module):
         super().__init__()
         self.settings, self.copying = settings, copying
         width = settings.width
-        config = MBartConfig(
-            d_model=width,
-            encoder_attention_heads=settings.heads,
-            decoder_attention_heads=settings.heads,
-            encoder_ffn_dim=settings.feed_forward,
-            decoder_ffn_dim=settings.feed_forward,
-            dropout=settings.dropout,
-        )
-        config._attn_implementation = "sdpa"
+        shape = width, settings.heads, settings.feed_forward, settings.dropout
         self.tokens = nn.Embedding(len(vocabulary.ids), width)
         self.positions = nn.Embedding(_PARTS * POSITIONS, width)
         self.marks = nn.EmbeddingBag(_PARTS * MARK_COLUMNS * MARK_VALUES, width, mode="sum")
         # Neighbouring characters make words; attention alone takes long to find that out.
         self.neighbours = nn.Parameter(torch.empty(2, width))
-        self.encoder = nn.ModuleList(MBartEncoderLayer(config) for _ in range(settings.encoder_layers))
-        self.decoder = nn.ModuleList(MBartDecoderLayer(config, n) for n in range(settings.decoder_layers))
+        self.encoder: Any = nn.ModuleList(Block(*shape, False) for _ in range(settings.encoder_layers))
+        self.decoder: Any = nn.ModuleList(Block(*shape, True) for _ in range(settings.decoder_layers))
         self.reply_positions = nn.Embedding(MAX_REPLY_TOKENS if copying else MAX_SPELLED_TOKENS, width)
         self.facts_left = nn.Embedding(_LEFT, width)
         self.focus = nn.Linear(2 * width, width)
@@ -109,23 +104,27 @@ class PointerBart(nn.Module):
         )
         attention = _attention_mask(mask)
         for layer in self.encoder:
-            states = layer(states, attention)
+            states = layer.encode(states, attention)
         return self.memory_norm(states), mask
 
-    def decode(self, fed: Tensor, memory: Memory, cache: EncoderDecoderCache | None = None) -> Tensor:
-        """[B, T, 4] steps laid out as `Fed` give [B, T, W]. With a cache, feed one step at a time."""
+    def decode(self, fed: Tensor, memory: Memory, cache: Cache | None = None) -> Tensor:
+        """[B, T, 4] steps laid out as `Fed` give [B, T, W]. With a cache, feed one step at a time.
+
+        The replies have a memory each, or share one.
+        """
+        cache = {} if cache is None else cache
         token, left, fact_row, quoted_row = fed.unbind(-1)
-        reply = torch.arange(len(fed), device=fed.device)[:, None]
+        reply = torch.arange(len(memory.states), device=fed.device)[:, None]
         fact = memory.states[reply, memory.triples_at + fact_row]
         quoted = memory.states[reply, memory.passage_at + quoted_row] * (quoted_row >= 0)[..., None]
-        done = 0 if cache is None else cache.get_seq_length()
+        done = cache[self.decoder[0].self_attn][0].shape[2] if cache else 0
         states = self.tokens(token) + self.facts_left(left.clamp(max=_LEFT - 1))
         states = states + self.reply_positions.weight[done : done + fed.shape[1]]
         # Scaled down to the size of the embeddings, which the normalised memory would drown.
         states = self.reply_norm(states + 0.05 * self.focus(torch.cat([fact, quoted], -1)))
         attention = _attention_mask(memory.mask)
-        for layer in self.decoder:  # self-attention with no mask is causal
-            states = layer(states, None, memory.states, attention, cache)
+        for layer in self.decoder:
+            states = layer.decode(states, memory.states, attention, cache)
         output: Tensor = self.output_norm(states)
         return output
 
@@ -152,10 +151,6 @@ class PointerBart(nn.Module):
             gelu(hidden + self.span_lengths(lengths) + self.span_clauses(clauses))
         )
         return scores[..., 0].masked_fill(rows < 0, -torch.inf)
-
-
-def new_cache() -> EncoderDecoderCache:
-    return EncoderDecoderCache(DynamicCache(), DynamicCache())
 
 
 def _attention_mask(mask: Tensor) -> Tensor | None:

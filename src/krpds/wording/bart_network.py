@@ -8,12 +8,12 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 from torch.nn.functional import linear
+from transformers import DynamicCache, EncoderDecoderCache
 from transformers.models.mbart.modeling_mbart import MBartDecoder
 
 from krpds.linking.inputs import Inputs
 from krpds.paper_settings import PaperSettings
 from krpds.wording.backbone import Bart
-from krpds.wording.bart import new_cache
 from krpds.wording.beams import Stepper
 from krpds.wording.network import Encoded, Network
 from krpds.wording.tokenising import Tokeniser
@@ -68,7 +68,8 @@ class _BartStepper:
     """
 
     def __init__(self, network: BartNetwork, encoded: Encoded) -> None:
-        self._network, self._cache, self._position = network, new_cache(), 0
+        self._network, self._position = network, 0
+        self._cache = EncoderDecoderCache(DynamicCache(), DynamicCache())
         self._memory, self._memory_mask = encoded.memory, encoded.mask[:, None, None]
         self._ancestors = encoded.mask.new_zeros(len(encoded.mask), 1, 0)  # [B, K, tokens fed]
 

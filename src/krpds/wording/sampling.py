@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import NamedTuple
 
 import torch
@@ -10,7 +11,8 @@ from torch import Tensor
 
 from krpds.plan import Choice
 from krpds.reply import Style
-from krpds.wording.bart import Memory, PointerBart, new_cache
+from krpds.wording.bart import Memory, PointerBart
+from krpds.wording.blocks import Cache
 from krpds.wording.source import Cut, Opening, Source
 from krpds.wording.vocabulary import END, MORE, SPAN, STYLE_TOKENS, Vocabulary
 from krpds.wording.writing import Spelling, Writing
@@ -53,15 +55,15 @@ class Sampler:
     def draw(self, facts: Sequence[Choice], source: Source, style: Style) -> list[Sample]:
         """The samples that stated every fact and came to an end. Without copying, all of them."""
         count, ids = self.settings.samples, self.vocabulary.ids
-        one = self.model.encode([source])
-        memory = one._replace(states=one.states.expand(count, -1, -1), mask=one.mask.expand(count, -1))
+        memory = self.model.encode([source])
         banned = torch.full((count, len(self.vocabulary.outputs)), -torch.inf)
         banned[:, self.vocabulary.encode(self.vocabulary.writable(style, self.model.copying))] = 0.0
         bias = torch.zeros(banned.shape[1])
         bias[self.vocabulary.encode(END + "。")] = self.settings.end_bias
         kind = Writing if self.model.copying else Spelling
         writings = [kind(facts, source, STYLE_TOKENS[style]) for _ in range(count)]
-        totals, finished, cache = [0.0] * count, [], new_cache()
+        totals, finished = [0.0] * count, []
+        cache: Cache = {}
         limit = self.model.reply_positions.num_embeddings
         for step in range(1, limit + 1):
             running = [number for number, writing in enumerate(writings) if writing.last != END]
@@ -78,7 +80,7 @@ class Sampler:
                 writing, token, span = writings[number], self.vocabulary.outputs[tokens[number]], None
                 totals[number] += float(scores[number, tokens[number]])
                 if token in (SPAN, MORE):
-                    span, score = self._span(states[number, None], one, writing.openings(token))
+                    span, score = self._span(states[number, None], memory, writing.openings(token))
                     totals[number] += score
                 writing.write(token, span)
                 if token == END or (step == limit and not self.model.copying):
@@ -110,10 +112,9 @@ def most_typical(samples: Sequence[Sample]) -> Sample:
     """The minimum-Bayes-risk choice: the sample whose character n-grams best match the others'."""
     texts = [sample.writing.text for sample in samples]
     grams = [Counter(t[at : at + n] for n in _ORDERS for at in range(len(t) - n + 1)) for t in texts]
-
-    def agreement(number: int) -> tuple[float, float]:
-        own, others = grams[number], grams[:number] + grams[number + 1 :]
-        overlap = sum((own & other).total() / (own.total() + other.total()) for other in others)
-        return round(overlap, 9), samples[number].likelihood
-
-    return samples[max(range(len(samples)), key=agreement)]
+    agreement = [0.0] * len(samples)
+    for (first, ours), (second, theirs) in combinations(enumerate(grams), 2):
+        shared = sum(min(ours[gram], theirs[gram]) for gram in ours.keys() & theirs.keys())
+        agreement[first] += shared / (ours.total() + theirs.total())
+        agreement[second] += shared / (ours.total() + theirs.total())
+    return max(zip(samples, agreement, strict=True), key=lambda s: (round(s[1], 9), s[0].likelihood))[0]
