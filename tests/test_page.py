@@ -67,6 +67,9 @@ class ScriptedBot:
         self.graph, self.seen, self.free = Graph.from_triples(triples), [], threading.Event()
         self.free.set()
 
+    def read_ahead(self, conversations):
+        pass
+
     def reply(self, messages):
         self.seen.append([message["content"] for message in messages])
         self.free.wait()

@@ -155,6 +155,17 @@ def test_many_clients_get_their_own_replies_from_one_thread():
     assert replies == [bot.reply(question).to_dict() for question in questions]
 
 
+def test_the_turns_that_wait_are_read_ahead_together():
+    bot = FirstFactBot()
+    with serving(bot) as server, ThreadPoolExecutor(3) as clients, server.start_request("hold"):
+        wait_until(lambda: bot.heard)
+        waiting = [clients.submit(server.ask, text) for text in "abc"]
+        wait_until(lambda: server.service.turns.pending == 4)
+        bot.released.set()
+        assert [turn.result().status_code for turn in waiting] == [200] * 3
+    assert list(map(sorted, bot.batches)) == [["hold"], ["a", "b", "c"]]
+
+
 def test_several_workers_wait_side_by_side():
     bot = FirstFactBot()
     with serving(bot, workers=2) as server, server.start_request("hold"):

@@ -36,6 +36,10 @@ class FirstFactBot:
         self.heard = []
         self.threads = set()
         self.released = threading.Event()
+        self.batches = []
+
+    def read_ahead(self, conversations):
+        self.batches.append([read_turns(messages)[-1].text for messages in conversations])
 
     def reply(self, messages):
         turns = read_turns(messages)

@@ -1,18 +1,20 @@
 """The five steps of a turn: link, reason, select, word, verify."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import get_args
+from itertools import islice
+from typing import TYPE_CHECKING, get_args
 
 from krpds.errors import KrpdsError
 from krpds.graph import Graph
+from krpds.graph.readers import collector_paused
 from krpds.linking.context import LinkedTurn
 from krpds.linking.inputs import inputs_from_text
 from krpds.linking.linker import Linker
-from krpds.messages import Conversation, Turn, checked_text, read_turns
+from krpds.messages import READ_AHEAD, Conversation, Turn, checked_text, read_turns
 from krpds.model import Model
-from krpds.paper_model import PaperModel
 from krpds.paper_settings import is_paper_model
 from krpds.plan import Draft, Language, Plan
 from krpds.reasoning.reasoner import Reasoner
@@ -24,6 +26,9 @@ from krpds.wording.llm import LlmWriter, Worded
 from krpds.wording.llm_client import DEFAULT_TIMEOUT, LlmClient, LlmSettings
 from krpds.wording.stated_facts import as_fact
 from krpds.wording.templates import state_plainly
+
+if TYPE_CHECKING:
+    from krpds.paper_model import PaperModel
 
 _KINDS: dict[str, Kind] = {
     "answer": "answer",
@@ -63,31 +68,43 @@ class Bot:
         client = LlmClient(llm) if llm else None
         self.graph = graph
         self.style = style
-        self._linker = Linker(graph)
-        self._paper = None
-        if model is not None and is_paper_model(model):
-            if llm:
-                raise KrpdsError(f"{model}: the paper's models word their own replies, so take no LLM")
-            self._paper = PaperModel.load(model, graph)
-        else:
-            self._model = Model.load(model)
-            self._reasoner = Reasoner(graph, self._linker, self._model.selector, self._model.encoder)
-        self._verifier = Verifier(graph, self._linker, state_plainly)
+        self._paper: PaperModel | None = None
+        with collector_paused():
+            self._linker = Linker(graph)
+            self._verifier = Verifier(graph, self._linker, state_plainly)
+            if model is not None and is_paper_model(model):
+                if llm:
+                    raise KrpdsError(f"{model}: the paper's models word their own replies, so take no LLM")
+                self._paper = _load_paper_model(model, graph)
+            else:
+                self._model = Model.load(model)
+                self._reasoner = Reasoner(graph, self._linker, self._model.selector, self._model.encoder)
         self._llm = LlmWriter(client, graph, self._verifier) if client else None
 
     def reply(self, messages: Conversation) -> Reply:
         """Reply to a string, or to a list of `{"role", "content"}` messages."""
         turns = read_turns(messages)
-        linked = self._linker.link(turns)
-        if self._paper:  # one network reasons, selects and words
+        linked = self._linker.link(turns)  # link
+        if self._paper:  # one network takes the next three steps
             inputs = inputs_from_text(turns, linked, self.graph)
             return self._paper.reply(inputs, linked, self._linker, self._verifier)
-        decision = self._reasoner.reason(linked, companion=self.style == "companion")
-        plan = decision.plan(_language(turns, linked))
-        draft, repairs = self._word_and_verify(plan, turns, linked)
+        decision = self._reasoner.reason(linked, self.style == "companion")  # reason
+        plan = decision.plan(_language(turns, linked))  # select
+        wordings = drafts(plan, turns, self.style, self.graph, self._model.decoder, linked)  # word
+        draft, repairs = self._first_verified(wordings, plan, linked)  # verify
         facts = tuple(map(as_fact, draft.quoted))
         choices = plan.choices if plan.act == "clarify" else ()
         return Reply(draft.text, _KINDS.get(plan.act, "chat"), facts, decision.candidates(), repairs, choices)
+
+    def read_ahead(self, conversations: Iterable[Conversation]) -> None:
+        """Encode up to 32 conversations together, so that `reply` is quicker for them. No reply changes."""
+        if self._paper:
+            return
+        linked = []
+        for messages in islice(conversations, READ_AHEAD):
+            with suppress(KrpdsError):  # `reply` reports it
+                linked.append(self._linker.link(read_turns(messages)))
+        self._reasoner.read_ahead(linked, self.style == "companion")
 
     def verify(self, messages: Conversation, draft: str) -> Verdict:
         """Check anyone's draft of the next reply against the graph, and mend it. `messages` may be empty."""
@@ -99,15 +116,15 @@ class Bot:
         plan = self._reasoner.reason(linked, companion=False).plan(_language(turns, linked))
         return self._verifier.check(linked, draft, [fact.triple for fact in plan.facts[:50]])
 
-    def _word_and_verify(
-        self, plan: Plan, turns: Sequence[Turn], linked: Sequence[LinkedTurn]
+    def _first_verified(
+        self, wordings: Iterator[Draft], plan: Plan, linked: Sequence[LinkedTurn]
     ) -> tuple[Draft, tuple[Repair, ...]]:
-        """The first draft that passes, and what was wrong with those before it."""
+        """The first draft that passes, an LLM's before the rest, and what was wrong with those before it."""
         worded = self._llm.word(plan, linked) if self._llm else Worded()
         if worded.draft:
             return worded.draft, worded.repairs
         failed = list(worded.repairs)
-        for draft in drafts(plan, turns, self.style, self.graph, self._model.decoder, linked):
+        for draft in wordings:
             verdict = self._verifier.check_draft(linked, draft)
             if verdict.ok:
                 break
@@ -115,6 +132,12 @@ class Bot:
         else:
             draft = located(verdict.text, [quoted.choice for quoted in draft.quoted])
         return draft, tuple(replace(repair, after=draft.text) for repair in failed)
+
+
+def _load_paper_model(folder: str | os.PathLike[str], graph: Graph) -> "PaperModel":
+    from krpds.paper_model import PaperModel  # it imports transformers, which takes seconds
+
+    return PaperModel.load(folder, graph)
 
 
 def _language(turns: Sequence[Turn], linked: Sequence[LinkedTurn]) -> Language:

@@ -8,6 +8,7 @@ from krpds.errors import KrpdsError
 MAX_MESSAGE_LENGTH = 4000
 MAX_MESSAGES = 2000
 RECENT_TURNS = 32
+READ_AHEAD = 32  # conversations whose texts are encoded together
 
 Conversation = str | Sequence[Mapping[str, object]]
 

@@ -2,35 +2,47 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from io import BufferedReader
+from itertools import chain
+from typing import TYPE_CHECKING, Any, cast
 
 import typer
 
 from krpds.cli.bots import BotOptions, with_bot_options
 from krpds.cli.terminal import json_line
 from krpds.errors import KrpdsError
+from krpds.messages import READ_AHEAD
+
+if TYPE_CHECKING:
+    from krpds.bot import Bot
 
 MAX_LINE_BYTES = 16 * 2**20
+_CHUNK_BYTES = 2**20
 
 
 @with_bot_options
 def reply(options: BotOptions) -> None:
     """Read {"messages": [...]} lines on standard input, and write a reply for each."""
     bot = options.make_bot()
-    _answer_lines(lambda request: bot.reply(_field(request, "messages")).to_dict())
+    lines = (line for arrived in _arrivals() for line in _read_ahead(bot, arrived))
+    _answer_lines(lines, lambda request: bot.reply(_field(request, "messages")).to_dict())
 
 
 @with_bot_options
 def verify(options: BotOptions) -> None:
     """Read {"messages": [...], "draft": "..."} lines, and write {"ok", "text", "repairs"} for each."""
     bot = options.make_bot()
-    _answer_lines(lambda request: bot.verify(request.get("messages", []), _field(request, "draft")).to_dict())
+    _answer_lines(
+        chain.from_iterable(_arrivals()),
+        lambda request: bot.verify(request.get("messages", []), _field(request, "draft")).to_dict(),
+    )
 
 
-def _answer_lines(answer: Callable[[dict[str, Any]], dict[str, Any]]) -> None:
+def _answer_lines(lines: Iterable[bytes], answer: Callable[[dict[str, Any]], dict[str, Any]]) -> None:
     failed = False
-    for number, line in enumerate(_lines(), 1):
+    for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
         try:
@@ -42,13 +54,27 @@ def _answer_lines(answer: Callable[[dict[str, Any]], dict[str, Any]]) -> None:
         raise typer.Exit(1)
 
 
-def _lines() -> Iterator[bytes]:
-    """Each line; of one past the limit, only enough to show that it is."""
-    while line := sys.stdin.buffer.readline(MAX_LINE_BYTES + 1):
-        rest = line
-        while len(rest) > MAX_LINE_BYTES and not rest.endswith(b"\n"):
-            rest = sys.stdin.buffer.readline(MAX_LINE_BYTES + 1)
-        yield line
+def _arrivals() -> Iterator[list[bytes]]:
+    """The lines at hand, with no wait for more. Of one past the limit, only enough to show that it is."""
+    begun = bytearray()
+    while chunk := cast(BufferedReader, sys.stdin.buffer).read1(_CHUNK_BYTES):
+        first, *others = chunk.split(b"\n")
+        if len(begun) <= MAX_LINE_BYTES:
+            begun += first
+        if others:
+            yield [bytes(begun), *others[:-1]]
+            begun = bytearray(others[-1])
+    yield [bytes(begun)]
+
+
+def _read_ahead(bot: "Bot", lines: list[bytes]) -> Iterator[bytes]:
+    for start in range(0, len(lines), READ_AHEAD):
+        batch, conversations = lines[start : start + READ_AHEAD], []
+        for line in batch:
+            with suppress(KrpdsError):  # reported in its turn
+                conversations.append(_field(_request(line), "messages"))
+        bot.read_ahead(conversations)
+        yield from batch
 
 
 def _request(line: bytes) -> dict[str, Any]:

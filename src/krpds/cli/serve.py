@@ -19,7 +19,7 @@ from krpds.server.watch import Watcher
 if TYPE_CHECKING:
     from krpds.bot import Bot
 
-_WORKERS, _LLM_WORKERS = 2, 4  # with two, one turn is linked and worded while the encoder reads another
+_WORKERS, _LLM_WORKERS = 1, 4  # more than one helps only while a turn waits for an LLM
 _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://[^/\s*]+")
 _log = logging.getLogger("krpds.server")
 
@@ -82,8 +82,6 @@ def serve(
     with listen(address) as listener:  # before the slow load, so that a port in use is reported at once
         watcher = Watcher(options.graph or [SAMPLE_GRAPH], options.make_bot) if watch else None
         app = create_app(options.make_bot(), settings)
-        if settings.workers > 1:
-            _share_the_cores()
 
         def swap(bot: "Bot") -> None:
             app.state.service.swap(bot)
@@ -94,13 +92,6 @@ def serve(
 
         with watcher.running(swap) if watcher else nullcontext():
             Server(app, announce).run_until_signalled(listener)
-
-
-def _share_the_cores() -> None:
-    """torch's threads wait for one another, and stall if a second turn takes a core from under them."""
-    import torch
-
-    torch.set_num_threads(max(1, torch.get_num_threads() // 2))
 
 
 def _api_key() -> str | None:

@@ -7,7 +7,7 @@ from krpds.errors import KrpdsError
 from krpds.evaluation.backing import Backing
 from krpds.evaluation.intervals import Share, share
 from krpds.evaluation.judging import left_out, unasked
-from krpds.evaluation.running import MakeBot, Record, Sink, as_messages, signature, with_progress
+from krpds.evaluation.running import MakeBot, Record, Sink, as_messages, replies, signature
 from krpds.reply import Style
 
 
@@ -35,9 +35,12 @@ def evaluate_crosswoz(
     bot, backing = make_bot(corpus.graph, style), Backing(corpus.graph)
     right, wrong_fact, unbacked = [], [], []
     by_relation: dict[str, list[tuple[str, bool]]] = {}
-    for request in with_progress([r for r in corpus.requests if r.dialogue in dialogues], "crosswoz/val"):
-        dialogue, context = request.dialogue, as_messages(request.context)
-        reply = bot.reply(context)
+    requests = [request for request in corpus.requests if request.dialogue in dialogues]
+    contexts = [as_messages(request.context) for request in requests]
+    for request, context, reply in zip(
+        requests, contexts, replies(bot, contexts, "crosswoz/val"), strict=True
+    ):
+        dialogue = request.dialogue
         missing = {relation for _, relation, _ in left_out(reply, request.facts)}
         others, faults = unasked(reply, request.facts), backing.faults(reply)
         right.append((dialogue, not missing))

@@ -9,7 +9,7 @@ from krpds.errors import KrpdsError
 from krpds.evaluation.backing import Backing
 from krpds.evaluation.intervals import Share, share
 from krpds.evaluation.metrics import TextScores, score_texts
-from krpds.evaluation.running import MakeBot, Record, Sink, as_messages, hit, with_progress
+from krpds.evaluation.running import MakeBot, Record, Sink, as_messages, hit, replies
 from krpds.evaluation.stated import path_accuracy, wrong_values
 from krpds.reply import Style
 
@@ -62,10 +62,12 @@ def evaluate_dialogues(
         raise KrpdsError(f"{corpus.name}: there is no turn to score")
     bot, backing = make_bot(corpus.graph, style), Backing(corpus.graph)
     scored = []
-    for number, turn in with_progress(targets, corpus.name):
+    contexts = [as_messages(corpus.dialogues[number].context(turn)) for number, turn in targets]
+    for (number, turn), context, reply in zip(
+        targets, contexts, replies(bot, contexts, corpus.name), strict=True
+    ):
         dialogue = corpus.dialogues[number]
-        context, gold = as_messages(dialogue.context(turn)), dialogue.gold[turn]
-        reply = bot.reply(context)
+        gold = dialogue.gold[turn]
         right = hit(reply, gold) if gold else None
         place = f"{corpus.name}:{number}:{turn}"
         record = Record(place, context, dialogue.texts[turn], gold, reply, right, backing.faults(reply))

@@ -6,7 +6,7 @@ from krpds.corpora.dialogue import Corpus
 from krpds.errors import KrpdsError
 from krpds.evaluation.backing import Backing
 from krpds.evaluation.intervals import Share, share
-from krpds.evaluation.running import MakeBot, Record, Sink, as_messages, hit, signature, with_progress
+from krpds.evaluation.running import MakeBot, Record, Sink, as_messages, hit, replies, signature
 from krpds.reply import Style
 
 
@@ -39,25 +39,18 @@ def evaluate_opendialkg(
     bot, baseline = make_bot(corpus.graph, style), make_baseline(corpus.graph, style)
     backing = Backing(corpus.graph)
     hits, baseline_hits, unbacked = [], [], []
-    for number, turn in with_progress(targets, corpus.name):
+    contexts = [as_messages(corpus.dialogues[number].context(turn)) for number, turn in targets]
+    for (number, turn), context, reply in zip(
+        targets, contexts, replies(bot, contexts, corpus.name), strict=True
+    ):
         dialogue = corpus.dialogues[number]
-        context, gold = as_messages(dialogue.context(turn)), dialogue.gold[turn]
-        reply = bot.reply(context)
+        gold = dialogue.gold[turn]
         right, faults = hit(reply, gold), backing.faults(reply)
         hits.append((number, right))
         baseline_hits.append((number, hit(baseline.reply(context), gold)))
         unbacked.append((number, bool(faults)))
         if sink:
-            sink(
-                Record(
-                    f"{corpus.name}:{number}:{turn}",
-                    context,
-                    dialogue.texts[turn],
-                    gold,
-                    reply,
-                    right,
-                    faults,
-                )
-            )
+            place = f"{corpus.name}:{number}:{turn}"
+            sink(Record(place, context, dialogue.texts[turn], gold, reply, right, faults))
     labels = {"data": corpus.name, "protocol": "text-only", "style": style, "limit": limit}
     return OpenDialKgResult(share(hits), share(baseline_hits), share(unbacked), signature(labels))

@@ -4,14 +4,14 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Protocol, TypeVar, runtime_checkable
 
 from rich.console import Console
 from rich.progress import track
 
 from krpds.corpora.dialogue import Bare
 from krpds.graph import Graph
-from krpds.messages import Conversation, Turn
+from krpds.messages import READ_AHEAD, Conversation, Turn
 from krpds.reply import Candidate, Fact, Reply, Style
 
 _SECONDS_BETWEEN_LINES = 30
@@ -21,6 +21,11 @@ Message = dict[str, str]
 
 class Replier(Protocol):
     def reply(self, messages: Conversation, /) -> Reply: ...
+
+
+@runtime_checkable
+class _ReadsAhead(Protocol):
+    def read_ahead(self, conversations: Iterable[Conversation], /) -> None: ...
 
 
 MakeBot = Callable[[Graph, Style], Replier]
@@ -45,6 +50,14 @@ Sink = Callable[[Record], None]
 
 def as_messages(turns: Iterable[Turn]) -> list[Message]:
     return [{"role": "user" if turn.by_user else "assistant", "content": turn.text} for turn in turns]
+
+
+def replies(bot: Replier, contexts: Sequence[Conversation], label: str) -> Iterator[Reply]:
+    """A reply to each, with progress, and in batches where the system can."""
+    for number, context in enumerate(with_progress(contexts, label)):
+        if number % READ_AHEAD == 0 and isinstance(bot, _ReadsAhead):
+            bot.read_ahead(contexts[number : number + READ_AHEAD])
+        yield bot.reply(context)
 
 
 def bare(fact: Fact | Candidate) -> Bare:

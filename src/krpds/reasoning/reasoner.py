@@ -1,12 +1,14 @@
 """Run the selector on one linked conversation."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import torch
 
 from krpds.graph import Graph
 from krpds.linking.context import LinkedTurn
 from krpds.linking.linker import Linker
+from krpds.messages import READ_AHEAD
 from krpds.reasoning.batch import Batch, texts_of
 from krpds.reasoning.decision import Decision
 from krpds.reasoning.encoder import SentenceEncoder
@@ -19,7 +21,7 @@ _SMALL_TALK_SKIPPED = 3  # exchanges
 class Reasoner:
     def __init__(self, graph: Graph, linker: Linker, selector: Selector, encoder: SentenceEncoder) -> None:
         self._graph, self._selector, self._encoder = graph, selector, encoder
-        self._builder = SceneBuilder(graph, linker, encoder)
+        self._scene = lru_cache(2 * READ_AHEAD)(SceneBuilder(graph, linker, encoder).build)
         self._names = selector.name_vectors(encoder)
 
     def reason(self, turns: Sequence[LinkedTurn], companion: bool) -> Decision:
@@ -30,13 +32,19 @@ class Reasoner:
             turns = [*turns[:-3], turns[-1]]
         return self._decide(turns, companion)
 
+    def read_ahead(self, conversations: Iterable[Sequence[LinkedTurn]], companion: bool) -> None:
+        """Encode in shared batches what `reason` will need for these."""
+        scenes = [self._scene(tuple(turns), companion) for turns in conversations]
+        with self._encoder.lock:
+            self._encoder.encode(text for scene in scenes for text in texts_of(scene.inputs))
+
     def _is_small_talk(self, exchange: Sequence[LinkedTurn]) -> bool:
         linked = any(turn.said or any(not mention.weak for mention in turn.mentions) for turn in exchange)
         return exchange[0].by_user and not linked and self._decide(exchange[:1], False).is_small_talk
 
     @torch.inference_mode()
     def _decide(self, turns: Sequence[LinkedTurn], companion: bool) -> Decision:
-        scene = self._builder.build(turns, companion)
+        scene = self._scene(tuple(turns), companion)
         with self._encoder.lock:
             self._encoder.encode(texts_of(scene.inputs))
             batch = Batch([scene.inputs], self._names, self._selector.device)

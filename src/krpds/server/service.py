@@ -9,7 +9,7 @@ from starlette.requests import Request
 
 from krpds.graph.keys import has_han
 from krpds.graph.lookup import EntityIndex
-from krpds.messages import Conversation, checked_text, read_turns
+from krpds.messages import READ_AHEAD, Conversation, checked_text, read_turns
 from krpds.plan import Language
 from krpds.reply import Reply, Verdict
 from krpds.server.settings import ServerSettings
@@ -48,6 +48,7 @@ class Service:
         self.served = Served(bot)
         self.turns = Workers(settings.workers, settings.queue)
         self.lookups = Workers(1, _LOOKUP_QUEUE)  # apart, so that browsing does not wait for inference
+        self._unread: dict[object, Conversation] = {}  # waiting, and not yet read ahead
 
     def swap(self, bot: "Bot") -> None:
         """Use another bot from now on. A turn that is running ends on the old one."""
@@ -55,7 +56,20 @@ class Service:
 
     async def reply(self, request: Request, messages: Conversation) -> Reply:
         read_turns(messages)
-        return await self.turns.run(request, lambda: self.served.bot.reply(messages))
+        ticket = object()
+        self._unread[ticket] = messages
+        try:
+            return await self.turns.run(request, lambda: self._reply(ticket, messages))
+        finally:
+            self._unread.pop(ticket, None)
+
+    def _reply(self, ticket: object, messages: Conversation) -> Reply:
+        """A turn that was not read ahead is encoded together with those that wait behind it."""
+        bot = self.served.bot
+        if ticket in self._unread:
+            taken = [self._unread.pop(waiting, None) for waiting in list(self._unread)[:READ_AHEAD]]
+            bot.read_ahead(filter(None, taken))
+        return bot.reply(messages)
 
     async def verify(self, request: Request, messages: Conversation, draft: str) -> Verdict:
         read_turns(messages, may_be_empty=True)
