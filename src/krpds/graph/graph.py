@@ -108,8 +108,14 @@ class Graph:
 
     def sample_values(self, relation: str, count: int) -> list[str]:
         """Values spread evenly over a relation, whatever the order of the rows."""
-        tails = sorted({triple.tail for triple in self._by_relation[relation]})
+        tails = self._sorted_tails[relation]
         return tails[:: max(1, len(tails) // count)][:count]
+
+    @cached_property
+    def _sorted_tails(self) -> dict[str, list[str]]:
+        return {
+            relation: sorted({t.tail for t in triples}) for relation, triples in self._by_relation.items()
+        }
 
     @cached_property
     def passage_relations(self) -> frozenset[str]:

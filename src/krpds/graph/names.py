@@ -7,6 +7,7 @@ from krpds.graph.graph import Graph
 from krpds.graph.keys import key
 
 MAX_KEY_LENGTH = 120
+_MAX_NAMESAKES = 1000  # a short form that more entities share, as "Unit" of "Unit (12)", names none
 
 _QUALIFIER = re.compile(r"\s*[(（\[【][^()（）]*[)）\]】]\s*$")
 _ARTICLE_OR_TITLE = re.compile(r"^(?:the|an?|dr|mrs?|ms|prof|professor|sir)\b\.?\s+", re.IGNORECASE)
@@ -52,6 +53,7 @@ class Names:
                     for alias in {triple.tail, *re.split(rf"{_LIST_MARK.pattern}|/", triple.tail)}:
                         _add(self.aliases, alias, name)
                         _add(self.short, _ARTICLE_OR_TITLE.sub("", alias.strip()), name)
+        self.short = {form: names for form, names in self.short.items() if len(names) <= _MAX_NAMESAKES}
         for value, edges in graph.values.items():
             if value in graph.entities or len(value) > 2 * MAX_KEY_LENGTH:
                 continue

@@ -103,7 +103,7 @@ class MentionFinder:
             weak = (
                 (ordinary or short) and not (capitalised and typed != "I") and not text.is_quoted(start, end)
             )
-        yield Mention(start, end, tuple(dict.fromkeys(names)), how, weak)
+        yield Mention(start, end, tuple(names), how, weak)
 
 
 def _outweighs(name: Mention, doubtful: Mention, message: str) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from krpds.graph.keys import has_han
@@ -29,7 +30,10 @@ def _skeleton(form: str) -> str:
 
 
 class NearNames:
-    """One edit leaves the front or the back of a name whole, so lookups cost the same on any graph."""
+    """One edit leaves the front or the back half of a name whole, so only names that share one are compared.
+
+    Both tables are by a name's first or last few characters, and then by that half and the name's numbers.
+    """
 
     def __init__(self, names: Names) -> None:
         self._names = {**names.short, **names.aliases, **names.exact}
@@ -43,9 +47,10 @@ class NearNames:
             if skeleton != form and len(skeleton) >= (4 if form.isdigit() else 2 if _digits(form) else 3):
                 self._skeletons.setdefault(skeleton, []).append(form)
             if len(form) >= (3 if has_han(form) else 5):
-                half = min((len(form) - 1) // 2, 4)
-                self._fronts.setdefault(form[:half], {}).setdefault(_digits(form), []).append(form)
-                self._backs.setdefault(form[-half:], {}).setdefault(_digits(form), []).append(form)
+                half, digits = (len(form) - 1) // 2, _digits(form)
+                front, back = form[:half], form[-half:]
+                self._fronts.setdefault(front[:4], {}).setdefault(f"{front} {digits}", []).append(form)
+                self._backs.setdefault(back[-4:], {}).setdefault(f"{back} {digits}", []).append(form)
         self._longest = max(map(len, self._skeletons), default=0) + 8
 
     def find(self, text: FoldedText) -> Iterator[Mention]:
@@ -66,18 +71,17 @@ class NearNames:
         for place in edges:
             for half in range(1, 5):
                 reach = 2 * half + 3 if half < 4 else _MAX_LENGTH + 1
-                ranges = []
                 if bucket := self._fronts.get(folded[place : place + half]):
-                    ends = range(place + 2 * half, min(place + reach, size) + 1)
-                    ranges += [(place, end, bucket) for end in ends if text.boundary[end]]
+                    for end in range(place + 2 * half, min(place + reach, size) + 1):
+                        if text.boundary[end]:
+                            yield from (
+                                (place, end, form) for form in _edited(folded[place:end], bucket, True)
+                            )
                 if place >= half and (bucket := self._backs.get(folded[place - half : place])):
-                    starts = range(max(place - reach, 0), place - 2 * half + 1)
-                    ranges += [(start, place, bucket) for start in starts if text.boundary[start]]
-                for start, end, by_digits in ranges:
-                    typed = folded[start:end]
-                    for form in by_digits.get(_digits(typed), ()):
-                        if OSA.distance(typed, form, score_cutoff=1) == 1:
-                            yield start, end, form
+                    for start in range(max(place - reach, 0), place - 2 * half + 1):
+                        if text.boundary[start]:
+                            typed = folded[start:place]
+                            yield from ((start, place, form) for form in _edited(typed, bucket, False))
 
     def _renumbered(self, text: FoldedText) -> Iterator[Mention]:
         for number in _NUMERAL.finditer(text.key):
@@ -93,6 +97,14 @@ class NearNames:
                         if close or _digits(typed):
                             names = tuple(self._names[form][0] for form in close[:3])
                             yield Mention(*text.span(start, end), names, "renumbered", weak=True)
+
+
+def _edited(typed: str, by_half: dict[str, list[str]], front: bool) -> Iterator[str]:
+    digits = _digits(typed)
+    for size in (len(typed) // 2 - 1, len(typed) // 2):  # the name may be a character shorter or longer
+        if forms := by_half.get(f"{typed[:size] if front else typed[len(typed) - size :]} {digits}"):
+            close = process.extract(typed, forms, scorer=OSA.distance, score_cutoff=1, limit=None)
+            yield from (form for form, distance, _ in close if distance)
 
 
 def _is_slip(typed: str, form: str, as_typed: str, name: str) -> bool | None:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple, cast
 
 from krpds.graph import Graph, Triple
@@ -10,7 +11,7 @@ from krpds.graph.passages import sentences
 from krpds.graph.units import share, units
 from krpds.plan import SMALL_TALK, Act, Choice, Language, Plan, Step
 from krpds.reasoning.history import Start
-from krpds.reasoning.neighbourhood import follow, route_of
+from krpds.reasoning.neighbourhood import Route, Walk, follow_first, route_of
 from krpds.reasoning.scene import Option, Scene
 from krpds.reasoning.settings import SelectorSettings
 from krpds.reasoning.triples import ACTS, Prediction
@@ -20,6 +21,7 @@ _CANDIDATES = 5
 _MAX_GROUPS = 4  # attributes or entities in one answer
 _MAX_COMPANION_FACTS = 3
 _OVERVIEW_RELATIONS = 4
+_MAX_NAMED = 60  # of the names that one mention may mean
 _IN_PARTS = re.compile(
     r"(?:[,;?&/，；？、和与跟及]|还有|\b(?:and|plus|as well as|along with)\b)\W*\w", re.IGNORECASE
 )
@@ -125,23 +127,28 @@ class Decision:
         return Plan("answer", language, tuple(facts.values()))
 
     def _whole_answer(self, option: Option, score: float) -> Iterator[Choice]:
-        """Every walk along the option's route. In a long list, what is named or unsaid comes first."""
+        """Every walk along the option's route."""
         start = self._start(option)
         if option.walk[-1].triple.relation in self._graph.passage_relations:
             yield self._choice(
                 start, option.walk, score, option.piece or self._next_sentence(option.walk[-1])
             )
             return
-        named = {
-            name for mention in self._history.turns[-1].mentions if not mention.weak for name in mention.names
-        }
-        said = self._history.triple_age
         for name in start.mention.names if start.mention.how == "value" else [start.name]:
-            walks = follow(self._graph, name, route_of(option.walk))
-            if len(option.walk) == 1 and len(walks) > 10:
-                walks.sort(key=lambda walk: (walk[-1].target not in named, walk[-1].triple in said))
             lead_in = self._history.lead_in(start._replace(name=name), option.walk)
-            yield from (Choice(walk, round(min(score, 1.0), 3), None, lead_in) for walk in walks)
+            for walk, unlisted in self._along(name, route_of(option.walk)):
+                yield Choice(walk, round(min(score, 1.0), 3), None, lead_in, unlisted)
+
+    def _along(self, name: str, route: Route) -> Iterator[tuple[Walk, int]]:
+        """Each walk, the first of a list with its `Choice.unlisted`. What is named or unsaid comes first."""
+        mentions = (mention for mention in self._history.turns[-1].mentions if not mention.weak)
+        named = {name for mention in mentions for name in mention.names[:_MAX_NAMED]}
+        walks, unlisted = follow_first(self._graph, name, route, named)
+        if len(route) == 1 and len(walks) > 10:
+            walks.sort(
+                key=lambda walk: (walk[-1].target not in named, walk[-1].triple in self._history.triple_age)
+            )
+        return ((walk, unlisted.pop(walk[-1].origin, 0)) for walk in walks)
 
     def _volunteer(self, language: Language) -> Plan:
         """As a companion: the likeliest triple, and the few others that would be said with it."""
@@ -172,7 +179,8 @@ class Decision:
         order = list(self._graph.outgoing(start.name) or self._graph.incoming(start.name))
         routes = list(dict.fromkeys(map(route_of, own)))[:_OVERVIEW_RELATIONS]
         for route in sorted(routes, key=lambda route: order.index(route[0][0])):
-            yield from (self._choice(start, walk, score) for walk in follow(self._graph, start.name, route))
+            for walk, unlisted in self._along(start.name, route):
+                yield replace(self._choice(start, walk, score), unlisted=unlisted)
 
     def _choice(
         self, start: Start, walk: tuple[Step, ...], score: float, piece: tuple[int, int] | None = None

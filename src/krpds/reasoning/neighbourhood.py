@@ -1,6 +1,6 @@
 """The part of the graph that can be reached from an entity, at a cost that does not grow with the graph."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from krpds.graph import Graph, Triple
@@ -11,6 +11,7 @@ FAN_OUT = 6  # a relation with more values than this is stated, but not walked t
 MAX_RELATIONS = 300
 _MAX_FRONTIER = 16
 _MAX_ROUTES = 100  # of each length
+_MAX_LISTED = 200  # more than the recent turns can have said of one list
 
 Route = tuple[tuple[str, bool], ...]  # each hop's relation, and whether it is inverse
 Walk = tuple[Step, ...]
@@ -27,6 +28,11 @@ class Group(NamedTuple):
 class Neighbourhood(NamedTuple):
     steps: list[Step]
     far_walks: list[Walk]  # one for each route of two or three hops
+
+
+class Followed(NamedTuple):
+    walks: list[Walk]
+    unlisted: dict[str, int]  # by the origin of a last hop: how many more ends it has than the walks reach
 
 
 def route_of(walk: Walk) -> Route:
@@ -99,14 +105,33 @@ def _frontier(graph: Graph, walks: list[Walk]) -> list[Walk]:
 
 def follow(graph: Graph, start: str, route: Route) -> list[Walk]:
     """Every walk from `start` along `route`: where eq. 8 leaves mass, and how it got there."""
+    return _follow(graph, start, route, None).walks
+
+
+def follow_first(graph: Graph, start: str, route: Route, named: Collection[str]) -> Followed:
+    """As `follow`, but where the last hop has very many ends, only the first and those `named` are walked."""
+    return _follow(graph, start, route, named)
+
+
+def _follow(graph: Graph, start: str, route: Route, named: Collection[str] | None) -> Followed:
     walks: list[Walk] = [()]
-    for relation, inverse in route:
+    unlisted = {}
+    for hop, (relation, inverse) in enumerate(route, 1):
         reached: dict[Triple, Walk] = {}
         for walk in walks:
+            here = walk[-1].target if walk else start
             visited = {start, *(step.target for step in walk)} if walk else set()
-            for triple in group_of(graph, walk[-1].target if walk else start, relation, inverse):
+            listed = group = group_of(graph, here, relation, inverse)
+            if named is not None and hop == len(route) and len(group) > _MAX_LISTED:
+                ends = ((name, here) if inverse else (here, name) for name in sorted({*named, *visited}))
+                wanted = [
+                    t for head, tail in ends for t in graph.between(head, tail) if t.relation == relation
+                ]
+                listed = list(dict.fromkeys([*group[:_MAX_LISTED], *wanted]))
+                unlisted[here] = len(group) - len(listed)
+            for triple in listed:
                 step = Step(triple, inverse)
                 if step.target not in visited:
                     reached.setdefault(triple, (*walk, step))
         walks = list(reached.values())
-    return walks
+    return Followed(walks, unlisted)

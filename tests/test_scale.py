@@ -1,0 +1,70 @@
+"""Hubs, large families of names and batches: the work is bounded, and no reply changes."""
+
+import pytest
+
+from krpds import Bot, Graph
+from krpds.linking.linker import Linker
+from krpds.reasoning.encoder import DEFAULT_ENCODER, shared_encoder
+from krpds.reasoning.neighbourhood import follow, follow_first
+
+BOOKS = [(f"Volume {number}", "author", "Ida Quill") for number in range(1, 1001)]
+MEMBERS = [("Harbour League", "member", f"Club {number}") for number in range(1, 1001)]
+
+
+@pytest.fixture(scope="module")
+def bot():
+    return Bot(Graph.from_triples(BOOKS + MEMBERS))
+
+
+@pytest.mark.parametrize(
+    "question", ["What are the members of Harbour League?", "Whose author is Ida Quill?"]
+)
+def test_a_hubs_list_is_counted_in_full(bot, question):
+    reply = bot.reply(question)
+    assert len(reply.facts) == 10
+    assert reply.text.endswith("and 990 more.")
+
+
+def test_a_member_that_is_named_comes_first_wherever_it_is_stored(bot):
+    assert bot.reply("Is Club 900 a member of Harbour League?").facts[0].tail == "Club 900"
+
+
+@pytest.mark.parametrize("book", ["Volume 1", "Volume 900"])
+def test_a_walk_back_through_a_hub_does_not_count_its_own_start(bot, book):
+    route = (("author", False), ("author", True))
+    walks, unlisted = follow_first(bot.graph, book, route, ())
+    assert len(walks) <= 200
+    assert len(walks) + unlisted["Ida Quill"] == len(follow(bot.graph, book, route)) == 999
+
+
+def test_a_short_form_of_very_many_entities_names_none():
+    linker = Linker(Graph.from_triples([(f"Unit ({number})", "size", "small") for number in range(1001)]))
+    assert not [mention for mention in linker.mentions("Where is the Unit?") if mention.is_entity]
+    assert [mention.names for mention in linker.mentions("Where is Unit 77?")] == [("Unit (77)",)]
+
+
+@pytest.mark.parametrize("place", range(1, len("northernkalomiclinic") - 1))
+def test_a_slip_is_found_at_any_place_of_a_name_whose_ends_are_shared(place):
+    names = [f"Northern {word} Clinic" for word in ("Kalomi", "Bedusa", "Tivore")]
+    linker, name = (
+        Linker(Graph.from_triples([(name, "phone", "1") for name in names])),
+        "northernkalomiclinic",
+    )
+    before, this, after = name[:place], name[place], name[place + 1 :]
+    for typed in {
+        before + after,
+        before + "z" + after,
+        before + "z" + this + after,
+        before + after[0] + this + after[1:],
+    }:
+        assert [mention.names for mention in linker.mentions(typed)] == [("Northern Kalomi Clinic",)]
+
+
+def test_reading_ahead_leaves_nothing_to_encode_and_changes_no_reply(bot, monkeypatch):
+    questions = [f"{start} Volume {n}?" for n, start in enumerate(("Who wrote", "Author of", "Who owns"), 1)]
+    encoder = shared_encoder(DEFAULT_ENCODER)
+    alone = [bot.reply(question) for question in questions]
+    encoder.states_by_text.clear()
+    bot.read_ahead([questions[0], [{"role": "nobody"}], *questions[1:]])
+    monkeypatch.setattr(encoder, "_network", None)
+    assert [bot.reply(question) for question in questions] == alone
