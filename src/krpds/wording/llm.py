@@ -49,7 +49,7 @@ class LlmWriter:
         question = next((turn.text for turn in reversed(turns) if turn.by_user), "")
         max_tokens = len(built_in.text.encode()) + _SPARE_TOKENS  # a token is at least a byte
         try:
-            text = self._client.complete(*_prompt(plan, question), max_tokens)
+            text = self._client.complete(*_prompt(plan, question, self._graph), max_tokens)
         except NoDraft as why:
             logger.warning("The LLM gave no draft (%s), so the built-in wording was used.", why)
             return Worded()
@@ -69,9 +69,9 @@ class LlmWriter:
         return Worded(None, (Repair(text, built_in.text, reason),))
 
 
-def _prompt(plan: Plan, question: str) -> tuple[str, str]:
+def _prompt(plan: Plan, question: str, graph: Graph) -> tuple[str, str]:
     """Instructions that hold nothing from the graph or the user, and the data."""
-    told = outline(plan.facts)
+    told = outline(plan.facts, graph)
     data: dict[str, object] = {"question": question, "facts": list(map(_as_data, told.statements))}
     if told.more:
         data["more"] = told.more

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
+from krpds.graph import Graph
 from krpds.plan import Choice, Draft, Quoted, Step
 
 MOST_STATED = 10
@@ -60,8 +61,11 @@ def cut(items: Sequence[Item]) -> Sequence[Item]:
     return items if len(items) <= WHOLE_LIST else items[:MOST_STATED]
 
 
-def outline(facts: Sequence[Choice]) -> Outline:
-    """The statements that tell these facts, each hop once and before the hops that follow it."""
+def outline(facts: Sequence[Choice], graph: Graph | None = None) -> Outline:
+    """The statements that tell these facts, each hop once and before the hops that follow it.
+
+    Given the graph, a list that is cut is counted there, so its first `WHOLE_LIST + 1` facts are enough.
+    """
     routes: dict[object, dict[str, list[Choice]]] = {}
     for fact in facts:
         route = (fact.steps[0].origin, *((step.triple.relation, step.inverse) for step in fact.steps))
@@ -84,9 +88,18 @@ def outline(facts: Sequence[Choice]) -> Outline:
             statement.passage |= fact.piece is not None
             _add(statement, fact.quote, fact)
         for values in kept:
-            statement_of(values[0].steps[-1]).more = len(values) - len(cut(values))
-            told += len(values)
-    return Outline(list(statements.values()), len(facts) - told)
+            statement_of(values[0].steps[-1]).more = _length(values, graph) - len(cut(values))
+            told += _length(values, graph)
+    total = sum(_length(values, graph) for lists in routes.values() for values in lists.values())
+    return Outline(list(statements.values()), total - told)
+
+
+def _length(values: Sequence[Choice], graph: Graph | None) -> int:
+    if graph is None or len(values) <= WHOLE_LIST:
+        return len(values)
+    step = values[0].steps[-1]
+    edges = graph.incoming(step.origin) if step.inverse else graph.outgoing(step.origin)
+    return max(len(values), len(edges.get(step.triple.relation, ())))
 
 
 def _first_lists(lists: list[list[Choice]]) -> list[list[Choice]]:

@@ -29,7 +29,7 @@ def _pieces(plan: Plan, graph: Graph) -> list[Piece]:
     if plan.act == "clarify":
         return replies.clarify(plan.choices, plan.language)
     if plan.act == "answer" and plan.facts:
-        return _answer(_marked(outline(plan.facts), graph), plan.language)
+        return _answer(_marked(outline(plan.facts, graph), graph), plan.language)
     if plan.act != "no_entity" and plan.subject:
         return replies.no_fact(plan.subject, graph, plan.language)
     return replies.no_entity(plan.choices, plan.language)
