@@ -12,13 +12,17 @@ from krpds.corpora.dialogue import Corpus, Dialogue
 from krpds.evaluation.verifier import evaluate_verifier
 from krpds.graph import Graph, Triple
 from krpds.graph.passages import sentences
+from krpds.linking.context import Mention
 from krpds.linking.linker import Linker
 from krpds.messages import Turn
 from krpds.plan import Choice, Draft, Plan, Quoted, Step
 from krpds.reply import Verdict
 from krpds.verification.agreement import agrees
+from krpds.verification.focus import few_names
 from krpds.verification.reading import read_figures
+from krpds.verification.sheets import Sheets
 from krpds.verification.verifier import Verifier
+from krpds.wording.phrases import WHOLE_LIST
 from krpds.wording.templates import state_plainly, word_plan
 
 
@@ -167,6 +171,69 @@ def test_the_length_of_a_cut_list_is_checked(town):
     for verdict in (town.verifier.check_draft([], miscounted), town.check([], miscounted.text)):
         assert not verdict.ok
         assert "13" not in verdict.text
+
+
+@pytest.fixture(scope="module")
+def hubs():
+    rows = [
+        ("Archive", f"shelf {a}{b}", f"box {a}{b} {n}") for a in "ab" for b in "abcde" for n in range(300)
+    ]
+    for n in range(1000):
+        rows += [("Depot", "serial", str(70000 + n)), (f"Room {n}", "building", "Great Hall")]
+        rows += [(f"Locker ({n})", "address", f"{n} Hemp Street")]
+    return Checker(Graph.from_triples([*rows, ("Depot", "phone", "555-0101")]))
+
+
+def test_a_figure_far_down_a_long_list_is_backed(hubs):
+    assert hubs.check(["What is a serial of Depot?"], "One serial is 70950.").ok
+    assert not hubs.check(["What is a serial of Depot?"], "One serial is 71950.").ok
+
+
+def test_only_some_values_of_a_hub_are_read_and_only_when_needed(hubs):
+    sheets = Sheets(hubs.graph)
+    assert len(sheets.of("Archive").keys) == 1500
+    assert sheets.of("Depot").quotes_in("The phone of Depot is 555-0101.") == []
+    assert "figures" not in vars(sheets.of("Depot"))
+
+
+def test_one_of_very_many_namesakes_is_the_one_under_discussion(hubs):
+    names = tuple(f"Locker ({n})" for n in range(1000))
+    narrowed = few_names(Mention(0, 6, names, "short"), ["Depot", "Locker (950)"])
+    assert narrowed.names == ("Locker (950)", *names[:59])
+    assert hubs.check(["Where is Locker (950)?"], "The Locker is at 950 Hemp Street.").ok
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_a_long_list_is_counted_in_the_graph_whatever_the_plan_lists(hubs, language):
+    rooms = hubs.graph.incoming("Great Hall")["building"]
+    whole = [Choice((Step(triple, inverse=True),)) for triple in rooms]
+    others = [Choice((Step(rooms[0]), *choice.steps)) for choice in whole[1:]]
+    for facts in (whole, others):
+        draft = word_plan(Plan("answer", language, tuple(facts)), hubs.graph)
+        assert "990" in draft.text
+        assert draft == word_plan(Plan("answer", language, tuple(facts[: WHOLE_LIST + 1])), hubs.graph)
+        assert hubs.verifier.check_draft([], draft).ok
+
+
+@pytest.mark.parametrize("unit", ["1,", "£9 and ", "555-0102. ", "路1号", "The founder is Bob Pym. "])
+def test_a_draft_with_very_many_faults_is_replaced_whole(town, unit):
+    question, draft = ["What is the phone of Heron Park?"], (unit * 4000)[:4000]
+    verdict = town.check(question, draft)
+    assert [repair.before for repair in verdict.repairs] == [draft]
+    assert len(verdict.text) < 200
+    assert town.check(question, verdict.text).ok
+
+
+@pytest.mark.parametrize("unit", ["555-0135, ", "Heron Park ", "九十", "!", "\n"])
+def test_a_long_draft_with_no_fault_passes(town, unit):
+    assert town.check(["What is the phone of Heron Park?"], unit * (4000 // len(unit))).ok
+
+
+def test_a_long_value_is_not_put_in_many_places():
+    fare = "£3 for " + "a single ride, " * 100
+    checker = Checker(Graph.from_triples([("Tern", "fare", fare)]))
+    verdict = checker.check(["What is the fare of Tern?"], "It is £5, it is sunny, " * 20)
+    assert verdict.text.count(fare.strip()) == 1
 
 
 def test_an_own_draft_must_quote_stored_facts_and_add_none(town):

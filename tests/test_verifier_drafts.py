@@ -52,6 +52,11 @@ How much is the Lantern Museum? | Admission is free. | £8
 How much is Heron Park? | There is no charge, so feel free to drop in. | ok
 How much is Heron Park? | Admission is £5. | =Admission is free.
 How much is Heron Park? | It costs £5 to get in. | free ; -£5 ; -costs free
+Is Heron Park or the Hilltop library free? | Heron Park is free, and Wrenmouth Library (Hilltop) is also free. | ok
+Is Heron Park or the Hilltop library free? | Wrenmouth Library (Hilltop) is free, and Heron Park is also free. | ok
+Is Heron Park or the Ropewalk Theatre free? | Heron Park is free, and the Ropewalk Theatre is also free. | £18 ; -also free
+Which places have free admission? | Heron Park is free, and the Ropewalk Theatre is £18. | ok
+Which places have free admission? | The Ropewalk Theatre is free. | -Ropewalk Theatre is free
 How much is the Ropewalk Theatre? | Students pay £10, and everyone else £18. | ok
 How much is the Ropewalk Theatre? | It's £10, or £18 for students. | £18, or £10 for students
 Is the Ropewalk Theatre £25? | Yes, it's £25. | £18 ; -£25

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from krpds.graph import Triple
 from krpds.verification.agreement import agrees, contains
 from krpds.verification.clauses import Clause
-from krpds.verification.cues import Words, name_words, other_matter, range_end
+from krpds.verification.cues import Words, other_matter, range_end
 from krpds.verification.figure import Figure
 from krpds.verification.scene import Scene
-from krpds.verification.sheets import Stored
+from krpds.verification.sheets import Match, Stored
 
 _SHUT = re.compile(r"clos|shut|except|n[o'’]t open|闭|休|不.{0,2}开|除外|关门|停业", re.IGNORECASE)
 
@@ -34,31 +35,38 @@ class Setting:
     def around(self) -> str:
         return f"{self.before} {self.after}"
 
+    @cached_property
+    def end(self) -> str:
+        """Of a range, if the words give the figure as only one."""
+        return range_end(self.before, self.after)
 
-def find_backing(
-    scene: Scene, setting: Setting, entity: str, relation: str, stored: Sequence[Stored]
-) -> Triple | None:
-    figure = setting.figure
+    @cached_property
+    def unplaced(self) -> Figure:
+        return self.figure.unplaced
+
+
+def match_of(scene: Scene, setting: Setting, entity: str, relation: str) -> Match:
+    end = setting.end
+    if not end and setting.figure.kind == "time" and relation not in scene.answered:
+        end = scene.focus.end
+    return scene.sheets.match(entity, relation, setting.unplaced, end)
+
+
+def find_backing(scene: Scene, setting: Setting, entity: str, relation: str, match: Match) -> Triple | None:
+    figure, sheet = setting.figure, scene.sheets.of(entity)
+    stored, (_, agreeing, own, theirs) = sheet.figures.get(relation, []), match
+    if relation in sheet.cut and not agreeing:
+        whole = scene.graph.between(entity, scene.text[figure.start : figure.end])
+        if late := next((triple for triple in whole if triple.relation == relation), None):
+            return late
     if figure.kind == "days":
         return _days_backing(scene, setting, stored)
     if figure.kind == "address":
-        keys = (pair for pair in scene.sheets.of(entity).keys if pair[1].relation == relation)
-        return next(
-            (triple for text, triple in keys if all(contains(text, part) for part in figure.parts)), None
-        )
-    end = range_end(setting.before, setting.after)
-    if not end and figure.kind == "time" and relation not in scene.answered:
-        end = scene.focus.end
-    agreeing = [item for item in stored if agrees(figure, item.figure, end)]
+        return scene.sheets.addresses(entity, figure.parts).get(relation)
     if not agreeing:
         return _loose_backing(scene, setting, stored)
     if relation in scene.graph.passage_relations:
         return max(agreeing, key=lambda item: len(item.label & setting.label)).triple
-    own = frozenset().union(*(item.label for item in agreeing))
-    others = [item for item in stored if item.figure.kind == figure.kind and item not in agreeing]
-    if figure.kind == "time":
-        others = [item for item in others if item.figure.is_range == agreeing[0].figure.is_range]
-    theirs = frozenset().union(*(item.label for item in others)) - name_words(relation)
     if setting.label & (theirs - own) - {"#price", "#open"} and not setting.label & (own - theirs):
         return None  # the winter price, given for the summer
     special = all(not item.first and (item.figure.is_free or "#reduced" in item.label) for item in agreeing)
@@ -76,7 +84,8 @@ def find_backing(
 def _loose_backing(scene: Scene, setting: Setting, stored: Sequence[Stored]) -> Triple | None:
     """A piece of a stored figure, such as a house number, or the user's own time within the hours."""
     figure = setting.figure
-    typed = scene.text[figure.start : figure.end]
+    if figure.kind not in ("time", "number", "count", "ordinal"):
+        return None
     for item in stored:
         other = item.figure
         if (
@@ -93,9 +102,9 @@ def _loose_backing(scene: Scene, setting: Setting, stored: Sequence[Stored]) -> 
         ):
             if not figure.is_range and other_matter(setting.around, item.triple.relation):
                 return item.triple  # "good with 4 players", of 2-5
-        elif other.kind in ("address", "code") and figure.kind in ("number", "count", "code", "ordinal"):
-            digits = re.sub(r"\D", "", typed)
-            if any(contains(part, digits) for part in other.parts) and figure.kind != "code":
+        elif other.kind in ("address", "code") and figure.kind != "time":
+            digits = re.sub(r"\D", "", scene.text[figure.start : figure.end])
+            if any(contains(part, digits) for part in other.parts):
                 return item.triple
     return None
 
@@ -131,10 +140,11 @@ def is_shut(text: str, days: Figure) -> bool:
 def told_earlier(scene: Scene, setting: Setting) -> Triple | None:
     """The passage of an entity lately under discussion, if it has the figure among the same words."""
     for entity in scene.earlier[:6]:
-        for relation, stored in scene.sheets.of(entity).figures.items():
-            for item in stored if relation in scene.graph.passage_relations else ():
-                if len(item.label & setting.label) >= 3 and agrees(setting.figure, item.figure):
-                    return item.triple
+        for relation in scene.sheets.of(entity).figures:
+            if relation in scene.graph.passage_relations:
+                for item in scene.sheets.match(entity, relation, setting.unplaced, "").agreeing:
+                    if len(item.label & setting.label) >= 3:
+                        return item.triple
     return None
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from krpds.graph import Triple
-from krpds.verification.agreement import agrees, fit
-from krpds.verification.backing import Setting, find_backing, is_echo, is_shut, told_earlier
+from krpds.verification.agreement import fit
+from krpds.verification.backing import Setting, find_backing, is_echo, is_shut, match_of, told_earlier
 from krpds.verification.claim import Claim
 from krpds.verification.clauses import denies
 from krpds.verification.cues import CUED, cue, name_words, other_matter
@@ -72,22 +72,22 @@ def judge_figure(scene: Scene, setting: Setting) -> Claim | None:
 
 
 def _options(scene: Scene, setting: Setting, entity: str) -> Iterator[_Option]:
-    figure, sheet = setting.figure, scene.sheets.of(entity)
+    figure = setting.figure
     last = scene.claims[-1] if scene.claims else None
     for relation in scene.graph.outgoing(entity):
-        stored = sheet.figures.get(relation, [])
         passage = relation in scene.graph.passage_relations
         said = 0.0 if passage else cue(relation, setting.words) + 0.3 * (relation in setting.spelled)
         asked = cue(relation, scene.focus.question) + 0.5 * (relation in setting.hint)
         asked += 0.5 * any(t.head == entity and t.relation == relation for t in scene.focus.expected)
         if last and last.relation == relation and last.subject == entity and last.end > figure.start - 40:
             asked += 0.5
-        form = max((fit(figure, item.figure) for item in stored), default=0.0)
+        match = match_of(scene, setting, entity, relation)
+        form = match.fit
         if form < 0.9 and not passage and (form or max(said, asked) >= CUED):
             # This entity has "free", "dawn to dusk" or a bare number, where others have such figures.
             usual = scene.sheets.shape(relation).figures
             form = max(form, 0.9 * max((fit(figure, other) for other in usual), default=0.0))
-        backing = find_backing(scene, setting, entity, relation, stored)
+        backing = find_backing(scene, setting, entity, relation, match)
         if (
             form
             or backing
@@ -156,8 +156,8 @@ def _stands(scene: Scene, setting: Setting, backed: _Option, rival: _Option | No
 
 
 def _passage_says(scene: Scene, setting: Setting, option: _Option) -> bool:
-    stored = scene.sheets.of(option.entity).figures.get(option.relation, [])
-    return any(agrees(setting.figure, item.figure) and item.label & setting.words for item in stored)
+    match = scene.sheets.match(option.entity, option.relation, setting.unplaced, "")
+    return not match.own.isdisjoint(setting.words)
 
 
 def _claims(scene: Scene, setting: Setting, best: _Option | None, absent: bool) -> bool:

@@ -1,5 +1,6 @@
 """Judge the known names in a clause: which are its subjects, and which are given as values."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,12 +11,13 @@ from krpds.linking.context import Mention
 from krpds.verification.claim import Claim
 from krpds.verification.clauses import Clause, asks, denies
 from krpds.verification.cues import CUED, cue, name_words, other_matter, words_of
-from krpds.verification.focus import possesses, unique
-from krpds.verification.ranges import Span, blanked
+from krpds.verification.focus import MAX_NAMES, possesses, unique
+from krpds.verification.ranges import Span, blanked, within
 from krpds.verification.scene import Scene
 from krpds.verification.topics import Topic, entities_of, fits, holding, is_listed, topic_at
 
 _NEIGHBOURS = 4  # names on either side that a name may be paired with
+_COPULA = re.compile(r"[》”\"]?(?: (?:is|are|was|were)(?: also| still| only)? |[也都]?[是为]?)")
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,8 @@ def judge_names(scene: Scene, clause: Clause, names: Sequence[Mention]) -> list[
             ]
             claim = _as_value(scene, name, unique(named))
             owns = mention.is_entity and (claim is None or possessive)
+        if claim and claim.finding != "backed" and _is_described(scene, name):
+            claim, owns = None, True
         if owns:
             owners.append(mention)
         if claim:
@@ -91,6 +95,19 @@ def _is_owner(scene: Scene, name: _Name, after_another: bool) -> bool:
     if any(entity in scene.subjects[:1] for other in name.right for entity in other.names):
         return False
     return bool(name.right) and not is_listed(scene, mention.end, name.right[0].start)
+
+
+def _is_described(scene: Scene, name: _Name) -> bool:
+    """Whether a clause says that a name "is" a figure of its own, and so does not give it as the answer."""
+    mention = name.mention
+    figures = within(scene.figures, mention.end, name.clause.end)
+    if name.topic.by_draft or not figures or not _COPULA.fullmatch(scene.text, mention.end, figures[0].start):
+        return False
+    return any(
+        scene.sheets.match(entity, relation, figures[0].unplaced, "").agreeing
+        for entity in entities_of(scene, mention)
+        for relation in scene.sheets.attributes(entity)
+    )
 
 
 def _as_head(scene: Scene, name: _Name) -> Claim | None:
@@ -199,7 +216,9 @@ def _links(scene: Scene, name: _Name, heads: Sequence[str], named: Sequence[str]
     graph, values = scene.graph, name.mention.names
     last = scene.claims[-1] if scene.claims else None
     goes_on = last is not None and last.inverse and is_listed(scene, last.end, name.mention.start)
-    forward = [triple for head in heads for value in values[:60] for triple in graph.between(head, value)]
+    forward = [
+        triple for head in heads for value in values[:MAX_NAMES] for triple in graph.between(head, value)
+    ]
     backward = [
         triple
         for head in heads

@@ -26,12 +26,14 @@ _IN_TURN = re.compile("respectively|分别")
 
 
 def find_claims(scene: Scene) -> list[Claim]:
-    """Every claim of the draft, in order."""
+    """Every claim of the draft, in order; of one that is past mending, only the first."""
     for number in _NUMBERING.finditer(scene.text):
         scene.settle(*number.span(1))
     waiting: list[Mention] = []  # names in clauses that said nothing of them, as in "A and B open at nine"
     leaders = _list_leaders(scene)
     for clause in scene.clauses:
+        if scene.is_past_mending:
+            break
         count = len(scene.claims)
         names = within(scene.names, clause.start, clause.end)
         more = _counts_in(scene, clause)
@@ -102,7 +104,7 @@ def _settle_quotations(scene: Scene, clause: Clause, names: Sequence[Mention]) -
     """Long values and passage sentences that are quoted word for word of their own entity."""
     named = [name for mention in names for name in entities_of(scene, mention)]
     for entity in unique((*named, *scene.subjects, *scene.earlier[:4]), 3 * MAX_SUBJECTS):
-        for quote, triple in scene.sheets.of(entity).quotes:
+        for quote, triple in scene.quotes(entity):
             start = scene.text.find(quote, clause.start, clause.end + len(quote) - 1)
             end = start + len(quote)
             if start < 0 or not scene.is_open(start, end) or cuts_a_number(scene.text, start, end):
@@ -135,6 +137,8 @@ def _judge_figures(
     ]
     found = labels(scene.text[clause.start : clause.end], shifted(figures, -clause.start))
     for place, (figure, label) in enumerate(zip(figures, found, strict=True)):
+        if scene.is_past_mending:
+            break
         start = max(figures[place - 1].end if place else clause.start, figure.start - 120)
         end = min(figures[place + 1].start if place + 1 < len(figures) else clause.end, figure.end + 120)
         before, after = scene.frame[start : figure.start], scene.frame[figure.end : end]

@@ -57,6 +57,7 @@ _PATTERNS = {
     )
     for name, words in _NOTIONS.items()
 }
+_ANY_NOTION = re.compile("|".join(p.pattern for p in _PATTERNS.values()), re.IGNORECASE | re.ASCII)
 # Words that many relations' names share, and that say little about which one is meant.
 _VAGUE = frozenset(
     map(stem, ("time", "date", "year", "number", "name", "per", "日期", "年份", "主要", "数量"))
@@ -72,7 +73,13 @@ def _roots(text: str) -> Words:
 
 @lru_cache(maxsize=8192)
 def words_of(text: str) -> Words:
-    return _roots(text) | {name for name, pattern in _PATTERNS.items() if pattern.search(text)}
+    return _roots(text) | notions_of(text)
+
+
+def notions_of(text: str) -> Words:
+    if not _ANY_NOTION.search(text):
+        return frozenset()
+    return frozenset(name for name, pattern in _PATTERNS.items() if pattern.search(text))
 
 
 @lru_cache(maxsize=8192)
@@ -80,6 +87,7 @@ def name_words(relation: str) -> Words:
     return words_of(relation_words(relation))
 
 
+@lru_cache(maxsize=8192)
 def cue(relation: str, words: Words) -> float:
     """From 0, for no sign of the relation, to a little over 1 for the whole of a long name."""
     name = name_words(relation)

@@ -41,6 +41,12 @@ class Figure(NamedTuple):
     about: bool = False  # "about", "nearly", 左右
 
     @property
+    def unplaced(self) -> "Figure":
+        """What it says, without where: equal for each repetition."""
+        numeral = self.numeral and (0, self.numeral[1] - self.numeral[0])
+        return self._replace(start=0, end=0, numeral=numeral)
+
+    @property
     def is_range(self) -> bool:
         return self.low != self.high
 

@@ -3,20 +3,22 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 from krpds.graph import Graph, Triple
 from krpds.graph.keys import key
 from krpds.graph.names import without_qualifier
 from krpds.linking.context import LinkedTurn, Mention
-from krpds.verification.clauses import asks, split_clauses
+from krpds.verification.clauses import Clause, asks, split_clauses
 from krpds.verification.cues import CUED, Words, asked_end, cue, words_of
 from krpds.verification.figure import Figure
-from krpds.verification.ranges import blanked
+from krpds.verification.ranges import blanked, covering, within
 from krpds.verification.reading import read_figures
 from krpds.verification.sheets import Sheets
 
 MAX_SUBJECTS = 8
+MAX_NAMES = 60  # of those that one mention may mean
 _POSSESSIVE = re.compile(r"[》”\"]?(?:的|['’]s\b|(?<=s)['’] |呢)")
 _DEMONSTRATIVE = re.compile(r"(?:\b(?:this|that|its|an?) |[这那该此一].?)$", re.IGNORECASE)
 _COMPARISON = re.compile(r"(?:\b(?:than|unlike) (?:the )?|比|不如|不像)《?$", re.IGNORECASE)
@@ -38,6 +40,15 @@ class Focus:
 
 def unique(names: Iterable[str], most: int = MAX_SUBJECTS) -> tuple[str, ...]:
     return tuple(islice(dict.fromkeys(names), most))
+
+
+def few_names(mention: Mention, known: Sequence[str]) -> Mention:
+    """Of very many namesakes, such as "Locker (1)" to "Locker (9999)": the first, and those in `known`."""
+    if len(mention.names) <= MAX_NAMES:
+        return mention
+    bare = key(without_qualifier(mention.names[0]))
+    discussed = [name for name in known if mention.is_entity and key(without_qualifier(name)) == bare]
+    return mention._replace(names=unique((*discussed, *mention.names[:MAX_NAMES]), MAX_NAMES))
 
 
 def possesses(text: str, start: int, end: int) -> bool:
@@ -69,14 +80,13 @@ def read_focus(
     if not insist and any(name in graph.entities for name in named):
         expected = [t for t in expected[:50] if _is_near(t, subjects + named, graph)]
     subjects = unique((*(triple.head for triple in expected), *subjects))
-    asking = any(asks(last.text, clause) for clause in split_clauses(last.text))
     said = frozenset(triple for turn in turns for triple in turn.said)
     echoes = [figure for turn in turns[-5:] if turn.by_user for figure in _own_figures(turn)]
     return Focus(
         subjects,
         earlier,
         named,
-        asking,
+        bool(_asking(last.text)),
         question,
         asked_end(last.text),
         tuple(echoes[-20:]),
@@ -85,13 +95,19 @@ def read_focus(
     )
 
 
+@lru_cache(maxsize=1024)
+def _asking(text: str) -> Sequence[Clause]:
+    """The clauses of a turn that ask something. Each later check of its conversation needs them again."""
+    return [clause for clause in split_clauses(text) if asks(text, clause)]
+
+
 def _subjects_after(turn: LinkedTurn, before: tuple[str, ...], sheets: Sheets) -> tuple[str, ...]:
     tails = {triple.tail for triple in turn.said}
-    questions = [c for c in split_clauses(turn.text) if turn.by_user and asks(turn.text, c)]
+    questions = _asking(turn.text) if turn.by_user and turn.mentions else ()
     asked: list[str] = []
     fresh: list[str] = []
     passing: list[str] = []
-    for mention in turn.mentions[-40:]:
+    for mention in (few_names(mention, before) for mention in turn.mentions[-40:]):
         if not mention.is_entity or (mention.weak and not stands_for_name(turn.text, mention, before)):
             continue
         names = sheets.with_namesakes([name for name in mention.names if name in before] or mention.names[:3])
@@ -101,7 +117,7 @@ def _subjects_after(turn: LinkedTurn, before: tuple[str, ...], sheets: Sheets) -
             or (mention.weak and not turn.by_user)
         ):
             passing += names
-        elif any(clause.start <= mention.start < clause.end for clause in questions):
+        elif covering(questions, mention.start, mention.start + 1):
             asked += names
         elif not mention.weak and (
             tails.isdisjoint(names) or possesses(turn.text, mention.start, mention.end)
@@ -148,8 +164,9 @@ def is_everyday(text: str, mention: Mention) -> bool:
 def _question(turn: LinkedTurn) -> Words:
     text = blanked(turn.text, (m[:2] for m in turn.mentions if m.is_entity and not m.weak))
     clauses = split_clauses(turn.text)
-    asking = [place for place, clause in enumerate(clauses) if asks(turn.text, clause)]
-    stated = [m.start for m in turn.mentions if m.how == "value" and not m.weak] if turn.said else []
+    questions = set(_asking(turn.text))
+    asking = {place for place, clause in enumerate(clauses) if clause in questions}
+    stated = [m for m in turn.mentions if m.how == "value" and not m.weak] if turn.said else []
     # The clause before a question often holds its topic: 电话我忘了，你知道吗？
     kept = [
         clause
@@ -157,7 +174,7 @@ def _question(turn: LinkedTurn) -> Words:
         if place in asking
         or (
             (not asking or place + 1 in asking or place - 1 in asking)
-            and not any(clause.start <= start < clause.end for start in stated)
+            and not within(stated, clause.start, clause.end)
             and (asking or not turn.said)
         )
     ]
@@ -194,4 +211,5 @@ def _is_near(triple: Triple, names: Sequence[str], graph: Graph) -> bool:
 
 def _own_figures(turn: LinkedTurn) -> list[Figure]:
     tails = {triple.tail for triple in turn.said}
-    return read_figures(blanked(turn.text, (m[:2] for m in turn.mentions if not tails.isdisjoint(m.names))))
+    quoted = (m[:2] for m in turn.mentions if tails and not tails.isdisjoint(m.names))
+    return read_figures(blanked(turn.text, quoted))

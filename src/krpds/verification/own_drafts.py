@@ -54,16 +54,22 @@ def unstated_counts(draft: Draft, graph: Graph, said: frozenset[Triple]) -> set[
     stated = {step.triple for step in last_steps}
     lists = Counter((step.origin, step.triple.relation, step.inverse) for step in last_steps)
     sizes, told = set(), 0
+    earlier = Counter(
+        (Step(triple, inverse).origin, triple.relation, inverse)
+        for triple in said - stated
+        for inverse in (False, True)
+    )
     for place, count in lists.items():
-        triples = _hop(graph, *place)
-        told += len(triples)
-        sizes |= {len(triples) - count, len(triples) - count - len((said - stated).intersection(triples))}
-    for steps in {quoted.choice.steps for quoted in draft.quoted if len(quoted.choice.steps) > 1}:
-        reached = {steps[0].origin}  # a chain that fans out is cut between its branches
-        for step in steps:
-            triples = [t for name in reached for t in _hop(graph, name, step.triple.relation, step.inverse)]
-            reached = {Step(triple, step.inverse).target for triple in triples}
-        sizes.add(len(triples) - told)
+        size = len(_hop(graph, *place))
+        told += size
+        sizes |= {size - count, size - count - earlier[place]}
+    chains = (quoted.choice.steps for quoted in draft.quoted if len(quoted.choice.steps) > 1)
+    routes = {(steps[0].origin, tuple((s.triple.relation, s.inverse) for s in steps)) for steps in chains}
+    for origin, hops in routes:
+        reached = {origin}  # a chain that fans out is cut between its branches
+        for hop in hops[:-1]:
+            reached = {Step(t, hop[1]).target for name in reached for t in _hop(graph, name, *hop)}
+        sizes.add(sum(len(_hop(graph, name, *hops[-1])) for name in reached) - told)
     return sizes
 
 

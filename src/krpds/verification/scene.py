@@ -13,7 +13,7 @@ from krpds.verification.claim import Claim
 from krpds.verification.clauses import Clause, split_clauses
 from krpds.verification.cues import words_of
 from krpds.verification.figure import Figure, shifted
-from krpds.verification.focus import Focus, is_everyday, stands_for_name, unique
+from krpds.verification.focus import MAX_NAMES, Focus, few_names, is_everyday, stands_for_name, unique
 from krpds.verification.ranges import Span, blanked, covering, overlapping, within
 from krpds.verification.reading import read_figures
 from krpds.verification.sheets import Sheets, is_wordy
@@ -21,6 +21,7 @@ from krpds.verification.sheets import Sheets, is_wordy
 _PART_OF_A_NAME = ("ordinal", "number", "count", "code")
 _GIVEN = re.compile(r"(?:[是为有：]| (?:is|are|was) (?:an? )?)(?:\w+[、和])*")
 _REACH = 120  # characters before or after a value that can bear on it
+_MAX_FAULTS = 50  # a draft with more is read no further, and is replaced whole
 _PAGE = 1000  # of a draft, short enough for `words_of` to read whole
 
 
@@ -44,9 +45,12 @@ class Scene:
         self.text, self.focus, self.sheets, self.graph = text, focus, sheets, sheets.graph
         self.claims: list[Claim] = []
         self.answered: Counter[str] = Counter()  # the claims so far, by relation
+        self._faults = 0
+        self._quotes: dict[str, list[tuple[str, Triple]]] = {}
         self._settled = bytearray(len(text))  # the characters that need no further look
         for span in trusted:
             self.settle(*span)
+        mentions = [few_names(mention, focus.subjects + focus.earlier) for mention in mentions]
         self.spelled = self._spelled_relations(mentions)
         self.figures = [f for f in read_figures(text) if not self._is_relation_name(f.start, f.end, f)]
         self.names: list[Mention] = []  # of entities, and of values that are more than a figure
@@ -117,7 +121,7 @@ class Scene:
         if self.names and self.names[-1].end > start:
             last = self.names.pop()
             main = mention if last.weak or (mention.is_entity and not mention.weak) else last
-            names = unique(last.names + mention.names, 60) if last[:2] == mention[:2] else main.names
+            names = unique(last.names + mention.names, MAX_NAMES) if last[:2] == mention[:2] else main.names
             mention = main._replace(names=names)
         self.names.append(mention)
 
@@ -155,12 +159,23 @@ class Scene:
         self._settled[start:end] = b"\1" * (end - start)
 
     def is_open(self, start: int, end: int) -> bool:
-        return not any(self._settled[start:end])
+        return 1 not in self._settled[start:end]
 
     def add(self, claim: Claim) -> None:
         self.claims.append(claim)
         self.answered[claim.relation] += 1
+        self._faults += claim.finding != "backed"
         self.settle(claim.start, claim.end)
+
+    @property
+    def is_past_mending(self) -> bool:
+        return self._faults > _MAX_FAULTS
+
+    def quotes(self, entity: str) -> list[tuple[str, Triple]]:
+        """The entity's long values and passage sentences that stand anywhere in the draft."""
+        if entity not in self._quotes:
+            self._quotes[entity] = self.sheets.of(entity).quotes_in(self.text)
+        return self._quotes[entity]
 
     def turn_to(self, subjects: Iterable[str]) -> None:
         self.earlier = unique(self.subjects + self.earlier, 16)
@@ -180,10 +195,10 @@ class Scene:
 
     def others(self, subjects: Sequence[str]) -> list[str]:
         """Earlier entities of another sort, which "it" can still mean: the film, after its director."""
-        kinds = [self.graph.outgoing(name).keys() - self.graph.passage_relations for name in subjects]
+        kinds = list(map(self.sheets.attributes, subjects))
         found = []
         for name in self.earlier:
-            own = self.graph.outgoing(name).keys() - self.graph.passage_relations
+            own = self.sheets.attributes(name)
             if name not in subjects and not any(
                 2 * len(own & kind) > min(len(own), len(kind)) for kind in kinds
             ):

@@ -3,20 +3,21 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 from krpds.graph import Graph, Triple
 from krpds.graph.keys import key, relation_words
 from krpds.graph.names import without_qualifier
 from krpds.graph.passages import sentences
+from krpds.verification.agreement import agrees, contains, fit
 from krpds.verification.contacts import street_key
 from krpds.verification.cues import CUED, Words, cue, name_words, words_of
 from krpds.verification.figure import Figure
 from krpds.verification.reading import read_figures
 
-_MAX_VALUES = 300  # read for each relation of an entity; a longer list is still looked up by whole value
+_MAX_LIST = 300  # values read for a relation of an entity; later ones are still looked up whole
+_MAX_VALUES = 1500  # read for one entity, however many lists it has
 _MAX_LENGTH = 20_000
 _SAMPLE = 24
 _MIN_QUOTE = 10
@@ -47,11 +48,68 @@ class Shape(NamedTuple):
     kin: frozenset[Role]  # that its values commonly have
 
 
-@dataclass(frozen=True)
+class Match(NamedTuple):
+    """How a figure stands to the stored figures of one relation of an entity."""
+
+    fit: float
+    agreeing: list[Stored]
+    own: Words  # the labels of those that agree
+    theirs: Words  # and of the others of its kind
+
+
 class Sheet:
-    figures: dict[str, list[Stored]]  # by relation
-    keys: list[tuple[str, Triple]]
-    quotes: list[tuple[str, Triple]]  # long values, and the sentences of passages
+    """The values of one entity. Each view of them is made when first needed: most checks read no figure."""
+
+    def __init__(self, graph: Graph, entity: str) -> None:
+        self._graph = graph
+        edges, most = graph.outgoing(entity), _MAX_LIST
+        while most > 1 and sum(min(len(triples), most) for triples in edges.values()) > _MAX_VALUES:
+            most //= 2
+        self.cut = {relation for relation, triples in edges.items() if len(triples) > most}
+        self._values = [(t.tail[:_MAX_LENGTH], t) for triples in edges.values() for t in triples[:most]]
+
+    @cached_property
+    def keys(self) -> list[tuple[str, Triple]]:
+        return [(street_key(value), triple) for value, triple in self._values]
+
+    @cached_property
+    def figures(self) -> dict[str, list[Stored]]:
+        """By relation."""
+        found: dict[str, list[Stored]] = {}
+        for value, triple in self._values:
+            figures, kinds = () if self._is_plain_name(value) else _figures_of(value), set()
+            for figure, label in zip(figures, labels(value, figures), strict=True):
+                stored = Stored(triple, figure, label, figure.kind not in kinds)
+                found.setdefault(triple.relation, []).append(stored)
+                kinds.add(figure.kind)
+        return found
+
+    def quotes_in(self, text: str) -> list[tuple[str, Triple]]:
+        """The long values, and the sentences of passages, that a text has word for word."""
+        return [(q, triple) for q, triple in self._pieces if q in text and self._is_quotable(triple)]
+
+    @cached_property
+    def _pieces(self) -> list[tuple[str, Triple]]:
+        found: list[tuple[str, Triple]] = []
+        for value, triple in self._values:
+            if len(value) >= _MIN_QUOTE and not self._is_plain_name(value):
+                pieces = {value, *(value[start:end] for start, end in sentences(value))}
+                quotes = sorted({piece.rstrip("。. ") for piece in pieces}, key=lambda q: (-len(q), q))
+                found += [(quote, triple) for quote in quotes if len(quote) >= _MIN_QUOTE]
+        return found
+
+    def _is_plain_name(self, value: str) -> bool:
+        return value in self._graph.entities and not any(map(str.isdigit, value))
+
+    def _is_quotable(self, triple: Triple) -> bool:
+        value = triple.tail[:_MAX_LENGTH]
+        figures, passage = _figures_of(value), triple.relation in self._graph.passage_relations
+        return is_wordy(value, figures) and (bool(figures) or len(value) > 2 * _MIN_QUOTE or passage)
+
+
+@lru_cache(maxsize=1024)
+def _figures_of(value: str) -> Sequence[Figure]:
+    return read_figures(value)
 
 
 def labels(text: str, figures: Sequence[Figure]) -> list[Words]:
@@ -79,7 +137,10 @@ class Sheets:
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self.of = lru_cache(maxsize=2048)(self._read)
+        self.of = lru_cache(maxsize=2048)(partial(Sheet, graph))
+        self.match = lru_cache(maxsize=4096)(self._match)
+        self.addresses = lru_cache(maxsize=2048)(self._addresses)
+        self.attributes = lru_cache(maxsize=2048)(self._attributes)
         self.shape = lru_cache(maxsize=2048)(self._shape)
         self.relations_cued = lru_cache(maxsize=2048)(self._relations_cued)
         self.relation_keys = {key(relation_words(relation)) for relation in graph.relations}
@@ -97,35 +158,37 @@ class Sheets:
         return [other for name in names for other in (name, *self._qualified.get(name, ())[:3])]
 
     def roles(self, name: str) -> set[Role]:
-        own = self.graph.outgoing(name).keys() - self.graph.passage_relations
-        return {(relation, False) for relation in own} | {(r, True) for r in self.graph.incoming(name)}
+        return {(r, False) for r in self.attributes(name)} | {(r, True) for r in self.graph.incoming(name)}
+
+    def _attributes(self, name: str) -> frozenset[str]:
+        """An entity's relations, but for its passages."""
+        return frozenset(self.graph.outgoing(name)) - self.graph.passage_relations
 
     def _relations_cued(self, words: Words) -> dict[str, float]:
         """The relations of the whole graph that these words name, best first."""
         cues = {r: cue(r, words) for word in words for r in self._by_word.get(word, ())}
         return {r: cues[r] for r in sorted(cues, key=lambda r: (-cues[r], r)) if cues[r] >= CUED}
 
-    def _read(self, entity: str) -> Sheet:
-        sheet = Sheet({}, [], [])
-        for relation, triples in self.graph.outgoing(entity).items():
-            for triple in triples[:_MAX_VALUES]:
-                value = triple.tail[:_MAX_LENGTH]
-                sheet.keys.append((street_key(value), triple))
-                if value in self.graph.entities and not any(map(str.isdigit, value)):
-                    continue
-                figures = read_figures(value)
-                kinds = set()
-                for figure, label in zip(figures, labels(value, figures), strict=True):
-                    stored = Stored(triple, figure, label, figure.kind not in kinds)
-                    sheet.figures.setdefault(relation, []).append(stored)
-                    kinds.add(figure.kind)
-                if is_wordy(value, figures) and (
-                    figures or len(value) > 2 * _MIN_QUOTE or relation in self.graph.passage_relations
-                ):
-                    pieces = {value, *(value[start:end] for start, end in sentences(value))}
-                    quotes = sorted({piece.rstrip("。. ") for piece in pieces}, key=lambda q: (-len(q), q))
-                    sheet.quotes.extend((quote, triple) for quote in quotes if len(quote) >= _MIN_QUOTE)
-        return sheet
+    def _match(self, entity: str, relation: str, figure: Figure, end: str) -> Match:
+        """Given an `unplaced` figure, it is worked out once however often a draft repeats that."""
+        stored = self.of(entity).figures.get(relation, [])
+        agreeing: list[Stored] = []
+        others: list[Stored] = []
+        for item in stored:
+            if agrees(figure, item.figure, end):
+                agreeing.append(item)
+            elif item.figure.kind == figure.kind:
+                others.append(item)
+        if agreeing and figure.kind == "time":
+            others = [item for item in others if item.figure.is_range == agreeing[0].figure.is_range]
+        own, theirs = (frozenset().union(*(item.label for item in items)) for items in (agreeing, others))
+        form = max((fit(figure, item.figure) for item in stored), default=0.0)
+        return Match(form, agreeing, own, theirs - name_words(relation))
+
+    def _addresses(self, entity: str, parts: tuple[str, ...]) -> dict[str, Triple]:
+        """For each relation, the first of the entity's values that has all the parts of an address."""
+        keys = reversed(self.of(entity).keys)
+        return {t.relation: t for text, t in keys if all(contains(text, part) for part in parts)}
 
     def _shape(self, relation: str) -> Shape:
         triples = self.graph.relations[relation]

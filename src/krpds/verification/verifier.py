@@ -9,6 +9,7 @@ from krpds.graph.keys import HAN
 from krpds.graph.units import share, units
 from krpds.linking.context import LinkedTurn
 from krpds.linking.linker import Linker
+from krpds.messages import MAX_MESSAGE_LENGTH
 from krpds.plan import Draft, Language
 from krpds.reply import Repair, Verdict
 from krpds.verification import check_lists, own_drafts
@@ -88,9 +89,10 @@ class Verifier:
 
     def _mend(self, scene: Scene, claims: Sequence[Claim], language: Language) -> tuple[str, list[Repair]]:
         """The lightest mending that passes a second check: values, then clauses, then the whole draft."""
-        for in_place in (True, False):
+        for in_place in () if scene.is_past_mending else (True, False):
             text, repairs = mend(scene, claims, self._state, language, in_place)
-            if not _faults(self._read(text, scene.focus)[1]):
+            swollen = len(text) > len(scene.text) + MAX_MESSAGE_LENGTH  # by a long value, put in many places
+            if not swollen and not _faults(self._read(text, scene.focus)[1]):
                 return text, repairs
         text = plain_sentences(scene, claims, self._state, language)
         return text, [Repair(scene.text, text, _faults(claims)[0].reason)]
