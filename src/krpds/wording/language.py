@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from krpds.graph.keys import HAN, has_han
 from krpds.messages import Turn
@@ -27,15 +28,19 @@ def language_of(turns: Sequence[Turn], names: Sequence[str] = ()) -> Language:
     longest_first = sorted(filter(None, set(names)), key=lambda name: (-len(name), name))
     texts = [turn.text for turn in reversed(turns) if turn.by_user]
     for text in texts:
+        folded = text.casefold()
         for name in longest_first:
-            text = re.sub(
-                rf"(?i)(?<![A-Za-z]){re.escape(name)}(?![A-Za-z])" if name.isascii() else re.escape(name),
-                " ",
-                text,
-            )
+            if name.casefold() in folded:
+                text = _as_typed(name).sub(" ", text)
         if language := _language(text):
             return language
     return "zh" if any(map(has_han, names)) else "en"
+
+
+@lru_cache(maxsize=4096)
+def _as_typed(name: str) -> re.Pattern[str]:
+    escaped = re.escape(name)
+    return re.compile(rf"(?i)(?<![A-Za-z]){escaped}(?![A-Za-z])" if name.isascii() else escaped)
 
 
 def _language(text: str) -> Language | None:

@@ -7,6 +7,7 @@ is read as stored strings in a frame of other words, and both are compared with 
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from krpds.graph.keys import has_han, relation_words
@@ -14,6 +15,8 @@ from krpds.graph.units import stem
 from krpds.plan import Draft, Plan, Quoted
 from krpds.reply import Repair
 from krpds.verification.check_lists import counts
+from krpds.verification.ranges import covering, within
+from krpds.verification.swaps import Edit
 from krpds.wording.llm_words import STORED, Vocabulary, Word, negations, read_words
 from krpds.wording.phrases import Statement, Stored, outline, unstopped
 
@@ -23,10 +26,10 @@ _ALIKE = {"-": "[-‐‑–—]", " ": r"\s", "'": "['’]"}
 _ROLES = [
     (re.compile(pattern), role)
     for pattern, role in (
-        ("R+oH|HsR", "T"),  # the founder of H; H's founder
-        ("R+oT|TsR", "H"),
-        ("R+bT|yTR", "T"),  # founded by T; 由T创办
-        ("R+bH|yHR", "H"),
+        ("RoH|HsR", "T"),  # the founder of H; H's founder
+        ("RoT|TsR", "H"),
+        ("RbT|yTR", "T"),  # founded by T; 由T创办
+        ("RbH|yHR", "H"),
         ("Ti?R+H", "T"),  # T founded H
         ("Hi?R+T", "H"),
     )
@@ -54,6 +57,7 @@ class Bounds:
         stored = self._names | {_bare(t.text) for statement in self._statements for t in statement.targets}
         self._stored = sorted(stored | {text for text, _ in self._quoted}, key=lambda s: (-len(s), s))
         self._pattern = re.compile("|".join(f"({_loosely(text)})" for text in self._stored), re.IGNORECASE)
+        self._read = cache(self._reading)  # a draft that needs no mending is read three times
         self._chinese = plan.language == "zh"
         self._own = self._read(built_in.text)
         self._vocabulary = Vocabulary(self._own.words, self._chinese, question)
@@ -62,22 +66,24 @@ class Bounds:
         """Spell stored strings as stored, and drop emphasis marks and the sentences that state no fact."""
         found, frame, words = self._read(text)
         edits = [
-            (start, end, stored, "a name or value was not written as stored")
+            Edit(start, end, stored, "a name or value was not written as stored")
             for stored, start, end in found
             if text[start:end] != stored
         ]
-        edits += [(*mark.span(), "", "a reply is plain text") for mark in re.finditer(r"\*\*", frame)]
+        edits += [Edit(*mark.span(), "", "a reply is plain text") for mark in re.finditer(r"\*\*", frame)]
+        dropped = []
         for sentence in _SENTENCE.finditer(frame):
             start, end = sentence.span()
-            inside = [word for word in words if start <= word.start < end]
-            held = [item.stored for item in found if start <= item.start < end]
+            inside, held = within(words, start, end), [item.stored for item in within(found, start, end)]
             states = not self._names.issuperset(held)
             fits = len(held) > 1 or any(counts(sentence[0]))  # a hop of a chain, or the rest of a list
             fits = fits and all(self._vocabulary.allows(word) or word.text == "*" for word in inside)
             polite = not held and all(map(self._vocabulary.is_courtesy, inside))
             if not (states or fits or polite):
-                edits = [edit for edit in edits if not start <= edit[0] < end]
-                edits.append((start, end, "", "the sentence says something that the chosen facts do not"))
+                dropped.append(
+                    Edit(start, end, "", "the sentence says something that the chosen facts do not")
+                )
+        edits = dropped + [edit for edit in edits if not covering(dropped, edit.start, edit.start + 1)]
         repairs = [Repair(text[start:end].strip(), new, why) for start, end, new, why in sorted(edits)]
         for start, end, new, _ in sorted(edits, reverse=True):
             text = text[:start] + new + text[end:]
@@ -96,7 +102,7 @@ class Bounds:
             taken[value] += 1
         return Draft(text, tuple(quoted), tuple((start, end) for _, start, end in found))
 
-    def _read(self, text: str) -> _Reading:
+    def _reading(self, text: str) -> _Reading:
         found = [
             _Found(m[0] if m[0] in self._stored else self._stored[(m.lastindex or 1) - 1], *m.span())
             for m in self._pattern.finditer(text)

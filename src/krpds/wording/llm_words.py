@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from krpds.graph.keys import HAN, has_han
 from krpds.graph.units import stem
-from krpds.verification.cues import words_of
+from krpds.verification.cues import notions_of
 
 STORED = "\ufffc"  # stands in a frame for a stored name or value
 
@@ -62,6 +62,7 @@ _LOOSE = {
     "#near": _phrases("places"),
     "#price": _phrases("价格"),
 }
+_VOCABULARIES = {"glue": _GLUE, "courtesy": _COURTESY, "in part": _IN_PART, "dispensable": _DISPENSABLE}
 _NOT_ONE_THING = "#reduced"  # students are not seniors
 
 
@@ -78,18 +79,20 @@ def read_words(frame: str) -> list[Word]:
     tokens = list(_TOKEN.finditer(frame))
     meanings = [{stem(token[0].lower())} for token in tokens]
     kinds = [set[str]() for _ in tokens]
-    found: dict[tuple[int, int], set[str]] = {}
-    vocabularies = {"glue": _GLUE, "courtesy": _COURTESY, "in part": _IN_PART, "dispensable": _DISPENSABLE}
+    found: dict[tuple[int, int], frozenset[str]] = {}
     for size in range(1, _LONGEST_PHRASE + 1):
         for first in range(len(tokens) - size + 1):
             last = first + size
             phrase = re.sub("['’]", " ", frame[tokens[first].start() : tokens[last - 1].end()].lower())
-            found[first, last] = {word for word in words_of(phrase) if word[0] == "#"} - {_NOT_ONE_THING}
-            shorter = found.get((first + 1, last), set()) | found.get((first, last - 1), set())
-            loose = {notion for notion, phrases in _LOOSE.items() if phrase in phrases}
+            found[first, last] = notions_of(phrase) - {_NOT_ONE_THING}
+            own = found[first, last].difference(
+                found.get((first + 1, last), ()), found.get((first, last - 1), ())
+            )
+            own |= {notion for notion, phrases in _LOOSE.items() if phrase in phrases}
+            held = {kind for kind, phrases in _VOCABULARIES.items() if phrase in phrases}
             for place in range(first, last):
-                meanings[place] |= (found[first, last] - shorter) | loose
-                kinds[place] |= {kind for kind, phrases in vocabularies.items() if phrase in phrases}
+                meanings[place] |= own
+                kinds[place] |= held
     return [
         Word(token[0].lower(), *token.span(), frozenset(meaning), frozenset(kind))
         for token, meaning, kind in zip(tokens, meanings, kinds, strict=True)
