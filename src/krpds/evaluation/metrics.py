@@ -64,8 +64,7 @@ def bleu(references: Sequence[Text], replies: Sequence[Text]) -> tuple[float, ..
 
 def distinct(replies: Sequence[Text], order: int, published: bool = False) -> float:
     """Different n-grams over all n-grams. The published variant drops each reply's last one."""
-    starts_dropped = order if published else order - 1
-    ngrams = [tuple(text[at : at + order]) for text in replies for at in range(len(text) - starts_dropped)]
+    ngrams = [ngram for text in replies for ngram in nltk.ngrams(text[:-1] if published else text, order)]
     return 100 * len(set(ngrams)) / len(ngrams) if ngrams else 0.0
 
 

@@ -19,6 +19,7 @@ from krpds.graph import Graph
 from krpds.graph.lookup import EntityIndex, neighbourhood
 from krpds.messages import checked_text
 from krpds.reply import Reply, Verdict
+from krpds.server.schemas import StoredFact
 
 if TYPE_CHECKING:
     from krpds.bot import Bot
@@ -38,14 +39,6 @@ _INSTRUCTIONS = (
 class Message:
     role: Literal["user", "assistant", "system"]
     content: str
-
-
-@dataclass(frozen=True)
-class StoredFact:
-    head: str
-    relation: str
-    tail: str
-    source: str
 
 
 @dataclass(frozen=True)
@@ -96,7 +89,7 @@ class _Tools:
         if not matches:
             raise ToolError("nothing in the graph has such a name; try a shorter part of it")
         found = neighbourhood(self._graph, matches[0], limit)
-        facts = tuple(StoredFact(*fact.bare, fact.source) for fact in found.facts)
+        facts = tuple(StoredFact(**fact._asdict()) for fact in found.facts)
         return Entry(found.name, facts, found.total, tuple(matches[1:]))
 
     def verify_draft(
