@@ -5,7 +5,7 @@ import pytest
 from krpds import Bot, Graph
 from krpds.linking.linker import Linker
 from krpds.reasoning.encoder import DEFAULT_ENCODER, shared_encoder
-from krpds.reasoning.neighbourhood import follow, follow_first
+from krpds.reasoning.neighbourhood import follow
 
 BOOKS = [(f"Volume {number}", "author", "Ida Quill") for number in range(1, 1001)]
 MEMBERS = [("Harbour League", "member", f"Club {number}") for number in range(1, 1001)]
@@ -29,12 +29,10 @@ def test_a_member_that_is_named_comes_first_wherever_it_is_stored(bot):
     assert bot.reply("Is Club 900 a member of Harbour League?").facts[0].tail == "Club 900"
 
 
-@pytest.mark.parametrize("book", ["Volume 1", "Volume 900"])
-def test_a_walk_back_through_a_hub_does_not_count_its_own_start(bot, book):
+def test_only_the_first_ends_of_a_hub_are_walked_to(bot):
     route = (("author", False), ("author", True))
-    walks, unlisted = follow_first(bot.graph, book, route, ())
-    assert len(walks) <= 200
-    assert len(walks) + unlisted["Ida Quill"] == len(follow(bot.graph, book, route)) == 999
+    assert len(follow(bot.graph, "Volume 900", route)) == 999
+    assert len(follow(bot.graph, "Volume 900", route, named=["Volume 900", "Volume 901"])) == 201
 
 
 def test_a_short_form_of_very_many_entities_names_none():

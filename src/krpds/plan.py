@@ -44,7 +44,6 @@ class Choice:
     score: float = 1.0
     piece: tuple[int, int] | None = None  # of a passage: the sentence to quote, as a range of the tail
     lead_in: Triple | None = None  # the fact of an earlier turn that brought up the first entity
-    unlisted: int = 0  # more facts of this one's list, which are counted but are not in the plan
 
     @property
     def triple(self) -> Triple:

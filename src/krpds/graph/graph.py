@@ -126,3 +126,8 @@ class Graph:
     @cached_property
     def alias_relations(self) -> frozenset[str]:
         return frozenset(filter(is_alias_relation, self._by_relation))
+
+
+def one_hop(graph: Graph, origin: str, relation: str, inverse: bool) -> Sequence[Triple]:
+    """The facts of one relation that begin in `origin`, or with `inverse` that end in it."""
+    return (graph.incoming(origin) if inverse else graph.outgoing(origin)).get(relation, ())

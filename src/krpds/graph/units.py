@@ -44,7 +44,7 @@ def stem(word: str) -> str:
     return _ENDING.sub("", word)
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=50_000)
 def units(text: str) -> frozenset[str]:
     """The stems of a text's units, without function words. Only its first 2,000 characters count."""
     return frozenset(stem(unit.key) for unit in unit_spans(text[:2000]) if unit.key not in FUNCTION_WORDS)

@@ -18,7 +18,8 @@ def narrow(
     rest = units(text[: mention.start] + " " + text[mention.end :])
     common = frozenset.intersection(*map(units, mention.names))
     hits = {name: len((units(name) - common) & rest) for name in mention.names}
-    names = [name for name in mention.names if hits[name] == max(hits.values())]
+    most = max(hits.values())
+    names = [name for name in mention.names if hits[name] == most]
     values = [name for other in mentions if other != mention and not other.weak for name in other.names[:3]]
     names = [name for name in names if any(graph.between(name, value) for value in values)] or names
     for turn in reversed(earlier):

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple, cast
 
 from krpds.graph import Graph, Triple
@@ -11,7 +10,7 @@ from krpds.graph.passages import sentences
 from krpds.graph.units import share, units
 from krpds.plan import SMALL_TALK, Act, Choice, Language, Plan, Step
 from krpds.reasoning.history import Start
-from krpds.reasoning.neighbourhood import Route, Walk, follow_first, route_of
+from krpds.reasoning.neighbourhood import Route, Walk, follow, route_of
 from krpds.reasoning.scene import Option, Scene
 from krpds.reasoning.settings import SelectorSettings
 from krpds.reasoning.triples import ACTS, Prediction
@@ -136,19 +135,17 @@ class Decision:
             return
         for name in start.mention.names if start.mention.how == "value" else [start.name]:
             lead_in = self._history.lead_in(start._replace(name=name), option.walk)
-            for walk, unlisted in self._along(name, route_of(option.walk)):
-                yield Choice(walk, round(min(score, 1.0), 3), None, lead_in, unlisted)
+            for walk in self._along(name, route_of(option.walk)):
+                yield Choice(walk, round(min(score, 1.0), 3), None, lead_in)
 
-    def _along(self, name: str, route: Route) -> Iterator[tuple[Walk, int]]:
-        """Each walk, the first of a list with its `Choice.unlisted`. What is named or unsaid comes first."""
+    def _along(self, name: str, route: Route) -> list[Walk]:
+        """In a long list, what is named or unsaid comes first. A hub's is cut; the wording counts it."""
         mentions = (mention for mention in self._history.turns[-1].mentions if not mention.weak)
         named = {name for mention in mentions for name in mention.names[:_MAX_NAMED]}
-        walks, unlisted = follow_first(self._graph, name, route, named)
+        walks, said = follow(self._graph, name, route, named), self._history.triple_age
         if len(route) == 1 and len(walks) > 10:
-            walks.sort(
-                key=lambda walk: (walk[-1].target not in named, walk[-1].triple in self._history.triple_age)
-            )
-        return ((walk, unlisted.pop(walk[-1].origin, 0)) for walk in walks)
+            walks.sort(key=lambda walk: (walk[-1].target not in named, walk[-1].triple in said))
+        return walks
 
     def _volunteer(self, language: Language) -> Plan:
         """As a companion: the likeliest triple, and the few others that would be said with it."""
@@ -179,8 +176,7 @@ class Decision:
         order = list(self._graph.outgoing(start.name) or self._graph.incoming(start.name))
         routes = list(dict.fromkeys(map(route_of, own)))[:_OVERVIEW_RELATIONS]
         for route in sorted(routes, key=lambda route: order.index(route[0][0])):
-            for walk, unlisted in self._along(start.name, route):
-                yield replace(self._choice(start, walk, score), unlisted=unlisted)
+            yield from (self._choice(start, walk, score) for walk in self._along(start.name, route))
 
     def _choice(
         self, start: Start, walk: tuple[Step, ...], score: float, piece: tuple[int, int] | None = None

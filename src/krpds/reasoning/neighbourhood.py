@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from krpds.graph import Graph, Triple
+from krpds.graph.graph import one_hop
 from krpds.plan import Step
 
 HOPS = 3
@@ -30,11 +31,6 @@ class Neighbourhood(NamedTuple):
     far_walks: list[Walk]  # one for each route of two or three hops
 
 
-class Followed(NamedTuple):
-    walks: list[Walk]
-    unlisted: dict[str, int]  # by the origin of a last hop: how many more ends it has than the walks reach
-
-
 def route_of(walk: Walk) -> Route:
     return tuple((step.triple.relation, step.inverse) for step in walk)
 
@@ -44,10 +40,6 @@ def groups(graph: Graph, name: str) -> Iterator[Group]:
         for _, (relation, triples) in zip(range(MAX_RELATIONS), edges.items(), strict=False):
             if not (inverse and relation in graph.passage_relations):
                 yield Group(relation, inverse, triples)
-
-
-def group_of(graph: Graph, name: str, relation: str, inverse: bool) -> Sequence[Triple]:
-    return (graph.incoming(name) if inverse else graph.outgoing(name)).get(relation, ())
 
 
 def explore(graph: Graph, start: str) -> Neighbourhood:
@@ -103,35 +95,27 @@ def _frontier(graph: Graph, walks: list[Walk]) -> list[Walk]:
     return live[:_MAX_FRONTIER]
 
 
-def follow(graph: Graph, start: str, route: Route) -> list[Walk]:
-    """Every walk from `start` along `route`: where eq. 8 leaves mass, and how it got there."""
-    return _follow(graph, start, route, None).walks
+def follow(graph: Graph, start: str, route: Route, named: Collection[str] | None = None) -> list[Walk]:
+    """Every walk from `start` along `route`: where eq. 8 leaves mass, and how it got there.
 
-
-def follow_first(graph: Graph, start: str, route: Route, named: Collection[str]) -> Followed:
-    """As `follow`, but where the last hop has very many ends, only the first and those `named` are walked."""
-    return _follow(graph, start, route, named)
-
-
-def _follow(graph: Graph, start: str, route: Route, named: Collection[str] | None) -> Followed:
+    Given `named`, a last hop with very many ends reaches only the first of them and those named.
+    """
     walks: list[Walk] = [()]
-    unlisted = {}
     for hop, (relation, inverse) in enumerate(route, 1):
         reached: dict[Triple, Walk] = {}
         for walk in walks:
             here = walk[-1].target if walk else start
             visited = {start, *(step.target for step in walk)} if walk else set()
-            listed = group = group_of(graph, here, relation, inverse)
+            group = one_hop(graph, here, relation, inverse)
             if named is not None and hop == len(route) and len(group) > _MAX_LISTED:
-                ends = ((name, here) if inverse else (here, name) for name in sorted({*named, *visited}))
-                wanted = [
+                ends = ((name, here) if inverse else (here, name) for name in sorted(named))
+                wanted = (
                     t for head, tail in ends for t in graph.between(head, tail) if t.relation == relation
-                ]
-                listed = list(dict.fromkeys([*group[:_MAX_LISTED], *wanted]))
-                unlisted[here] = len(group) - len(listed)
-            for triple in listed:
+                )
+                group = [*group[:_MAX_LISTED], *wanted]
+            for triple in group:
                 step = Step(triple, inverse)
                 if step.target not in visited:
                     reached.setdefault(triple, (*walk, step))
         walks = list(reached.values())
-    return Followed(walks, unlisted)
+    return walks

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from krpds.graph import Graph, Triple
+from krpds.graph.graph import one_hop
 from krpds.graph.matrices import matrices
 from krpds.graph.passages import sentences
 from krpds.graph.units import share, units
@@ -20,7 +21,7 @@ from krpds.reasoning import features
 from krpds.reasoning.cues import ENTITY, RELATION, Cue, entity_cue, relation_cue, sentence_cue
 from krpds.reasoning.encoder import SentenceEncoder
 from krpds.reasoning.history import History, Start
-from krpds.reasoning.neighbourhood import FAN_OUT, HOPS, Group, Walk, explore, group_of, groups
+from krpds.reasoning.neighbourhood import FAN_OUT, HOPS, Group, Walk, explore, groups
 from krpds.reasoning.question import Question, mask, read_question
 
 PAIR_FEATURES = 4
@@ -151,7 +152,7 @@ class SceneBuilder:
             if piece:
                 sentence = (piece[0], last.target[piece[0] : piece[1]])
                 cues.append(sentence_cue(sentence[1]))
-            size = len(group_of(graph, last.origin, last.triple.relation, last.inverse))
+            size = len(one_hop(graph, last.origin, last.triple.relation, last.inverse))
             walk_rows.append(features.walk_features(walk, size, sentence, history, question, graph))
             hops = [2 * column[step.triple.relation] + step.inverse for step in walk] + [0] * (
                 HOPS - len(walk)

@@ -1,9 +1,10 @@
 """The stricter check on the bot's own drafts, which say where each fact is quoted."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from krpds.graph import Graph, Triple
+from krpds.graph.graph import one_hop
 from krpds.graph.keys import relation_words
 from krpds.plan import Draft, Quoted, Step
 from krpds.verification.ranges import Span, cuts_a_number
@@ -60,7 +61,7 @@ def unstated_counts(draft: Draft, graph: Graph, said: frozenset[Triple]) -> set[
         for inverse in (False, True)
     )
     for place, count in lists.items():
-        size = len(_hop(graph, *place))
+        size = len(one_hop(graph, *place))
         told += size
         sizes |= {size - count, size - count - earlier[place]}
     chains = (quoted.choice.steps for quoted in draft.quoted if len(quoted.choice.steps) > 1)
@@ -68,10 +69,6 @@ def unstated_counts(draft: Draft, graph: Graph, said: frozenset[Triple]) -> set[
     for origin, hops in routes:
         reached = {origin}  # a chain that fans out is cut between its branches
         for hop in hops[:-1]:
-            reached = {Step(t, hop[1]).target for name in reached for t in _hop(graph, name, *hop)}
-        sizes.add(sum(len(_hop(graph, name, *hops[-1])) for name in reached) - told)
+            reached = {Step(t, hop[1]).target for name in reached for t in one_hop(graph, name, *hop)}
+        sizes.add(sum(len(one_hop(graph, name, *hops[-1])) for name in reached) - told)
     return sizes
-
-
-def _hop(graph: Graph, origin: str, relation: str, inverse: bool) -> Sequence[Triple]:
-    return (graph.incoming(origin) if inverse else graph.outgoing(origin)).get(relation, ())

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 from krpds.graph import Graph
+from krpds.graph.graph import one_hop
 from krpds.plan import Choice, Draft, Quoted, Step
 
 MOST_STATED = 10
@@ -98,8 +99,7 @@ def _length(values: Sequence[Choice], graph: Graph | None) -> int:
     if graph is None or len(values) <= WHOLE_LIST:
         return len(values)
     step = values[0].steps[-1]
-    edges = graph.incoming(step.origin) if step.inverse else graph.outgoing(step.origin)
-    return max(len(values), len(edges.get(step.triple.relation, ())))
+    return max(len(values), len(one_hop(graph, step.origin, step.triple.relation, step.inverse)))
 
 
 def _first_lists(lists: list[list[Choice]]) -> list[list[Choice]]:
