@@ -38,11 +38,13 @@ def test_floats_come_back_rounded_to_half_and_integers_whole(folder):
 
 
 @pytest.mark.parametrize("name", ["part.json", "part.safetensors"])
-@pytest.mark.parametrize("content", [None, b"", b"[]", b"\xff\xfe\x00", "half"])
+@pytest.mark.parametrize("content", [None, b"", b"[]", b"\xff\xfe\x00", "half", "deep"])
 def test_a_damaged_file_is_named(folder, name, content):
     path = folder / name
     if content is None:
         path.unlink()
+    elif content == "deep":
+        path.write_text("[" * 100_000)
     else:
         path.write_bytes(path.read_bytes()[:-9] if content == "half" else content)
     with pytest.raises(KrpdsError, match=f"{name}: "):
@@ -65,6 +67,8 @@ def test_settings_are_built_with_their_nested_ones():
     [
         ({"size": 1, "inner": {"pace": 1}}, "f: inner: unknown setting 'pace'"),
         ({"size": "3"}, "f: size must be of type int"),
+        ({"size": 1, "inner": {"rate": 10**400}}, "f: inner: rate is too large"),
+        ({"size": 1, "inner": {"rate": float("nan")}}, "f: inner: rate .* not a number"),
         ({}, "size"),
         ([], "expected an object"),
     ],

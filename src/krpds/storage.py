@@ -2,18 +2,19 @@
 
 import hashlib
 import json
+import math
 import os
-from collections.abc import Mapping
-from contextlib import suppress
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import is_dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, get_args, get_origin, get_type_hints
-
-import safetensors.torch
-from safetensors import SafetensorError
-from torch import Tensor
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, get_args, get_origin, get_type_hints
 
 from krpds.errors import KrpdsError
+
+if TYPE_CHECKING:  # torch is imported late, since `krpds rate` and `krpds data` only write files
+    from torch import Tensor
 
 FORMAT_VERSION = 1
 Settings = TypeVar("Settings")
@@ -21,11 +22,18 @@ Settings = TypeVar("Settings")
 
 class Part(NamedTuple):
     settings: dict[str, Any]
-    tensors: dict[str, Tensor]
+    tensors: dict[str, "Tensor"]
 
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Replace a file so that a reader, or a killed run, sees the old content or the new."""
+    with _replacing(path, content):
+        pass
+
+
+@contextmanager
+def _replacing(path: Path, content: bytes) -> Iterator[None]:
+    """The content is on disk before the block, and takes the file's place after it."""
     temporary = path.with_name(f".{path.name}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -33,30 +41,54 @@ def write_atomically(path: Path, content: bytes) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
+        yield
         temporary.replace(path)
     except OSError as error:
+        raise KrpdsError(f"{path}: cannot be written ({error.strerror})") from error
+    finally:
         with suppress(OSError):
             temporary.unlink()
-        raise KrpdsError(f"{path}: cannot be written ({error.strerror})") from error
 
 
-def save_part(folder: Path, name: str, settings: Mapping[str, Any], tensors: Mapping[str, Tensor]) -> None:
-    """Floats are stored as fp16. The JSON holds the weights' check sum, so two runs' files cannot mix."""
+def save_part(folder: Path, name: str, settings: Mapping[str, Any], tensors: Mapping[str, "Tensor"]) -> None:
+    """Floats are stored as fp16. The JSON holds the weights' check sum, so two runs' files cannot mix.
+
+    Two files cannot be replaced at once. So the JSON is replaced last, and until then the earlier weights
+    are kept under their check sum, where `load_part` finds them.
+    """
+    import safetensors.torch
+
     stored = {key: (t.half() if t.is_floating_point() else t) for key, t in tensors.items()}
     weights = safetensors.torch.save({key: t.detach().cpu().contiguous() for key, t in stored.items()})
-    record = {"version": FORMAT_VERSION, "sha256": hashlib.sha256(weights).hexdigest(), "settings": settings}
+    record = {"version": FORMAT_VERSION, "sha256": _check_sum(weights), "settings": settings}
     text = json.dumps(record, ensure_ascii=False, indent=1) + "\n"
-    write_atomically(folder / f"{name}.safetensors", weights)
-    write_atomically(folder / f"{name}.json", text.encode())
+    path, weights_path = folder / f"{name}.json", folder / f"{name}.safetensors"
+    with _replacing(path, text.encode()), _replacing(weights_path, weights):
+        if weights_path.exists():
+            weights_path.replace(folder / f".{name}.earlier-{_check_sum(_read(weights_path))}")
+    for earlier in _earlier_weights(folder, name).values():
+        with suppress(OSError):
+            earlier.unlink()
+
+
+def _earlier_weights(folder: Path, name: str) -> dict[str, Path]:
+    """What unfinished saves set aside, by check sum."""
+    return {path.name.rpartition("-")[2]: path for path in folder.glob(f".{name}.earlier-*")}
+
+
+def _check_sum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def load_part(folder: Path, name: str) -> Part:
     """A part's settings and its tensors, with floats as fp32."""
+    import safetensors.torch
+
     path, weights_path = folder / f"{name}.json", folder / f"{name}.safetensors"
     content = _read(path)
     try:
         record = json.loads(content)
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise KrpdsError(f"{path}: not valid JSON ({error})") from error
     if not isinstance(record, dict) or not isinstance(record.get("version"), int):
         raise KrpdsError(f'{path}: not a part of a model, as it has no "version"')
@@ -64,12 +96,13 @@ def load_part(folder: Path, name: str) -> Part:
         raise KrpdsError(f"{path}: format version {record['version']} needs a newer krpds")
     if not isinstance(record.get("settings"), dict):
         raise KrpdsError(f'{path}: "settings" must be an object')
+    weights_path = _earlier_weights(folder, name).get(str(record.get("sha256")), weights_path)
     weights = _read(weights_path)
-    if hashlib.sha256(weights).hexdigest() != record.get("sha256"):
+    if _check_sum(weights) != record.get("sha256"):
         raise KrpdsError(f"{weights_path}: truncated or changed; its check sum is not the one in {path.name}")
     try:
         tensors = safetensors.torch.load(weights)
-    except SafetensorError as error:
+    except safetensors.SafetensorError as error:
         raise KrpdsError(f"{weights_path}: not a safetensors file ({error})") from error
     return Part(
         record["settings"], {k: t.float() if t.is_floating_point() else t for k, t in tensors.items()}
@@ -107,7 +140,9 @@ def _checked(kind: Any, value: object, place: str) -> object:
         if get_args(kind)[-1] is not Ellipsis:
             return tuple(value)
         return tuple(_checked(get_args(kind)[0], item, place) for item in value)
-    if kind is float and type(value) is int:
+    if kind is float and isinstance(value, int | float) and not isinstance(value, bool):
+        if (isinstance(value, int) and abs(value) > sys.float_info.max) or math.isnan(value):
+            raise KrpdsError(f"{place} is too large, or not a number")
         return float(value)
     if kind in (bool, int, float, str) and type(value) is not kind:
         raise KrpdsError(f"{place} must be of type {kind.__name__}")
