@@ -19,7 +19,10 @@ from krpds.training import loop
 from krpds.training.learner import number_type
 from krpds.training.loop import FitSettings
 from krpds.training.place import Place
+from krpds.training.presets import paper_recipe
 from krpds.training.processes import processes
+from krpds.training.recipe import begin
+from krpds.training.transd import TransDSettings
 
 TOY = str(Path(__file__).with_name("toy_training.py"))
 
@@ -67,6 +70,12 @@ def test_a_truncated_checkpoint_is_refused(tmp_path):
     path.write_bytes(path.read_bytes()[:-20])
     with pytest.raises(KrpdsError, match="not a readable checkpoint"):
         run(path)
+
+
+def test_a_newer_checkpoint_is_refused_by_name(tmp_path):
+    safetensors.torch.save_file({"weight": torch.zeros(1)}, tmp_path / "run", {"version": "2"})
+    with pytest.raises(KrpdsError, match="run: not a checkpoint of this version"):
+        run(tmp_path / "run")
 
 
 def test_a_process_killed_mid_epoch_resumes_to_the_same_weights(tmp_path):
@@ -173,11 +182,27 @@ def test_a_full_disk_leaves_the_earlier_checkpoint_whole(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "wrong", [{"precision": "int8"}, {"accumulation": 0}, {"minutes": -1}, {"betas": [2]}]
+    "wrong", [{"precision": "int8"}, {"accumulation": 0}, {"minutes": -1}, {"betas": [2]}, {"seed": 2**64}]
 )
 def test_a_wrong_setting_is_named(wrong):
     with pytest.raises(KrpdsError, match=f"fit.json: .*{next(iter(wrong))}"):
         settings_from(FitSettings, wrong, "fit.json")
+
+
+def test_a_deeply_nested_change_is_refused():
+    with pytest.raises(KrpdsError, match="betas must be a list"):
+        paper_recipe("paper", changes=["betas=" + "[" * 100_000])
+
+
+def test_a_negative_seed_is_refused_where_numpy_would_fail():
+    with pytest.raises(KrpdsError, match="seed must be 0 or more"):
+        TransDSettings(seed=-1)
+
+
+def test_the_folder_of_a_papers_model_is_never_trained_over(tmp_path):
+    (tmp_path / "paper.json").touch()
+    with pytest.raises(KrpdsError, match="holds a finished model"):
+        begin(tmp_path)
 
 
 def test_the_missing_extra_is_named(monkeypatch):

@@ -75,5 +75,5 @@ def _change(text: str) -> tuple[str, object]:
         raise KrpdsError(f"--set {text}: expected key=value")
     try:
         return key, value if key == "backbone" else json.loads(value)
-    except ValueError:
+    except (ValueError, RecursionError):
         return key, value

@@ -13,6 +13,7 @@ from krpds.corpora.dialogue import Corpus
 from krpds.corpora.generated.conversations import generate
 from krpds.corpora.kdconv import DOMAINS, load_kdconv
 from krpds.errors import KrpdsError
+from krpds.paper_settings import is_paper_model
 from krpds.reasoning.batch import texts_of
 from krpds.reasoning.encoder import SentenceEncoder
 from krpds.reasoning.selector import Selector
@@ -68,7 +69,7 @@ def begin(out: Path) -> Path:
     """The folder for work in progress. A finished model is never trained over."""
     processes()  # a missing extra is named before anything is written
     work = out / WORK_FOLDER
-    if (out / "selector.json").exists() and not work.exists():
+    if is_paper_model(out) or ((out / "selector.json").exists() and not work.exists()):
         raise KrpdsError(f"{out}: holds a finished model; give another folder with --out, or delete this one")
     try:
         work.mkdir(parents=True, exist_ok=True)

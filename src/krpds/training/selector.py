@@ -1,6 +1,6 @@
 """Train the selector on prepared examples."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -72,7 +72,6 @@ def train_selector(
     names: NameVectors,
     settings: FitSettings,
     checkpoint: Path,
-    after_epoch: Callable[[int], None] | None = None,
     curve: Path | None = None,
 ) -> None:
     fit(
@@ -82,7 +81,6 @@ def train_selector(
         replace(settings, precision="fp32"),  # the traversal and the walks' probabilities need it
         checkpoint,
         "selector",
-        after_epoch,
         data_id=f"{len(examples)} {sum(len(example.options) for example in examples)}",
         curve=curve,
     )

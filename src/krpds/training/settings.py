@@ -30,5 +30,7 @@ class FitSettings:
             raise KrpdsError("accumulation and checkpoint_steps must be at least 1")
         if not (self.patience >= 0 and self.minutes >= 0):
             raise KrpdsError("patience and minutes must be 0 or more")
+        if abs(self.seed) >= 2**63:
+            raise KrpdsError("seed must fit in 64 bits")
         if len(self.betas) != 2 or not all(isinstance(b, int | float) and 0 <= b < 1 for b in self.betas):
             raise KrpdsError("betas must be two numbers, each at least 0 and below 1")

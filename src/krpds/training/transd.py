@@ -35,6 +35,8 @@ class TransDSettings:
     def __post_init__(self) -> None:
         if min(self.width, self.negatives, self.batch_size, self.epochs) < 1:
             raise KrpdsError("TransD: width, negatives, batch_size and epochs must be at least 1")
+        if self.seed < 0:
+            raise KrpdsError("TransD: seed must be 0 or more")
 
 
 @dataclass(frozen=True)
