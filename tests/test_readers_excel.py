@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from krpds import Graph, KrpdsError
-from krpds.graph.readers import excel
+from krpds.graph.readers import excel_limits
 
 
 @pytest.fixture
@@ -113,10 +113,17 @@ def test_empty_and_damaged_workbooks(load, tmp_path):
             Graph.load(path)
 
 
+def test_a_date_that_makes_calamine_panic_is_refused(book, load):
+    book.active["A1"] = -1e300
+    book.active["A1"].number_format = "yyyy-mm-dd"
+    with pytest.raises(KrpdsError, match=r"g\.xlsx: not a workbook, or a damaged one"):
+        load()
+
+
 def test_limits(book, load, monkeypatch):
     book.active["A1"] = book.active["XFD1000000"] = "x"
     with pytest.raises(KrpdsError, match="row 1000000: the sheet spans more than the limit"):
         load()
-    monkeypatch.setattr(excel, "MAX_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(excel_limits, "MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(KrpdsError, match=r"unpacks to .* over the limit of 1,000"):
         load()

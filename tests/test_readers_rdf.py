@@ -23,6 +23,11 @@ def facts(graph):
     return {"|".join(triple.bare) for triple in graph}
 
 
+def test_the_sign_of_a_triple_term_is_plain_text_in_a_literal_or_a_comment(load):
+    graph = load('# <<(\n:a :r \'1<<(n)\', """"2\n<<(n)""" ; :s "\\"<<(" .')
+    assert facts(graph) == {"a|r|1<<(n)", 'a|r|"2\n<<(n)', 'a|s|"<<('}
+
+
 def test_labels_become_names_and_other_labels_aliases(load):
     graph = load(
         ':a rdfs:label "诊所"@zh, "Harbour Clinic"@en ; skos:altLabel "HC" ;\n'

@@ -1,13 +1,12 @@
 """Question sets: JSON Lines, each a conversation and what its last reply must be."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
 
 from krpds.corpora.dialogue import Bare
-from krpds.corpora.lines import read_lines
+from krpds.corpora.lines import read_each_line
 from krpds.errors import KrpdsError
 from krpds.graph import Graph
 from krpds.graph.keys import has_han
@@ -58,19 +57,8 @@ def _graph_beside(file: Path) -> Graph:
 
 
 def read_cases(path: Path) -> list[Case]:
-    cases = []
-    for number, line in enumerate(read_lines(path), 1):
-        if not line.strip():
-            continue
-        try:
-            # A number stays as typed, since it is compared with a graph's text.
-            cases.append(_case(json.loads(line, parse_int=str, parse_float=str), f"{path.name}:{number}"))
-        except json.JSONDecodeError as error:
-            raise KrpdsError(f"{path}:{number}: not JSON ({error.msg}, column {error.colno})") from error
-        except RecursionError as error:
-            raise KrpdsError(f"{path}:{number}: the JSON is nested too deeply") from error
-        except KrpdsError as error:
-            raise KrpdsError(f"{path}:{number}: {error}") from error
+    # A number stays as typed, since it is compared with a graph's text.
+    cases = read_each_line(path, lambda line, place: _case(line, f"{path.name}:{place}"), number=str)
     if not cases:
         raise KrpdsError(f"{path}: holds no questions")
     return cases

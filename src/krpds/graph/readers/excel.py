@@ -13,8 +13,8 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Pass
 from krpds.errors import KrpdsError
 from krpds.graph.readers.excel_cells import cell_text
 from krpds.graph.readers.excel_details import SheetDetails, read_details
+from krpds.graph.readers.excel_limits import check_ods_spans, check_unpacked_size
 from krpds.graph.readers.grid import Row, read_grid
-from krpds.graph.readers.limits import MAX_UNPACKED_BYTES
 from krpds.graph.readers.reading import Origin, Reading, listed, quoted
 from krpds.graph.readers.text import read_bytes
 
@@ -40,7 +40,9 @@ def workbook_sheets(path: Path) -> list[tuple[Origin, list[Row]]]:
         raise
     except PasswordError as error:
         raise KrpdsError(f"{path}: the workbook has a password; save a copy without one") from error
-    except _DAMAGE as error:
+    except BaseException as error:  # a panic in calamine is no Exception, and its class cannot be imported
+        if not isinstance(error, _DAMAGE) and type(error).__name__ != "PanicException":
+            raise
         raise KrpdsError(f"{path}: not a workbook, or a damaged one ({quoted(str(error))})") from error
 
 
@@ -55,13 +57,11 @@ def _sheets(data: bytes, path: Path) -> Iterator[tuple[Origin, list[Row]]]:
 
 
 def _details(data: bytes, path: Path) -> dict[str, SheetDetails]:
-    """Look inside a zipped workbook first, because calamine would unpack it whatever its size."""
     if not zipfile.is_zipfile(io.BytesIO(data)):
         return {}
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        size = sum(part.file_size for part in archive.infolist())
-        if size > MAX_UNPACKED_BYTES:
-            raise KrpdsError(f"{path}: unpacks to {size:,} bytes, over the limit of {MAX_UNPACKED_BYTES:,}")
+        check_unpacked_size(archive, path)
+        check_ods_spans(archive, path)
         return read_details(archive, path)
 
 

@@ -9,7 +9,7 @@ from xml.parsers import expat
 from zipfile import ZipFile
 
 from krpds.graph.readers.excel_cells import NumberFormat, parse_format
-from krpds.graph.readers.limits import MAX_SHEET_CELLS
+from krpds.graph.readers.excel_limits import SheetSpan
 from krpds.graph.readers.reading import Origin
 
 _REFERENCE = re.compile(r"([A-Za-z]{1,3})(\d+)")
@@ -70,9 +70,8 @@ class _Scanner:
 
     def __init__(self, styles: dict[str, NumberFormat], origin: Origin):
         self.details = SheetDetails()
-        self._styles, self._origin = styles, origin
+        self._styles, self._span = styles, SheetSpan(origin)
         self._row = self._column = -1
-        self._height = self._width = 0
         self._cell: dict[str, str] = {}
         self._tag = ""
         self._has_formula = self._has_value = False
@@ -100,13 +99,10 @@ class _Scanner:
             self.details.errors.append(cell.get("r", f"row {self._row + 1}"))
         elif self._has_formula and not self._has_value and kind != "str":  # "str" is a result of ""
             self.details.uncomputed.append(cell.get("r", f"row {self._row + 1}"))
-        if self._has_value:
-            if style := self._styles.get(cell.get("s", "0")):
-                self.details.formats[self._row, self._column] = style
-            self._height, self._width = max(self._height, self._row + 1), max(self._width, self._column + 1)
-            if self._height * self._width > MAX_SHEET_CELLS:
-                cause = f"the sheet spans more than the limit of {MAX_SHEET_CELLS:,} cells"
-                raise self._origin.error(self._row + 1, cause)
+        if self._has_value and (style := self._styles.get(cell.get("s", "0"))):
+            self.details.formats[self._row, self._column] = style
+        if self._has_value or kind in ("str", "inlineStr"):  # calamine keeps a blank text too
+            self._span.reach(self._row + 1, self._column + 1)
         self._cell, self._has_formula, self._has_value = {}, False, False
 
 

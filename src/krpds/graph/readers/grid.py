@@ -93,6 +93,7 @@ def _check_widths(rows: Sequence[Row], origin: Origin) -> None:
     least, most = first.extent, len(first.cells)
     if len({len(row.cells) for row in rows[1:]}) == 1 and not any(any(row.cells[most:]) for row in rows):
         most = max(most, len(rows[1].cells))  # every row but the header ends in a separator
+    width = most if most > least and any(any(row.cells[least:]) for row in rows) else least
     for row in rows:
         if not least <= len(row.cells) <= most:
             advice = (
@@ -102,7 +103,7 @@ def _check_widths(rows: Sequence[Row], origin: Origin) -> None:
             )
             found = f"{counted(len(row.cells), 'cell')}, but {origin.describe([first.place])} has {least}"
             raise origin.error(row.place, f"{found}; {advice}")
-        row.cells.extend([""] * (most - len(row.cells)))
+        row.cells[width:] = [""] * (width - len(row.cells))  # cut or padded
 
 
 def _recurs(rows: Sequence[Row], column: int) -> bool:

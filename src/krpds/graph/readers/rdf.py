@@ -21,6 +21,13 @@ RDF_FORMATS = {
     ".trig": RdfFormat.TRIG,
 }
 _POSITION = re.compile(r"^Parser error (?:at|between) [^:]*: ")
+_SKIPPED = (  # literals, IRIs, comments and escapes
+    *(rf"{quote * 3}(?:[^{quote}\\]++|\\.|{quote}(?!{quote * 2}))*+{quote * 3}" for quote in "\"'"),
+    *(rf"{quote}(?:[^{quote}\\\n]++|\\.)*+{quote}" for quote in "\"'"),
+    *(r"<[^<>\s]*+>", r"#[^\n]*+", r"\\."),
+)
+_TRIPLE_TERM = re.compile("|".join([r"(<<\()", *_SKIPPED]), re.DOTALL)
+_STAR = "statements about statements (RDF-star) are not supported"
 _PATIENCE = 200  # lines with no statement
 
 
@@ -82,9 +89,16 @@ class _LineFeed(io.RawIOBase):
         return size
 
 
+def _lines(origin: Origin, encoding: str | None) -> list[str]:
+    """Triple terms are refused before parsing, because deeply nested ones overflow the parser's stack."""
+    text = read_text(origin, encoding)
+    if "<<(" in text and (term := next((t for t in _TRIPLE_TERM.finditer(text) if t[1]), None)):
+        raise origin.error(text.count("\n", 0, term.start()) + 1, _STAR)
+    return split_lines(text, origin)
+
+
 def _statements(origin: Origin, file: int, encoding: str | None) -> Iterator[Statement]:
-    lines = split_lines(read_text(origin, encoding), origin)
-    feed = _LineFeed(lines)
+    feed = _LineFeed(_lines(origin, encoding))
     blanks: dict[str, str] = {}
 
     def resource(term: object) -> str:
@@ -92,7 +106,7 @@ def _statements(origin: Origin, file: int, encoding: str | None) -> Iterator[Sta
             return intern(term.value)
         if isinstance(term, BlankNode):  # numbered, because the parser's own names are random
             return blanks.setdefault(term.value, f"_:{file}.{len(blanks) + 1}")
-        raise origin.error(feed.line, "statements about statements (RDF-star) are not supported")
+        raise origin.error(feed.line, _STAR)
 
     try:
         for quad in parse(

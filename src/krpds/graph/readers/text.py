@@ -1,7 +1,6 @@
 """From a file to its bytes, and from bytes to text."""
 
 import math
-import stat
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -14,13 +13,16 @@ _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 _SAMPLE = 1000
 
 
+def check_size(path: Path) -> None:
+    if (size := path.stat().st_size) > MAX_FILE_BYTES:
+        raise KrpdsError(f"{path}: {size:,} bytes is over the limit of {MAX_FILE_BYTES:,}")
+
+
 def read_bytes(path: Path) -> bytes:
     try:
-        status = path.stat()
-        if not stat.S_ISREG(status.st_mode):
+        check_size(path)
+        if not path.is_file():
             raise KrpdsError(f"{path}: not a regular file")
-        if status.st_size > MAX_FILE_BYTES:
-            raise KrpdsError(f"{path}: {status.st_size:,} bytes is over the limit of {MAX_FILE_BYTES:,}")
         data = path.read_bytes()
     except FileNotFoundError:
         raise KrpdsError(f"{path}: no such file") from None
