@@ -74,6 +74,35 @@ def test_score_keeps_blank_lines_and_signs_its_figures(tmp_path):
     assert "distinct:published" in invoke(score, *files, "--published-distinct").stdout
 
 
+def scored(folder, references, replies):
+    (folder / "references").write_text(references, "utf-8")
+    (folder / "replies").write_text(replies, "utf-8")
+    files = "--references", folder / "references", "--replies", folder / "replies"
+    return json.loads(invoke(score, *files, "--json").stdout)
+
+
+@pytest.mark.parametrize(
+    ("references", "replies"),
+    [
+        ("café\nnaïve", "cafe\u0301\nnai\u0308f"),
+        ("cafe\u0301\nnaïve\n\n \n", "café\nnaïf"),
+        ("café\nnaïve", "café\nnaïf\n\n\n"),
+        ("café\rnaïve\r", "café\rnaïf\r\r"),
+        ("café\nnaïve\n\n", "café\nnaïf\n\n"),
+    ],
+)
+def test_score_ignores_how_accents_are_encoded_and_blank_lines_at_the_end(tmp_path, references, replies):
+    assert scored(tmp_path, references, replies) == scored(tmp_path, "café\nnaïve", "café\nnaïf")
+
+
+def test_score_takes_a_last_blank_line_for_an_empty_reply_only_if_the_count_fits(tmp_path):
+    assert scored(tmp_path, "a\nb\n\n\n", "a\n\n")["replies"] == 2
+    with pytest.raises(KrpdsError, match=r"has 2 lines, but .* has 4 lines \(the last 3 blank\)"):
+        scored(tmp_path, "a\nb\n", "a\n\n\n\n")
+    with pytest.raises(KrpdsError, match="only blank lines"):
+        scored(tmp_path, "\n", "\n")
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
