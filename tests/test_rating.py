@@ -1,9 +1,10 @@
-"""A human evaluation, from records to the report. The scores are made up, except the textbook's."""
+"""A human evaluation, from records to the report. The scores are made up, except the published example's."""
 
 import csv
 import json
 import sys
 
+import numpy as np
 import openpyxl
 import pytest
 from typer.testing import CliRunner
@@ -11,6 +12,7 @@ from typer.testing import CliRunner
 from krpds import KrpdsError, Reply
 from krpds.cli import app
 from krpds.cli.eval import _recorder
+from krpds.evaluation.rating.results import _kappa
 from krpds.evaluation.running import Record
 
 ITEM, CONTEXT, KNOWLEDGE, REPLY, FLUENCY, COHERENCE, STAMP = range(7)
@@ -94,20 +96,27 @@ def test_each_system_gets_its_own_means(filled):
     assert report(filled, filled / "rater-2.csv")["kappa"] == {"fluency": None, "coherence": None}
 
 
-def test_kappa_is_the_textbooks(tmp_path):
-    """Ten subjects, five raters and three categories, with kappa 0.42: the example of several ratings for
-    each subject in Fleiss, Levin and Paik, Statistical Methods for Rates and Proportions (2003), ch. 18."""
-    counts = ["140", "203", "005", "401", "302", "140", "500", "041", "104", "302"]
-    scores = [[score for score, count in enumerate(row) for _ in range(int(count))] for row in counts]
-    rate(
-        "new", records(tmp_path / "one.jsonl", "abcdefghij"), "-o", tmp_path, "--raters", 5, "--contexts", 10
-    )
+def test_kappa_matches_the_published_example():
+    """The worked example of Wikipedia's "Fleiss' kappa", as statsmodels' `test_inter_rater.py` has it."""
+    counts = [
+        *([0, 0, 0, 0, 14], [0, 2, 6, 4, 2], [0, 0, 3, 5, 6], [0, 3, 9, 2, 0], [2, 2, 8, 1, 1]),
+        *([7, 7, 0, 0, 0], [3, 2, 6, 3, 0], [2, 5, 3, 2, 2], [6, 5, 2, 1, 0], [0, 2, 2, 3, 7]),
+    ]
+    assert _kappa(np.array([np.repeat(range(5), row) for row in counts])) == pytest.approx(0.210, abs=0.0005)
+
+
+def test_the_reports_kappa_matches_a_hand_calculation(tmp_path):
+    """Of each reply's 10 pairs of raters, 10, 6, 4 and 2 agree. The scores are given 6, 6 and 8 times."""
+    scores = ["22222", "01111", "00022", "00112"]
+    agreement, chance = 22 / 40, (6**2 + 6**2 + 8**2) / 20**2
+    rate("new", records(tmp_path / "one.jsonl", "abcd"), "-o", tmp_path, "--raters", 5, "--contexts", 4)
     for rater in range(5):
         header, *rows = rows_of(tmp_path / f"rater-{rater + 1}.csv")
         for row in rows:
             row[FLUENCY], row[COHERENCE] = scores[int(row[ITEM]) - 1][rater], 2
         save(tmp_path / f"rater-{rater + 1}.csv", [header, *rows])
-    assert report(tmp_path)["kappa"] == {"fluency": pytest.approx(0.42, abs=0.005), "coherence": None}
+    kappa = (agreement - chance) / (1 - chance)
+    assert report(tmp_path)["kappa"] == {"fluency": pytest.approx(kappa), "coherence": None}
 
 
 @pytest.mark.parametrize(
@@ -197,6 +206,13 @@ def test_a_rater_is_never_left_out_silently(study):
     (study / "rater-2.csv").unlink()
     with pytest.raises(KrpdsError, match="no sheet of rater 2"):
         rate("report", study)
+
+
+def test_a_key_with_an_absurd_number_of_raters_is_refused(filled):
+    key = filled / "key.json"
+    key.write_text(json.dumps(json.loads(key.read_text()) | {"raters": 2**32}))
+    with pytest.raises(KrpdsError, match=r"key\.json: raters must be"):
+        rate("report", filled)
 
 
 def test_filled_sheets_are_never_written_over(filled, systems):

@@ -10,6 +10,7 @@ from rich.cells import cell_len, set_cell_size
 
 from krpds.cli.terminal import json_line, printable
 from krpds.errors import KrpdsError
+from krpds.evaluation.rating.rubric import ASPECTS, MAX_RATERS, RUBRIC
 
 FORMAT_VERSION = 1
 app = typer.Typer(no_args_is_help=True, help="Have people rate replies for fluency and coherence.")
@@ -20,7 +21,7 @@ Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="A sheet's en
 def new(
     records: Annotated[list[Path], typer.Argument(help="A file of `krpds eval --records` for each system.")],
     out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="The study's folder.")],
-    raters: Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="Sheets to write.")] = 4,
+    raters: Annotated[int, typer.Option(min=1, max=MAX_RATERS, metavar="N", help="Sheets to write.")] = 4,
     contexts: Annotated[int, typer.Option(min=1, metavar="N", help="Contexts to sample.")] = 100,
     seed: Annotated[int, typer.Option(metavar="N", help="For the sample and the order.")] = 0,
 ) -> None:
@@ -38,7 +39,6 @@ def form(
     encoding: Encoding = None,
 ) -> None:
     """Fill a sheet in the terminal. Each score is saved at once; run again to go on."""
-    from krpds.evaluation.rating.rubric import ASPECTS, RUBRIC
     from krpds.evaluation.rating.sheets import SHOWN, read_sheet, save_score
 
     if path.suffix.lower() != ".csv":

@@ -2,6 +2,7 @@
 
 ASPECTS = ("fluency", "coherence")
 SCORES = (0, 1, 2)
+MAX_RATERS = 1000
 RUBRIC = """\
 Give each reply two scores, each 0, 1 or 2.
 

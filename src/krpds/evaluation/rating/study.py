@@ -10,7 +10,7 @@ from random import Random
 from krpds.corpora.lines import read_lines
 from krpds.errors import KrpdsError
 from krpds.evaluation.rating.records import read_systems
-from krpds.evaluation.rating.rubric import RUBRIC
+from krpds.evaluation.rating.rubric import MAX_RATERS, RUBRIC
 from krpds.evaluation.rating.sheets import Stamp, write_blank_sheet
 from krpds.storage import settings_from, write_atomically
 
@@ -32,6 +32,10 @@ class Key:
     raters: int
     sampled_from: int  # the contexts that every system replied to
     items: tuple[Item, ...]  # item n of a sheet is items[n - 1]
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.raters <= MAX_RATERS:
+            raise KrpdsError(f"raters must be from 1 to {MAX_RATERS}")
 
 
 def begin_study(records: Sequence[Path], folder: Path, raters: int, contexts: int, seed: int) -> Key:
