@@ -6,6 +6,7 @@ from transformers import MBartConfig
 from transformers.models.mbart.modeling_mbart import MBartDecoderLayer, MBartEncoderLayer
 
 from krpds.wording.blocks import Block
+from krpds.wording.onnx_steps import OnnxSteps
 
 SIDES = {
     f"{side}_{name}": n
@@ -34,19 +35,19 @@ def test_the_parameters_are_in_the_order_that_an_optimiser_stored_them(decoding)
 def test_encoding():
     ours, theirs = pair(False)
     states = torch.randn(2, 5, 8)
-    assert torch.allclose(ours.encode(states, MASK), theirs(states, MASK), atol=1e-5)
+    assert torch.allclose(ours(states, MASK), theirs(states, MASK), atol=1e-5)
 
 
 def test_decoding():
     ours, theirs = pair(True)
     states, memory = torch.randn(2, 3, 8), torch.randn(2, 5, 8)
-    assert torch.allclose(
-        ours.decode(states, memory, MASK, {}), theirs(states, None, memory, MASK), atol=1e-5
-    )
+    assert torch.allclose(ours(states, MASK, memory), theirs(states, None, memory, MASK), atol=1e-5)
 
 
-def test_replies_may_share_one_memory_a_step_at_a_time():
+@pytest.mark.parametrize("replies", [1, 4])
+def test_onnx_runtime_takes_the_same_steps_one_by_one(replies):
     ours, theirs = pair(True)
-    states, memory, cache = torch.randn(4, 3, 8), torch.randn(1, 5, 8), {}
-    stepped = torch.cat([ours.decode(step, memory, MASK[1:], cache) for step in states.split(1, 1)], 1)
-    assert torch.allclose(stepped, theirs(states, None, memory.expand(4, -1, -1), MASK[1:]), atol=1e-5)
+    states, memory = torch.randn(replies, 3, 8), torch.randn(1, 5, 8)
+    step, each = OnnxSteps([ours, ours]).begin(memory, replies), memory.expand(replies, -1, -1)
+    stepped = torch.cat([step(part) for part in states.split(1, 1)], 1)
+    assert torch.allclose(stepped, theirs(theirs(states, None, each), None, each), atol=1e-5)

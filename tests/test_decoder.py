@@ -22,6 +22,7 @@ from krpds.training.targets import make_targets
 from krpds.wording.bart import BartSettings, PointerBart
 from krpds.wording.decoder import Decoder
 from krpds.wording.drafts import settled_relations
+from krpds.wording.onnx_steps import OnnxSteps
 from krpds.wording.sampling import Sampling
 from krpds.wording.source import read_source
 from krpds.wording.spans import clauses
@@ -151,12 +152,13 @@ def test_even_random_weights_state_each_fact_once_and_spell_none(decoder, style)
         assert style == "companion" or "？" not in draft.text
 
 
-def test_the_cache_gives_the_states_of_a_whole_pass(decoder):
+def test_single_steps_give_the_states_of_a_whole_pass(decoder):
     source = read_source([Turn("你好", True)], [choose(ABOUT)], PASSAGES, decoder.settings.vocabulary)
-    memory, cache = decoder.model.encode([source]), {}
-    fed = torch.tensor([[[token, 1, 0, -1] for token in (7, 16, 17, 18)]])
-    stepped = torch.cat([decoder.model.decode(step, memory, cache) for step in fed.split(1, 1)], 1)
-    assert torch.allclose(stepped, decoder.model.decode(fed, memory), atol=1e-4)
+    model, fed = decoder.model, torch.tensor([[[token, 1, 0, -1] for token in (7, 16, 17, 18)]])
+    memory = model.encode([source])
+    layers = OnnxSteps(model.decoder).begin(memory.states, 1)
+    stepped = torch.cat([layers(model.embed(step, memory, n)) for n, step in enumerate(fed.split(1, 1))], 1)
+    assert torch.allclose(model.output_norm(stepped), model.decode(fed, memory), atol=1e-4)
 
 
 def test_a_reply_depends_on_the_text_alone(decoder):

@@ -66,3 +66,9 @@ def test_reading_ahead_leaves_nothing_to_encode_and_changes_no_reply(bot, monkey
     bot.read_ahead([questions[0], [{"role": "nobody"}], *questions[1:]])
     monkeypatch.setattr(encoder, "_network", None)
     assert [bot.reply(question) for question in questions] == alone
+
+
+def test_a_name_of_100000_characters_is_quoted_whole():
+    name = "x7" * 50_000
+    reply = Bot(Graph.from_triples([(name, "phone", "555-0111")])).reply("Whose phone is 555-0111?")
+    assert [fact.head for fact in reply.facts] == [name]

@@ -10,6 +10,7 @@ from krpds.graph.units import FUNCTION_WORDS, Unit, unit_spans
 from krpds.linking.context import Mention
 
 MAX_NAMES = 60  # words that more names share name nothing
+_MAX_LENGTH = 300  # of a name, for comparing its parts
 _TITLES = frozenset({"dr", "doctor", "mr", "mrs", "ms", "miss", "prof", "professor"})
 _HAN_BEFORE = re.compile(r"(?:^|[\W问那下道])$")
 _HAN_AFTER = re.compile(r"$|[\W的呢吗是在有几多什怎]")
@@ -56,7 +57,9 @@ class PartialNames:
                 rarest = holders
             if len(rarest) <= MAX_NAMES:
                 typed = key(text[units[0].start : unit.end])
-                names = rarest if count == 1 else [name for name in rarest if typed in key(name)]
+                names = (
+                    rarest if count == 1 else [name for name in rarest if typed in key(name[:_MAX_LENGTH])]
+                )
                 if not names:
                     break
                 best = (count, names)
@@ -88,6 +91,10 @@ def _may_name(text: str, start: int, end: int, names: list[str]) -> bool:
     # "Riverside Clinic" and "Room 13" are other things than "Harbour Clinic" and "Room 12".
     for neighbour in (_NEXT_WORD.match(text, end), _LAST_WORD.search(text[max(0, start - 40) : start])):
         word = key(neighbour[1]) if neighbour else ""
-        if word and word not in FUNCTION_WORDS | _TITLES and not any(word in key(name) for name in names):
+        if (
+            word
+            and word not in FUNCTION_WORDS | _TITLES
+            and not any(word in key(name[:_MAX_LENGTH]) for name in names)
+        ):
             return False
     return True

@@ -62,6 +62,6 @@ class Selector(nn.Module):
             settings = settings_from(SelectorSettings, described["model"], place)
             selector = cls(settings, tuple(described["entities"]), tuple(described["relations"]))
             selector.load_state_dict(tensors)
-        except (KeyError, TypeError, RuntimeError, AssertionError) as error:
+        except (KeyError, TypeError, ValueError, RuntimeError, AssertionError) as error:
             raise KrpdsError(f"{place}: does not describe the weights in {_PART}.safetensors") from error
         return selector.eval()

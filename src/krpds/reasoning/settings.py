@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from krpds.reasoning.encoder import DEFAULT_ENCODER
 
+_MAX_SIZE = 8192
+
 
 @dataclass(frozen=True)
 class SelectorSettings:
@@ -21,3 +23,15 @@ class SelectorSettings:
     together_threshold: float = 0.45  # and to state a second fact, for a message of several parts
     extra_threshold: float = 0.7  # or for a message of one
     companion_threshold: float = 0.3  # how sure a companion must be that a fact is due
+
+    def __post_init__(self) -> None:
+        sizes = (
+            self.encoder_width,
+            self.width,
+            self.option_width,
+            self.heads,
+            self.top_k,
+            self.transd_width + 1,
+        )
+        if not all(1 <= size <= _MAX_SIZE for size in sizes):
+            raise ValueError(f"the widths, heads and top_k must be 1 to {_MAX_SIZE}")

@@ -7,12 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import safetensors.numpy
-import torch
 from rich.progress import track
 
 from krpds.reasoning.encoder import SentenceEncoder
 from krpds.storage import write_atomically
-from krpds.training.learner import has_bf16
 from krpds.training.processes import processes
 from krpds.training.progress import main_console
 
@@ -42,8 +40,6 @@ def _encode(encoder: SentenceEncoder, name: str, shard: list[str], folder: Path)
         states = np.split(safetensors.numpy.load_file(path)["states"], ends[:-1])
         encoder.states_by_text.update(zip(shard, states, strict=True))
     else:
-        cpu = torch.device("cpu")  # where the encoder runs; bf16 is several times as fast there
-        with torch.autocast(cpu.type, torch.bfloat16, enabled=has_bf16(cpu)):
-            encoder.encode(shard)
+        encoder.encode(shard)
         joined = np.concatenate([encoder.states(text) for text in shard])
         write_atomically(path, safetensors.numpy.save({"states": joined}))

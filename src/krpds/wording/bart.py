@@ -5,19 +5,20 @@ Axes: B replies, M memory tokens, T reply tokens, N spans, K places to cut, W wi
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import gelu, linear
 from torch.nn.utils.rnn import pad_sequence
 
-from krpds.wording.blocks import Block, Cache
+from krpds.wording.blocks import Block
 from krpds.wording.source import MARK_COLUMNS, MARK_VALUES, POSITIONS, Rows, Source
 from krpds.wording.vocabulary import Vocabulary
 
 MAX_REPLY_TOKENS = 64
 MAX_SPELLED_TOKENS = 150  # without copying, each character of a value is a token
+_MAX_LAYERS, _MAX_WIDTH = 48, 8192
 _PARTS = 3
 _LEFT = 4  # facts still to state: none, one, two, more
 _LENGTH_STEP, _LENGTHS, _CLAUSES = 4, 24, 8
@@ -35,6 +36,10 @@ class BartSettings:
     def __post_init__(self) -> None:
         if self.heads < 1 or self.width % self.heads:
             raise ValueError("width must be a multiple of heads")
+        if not all(1 <= layers <= _MAX_LAYERS for layers in (self.encoder_layers, self.decoder_layers)):
+            raise ValueError(f"there must be 1 to {_MAX_LAYERS} layers on each side")
+        if not all(1 <= width <= _MAX_WIDTH for width in (self.width, self.feed_forward)):
+            raise ValueError(f"width and feed_forward must be 1 to {_MAX_WIDTH}")
 
 
 class Memory(NamedTuple):
@@ -64,8 +69,8 @@ class PointerBart(nn.Module):
         self.marks = nn.EmbeddingBag(_PARTS * MARK_COLUMNS * MARK_VALUES, width, mode="sum")
         # Neighbouring characters make words; attention alone takes long to find that out.
         self.neighbours = nn.Parameter(torch.empty(2, width))
-        self.encoder: Any = nn.ModuleList(Block(*shape, False) for _ in range(settings.encoder_layers))
-        self.decoder: Any = nn.ModuleList(Block(*shape, True) for _ in range(settings.decoder_layers))
+        self.encoder = nn.ModuleList(Block(*shape, False) for _ in range(settings.encoder_layers))
+        self.decoder = nn.ModuleList(Block(*shape, True) for _ in range(settings.decoder_layers))
         self.reply_positions = nn.Embedding(MAX_REPLY_TOKENS if copying else MAX_SPELLED_TOKENS, width)
         self.facts_left = nn.Embedding(_LEFT, width)
         self.focus = nn.Linear(2 * width, width)
@@ -104,29 +109,28 @@ class PointerBart(nn.Module):
         )
         attention = _attention_mask(mask)
         for layer in self.encoder:
-            states = layer.encode(states, attention)
+            states = layer(states, attention)
         return self.memory_norm(states), mask
 
-    def decode(self, fed: Tensor, memory: Memory, cache: Cache | None = None) -> Tensor:
-        """[B, T, 4] steps laid out as `Fed` give [B, T, W]. With a cache, feed one step at a time.
+    def decode(self, fed: Tensor, memory: Memory) -> Tensor:
+        """[B, T, 4] steps laid out as `Fed` give [B, T, W]. `OnnxSteps` takes them one by one."""
+        states, attention = self.embed(fed, memory), _attention_mask(memory.mask)
+        for layer in self.decoder:
+            states = layer(states, attention, memory.states)
+        output: Tensor = self.output_norm(states)
+        return output
 
-        The replies have a memory each, or share one.
-        """
-        cache = {} if cache is None else cache
+    def embed(self, fed: Tensor, memory: Memory, done: int = 0) -> Tensor:
+        """The layers' input, for the steps after `done` others. The replies may share one memory."""
         token, left, fact_row, quoted_row = fed.unbind(-1)
         reply = torch.arange(len(memory.states), device=fed.device)[:, None]
         fact = memory.states[reply, memory.triples_at + fact_row]
         quoted = memory.states[reply, memory.passage_at + quoted_row] * (quoted_row >= 0)[..., None]
-        done = cache[self.decoder[0].self_attn][0].shape[2] if cache else 0
         states = self.tokens(token) + self.facts_left(left.clamp(max=_LEFT - 1))
         states = states + self.reply_positions.weight[done : done + fed.shape[1]]
         # Scaled down to the size of the embeddings, which the normalised memory would drown.
-        states = self.reply_norm(states + 0.05 * self.focus(torch.cat([fact, quoted], -1)))
-        attention = _attention_mask(memory.mask)
-        for layer in self.decoder:
-            states = layer.decode(states, memory.states, attention, cache)
-        output: Tensor = self.output_norm(states)
-        return output
+        embedded: Tensor = self.reply_norm(states + 0.05 * self.focus(torch.cat([fact, quoted], -1)))
+        return embedded
 
     def token_scores(self, states: Tensor) -> Tensor:
         return linear(states, self.tokens.weight[: len(self.output_bias)], self.output_bias)

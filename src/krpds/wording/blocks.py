@@ -1,16 +1,12 @@
-"""Pre-norm BART layers, with the weights' names and order of transformers' MBart.
+"""Pre-norm BART layers, with the names and order of the weights in transformers' MBart.
 
-They are written out so that a turn need not import transformers, which takes seconds, and so that several
-replies can read one memory without a copy each.
+They are written out so that a turn need not import transformers, which takes seconds.
 
 Axes: B replies, T reply tokens, M memory tokens, H heads, W width.
 """
 
-from torch import Tensor, cat, nn
+from torch import Tensor, nn
 from torch.nn.functional import dropout, gelu, scaled_dot_product_attention
-
-KeysValues = tuple[Tensor, Tensor]  # [B, H, T or M, W / H] each
-Cache = dict["Attention", KeysValues]
 
 
 class Attention(nn.Module):
@@ -20,18 +16,20 @@ class Attention(nn.Module):
         self.k_proj, self.v_proj = nn.Linear(width, width), nn.Linear(width, width)
         self.q_proj, self.out_proj = nn.Linear(width, width), nn.Linear(width, width)
 
-    def read(self, states: Tensor) -> KeysValues:
-        return self._split(self.k_proj(states)), self._split(self.v_proj(states))
+    def keys_and_values(self, memory: Tensor) -> tuple[Tensor, Tensor]:
+        """[B, H, M, W / H] each."""
+        return self._split(self.k_proj(memory)), self._split(self.v_proj(memory))
 
-    def forward(self, states: Tensor, read: KeysValues, mask: Tensor | None, causal: bool = False) -> Tensor:
-        """If `read` is of one text only, every row of `states` attends to it."""
-        queries = self._split(self.q_proj(states).view(len(read[0]), -1, states.shape[-1]))
-        attended = scaled_dot_product_attention(queries, *read, mask, is_causal=causal)
-        output: Tensor = self.out_proj(attended.transpose(1, 2).reshape(states.shape))
+    def forward(self, states: Tensor, memory: Tensor, mask: Tensor | None, causal: bool = False) -> Tensor:
+        queries = self._split(self.q_proj(states))
+        attended = scaled_dot_product_attention(
+            queries, *self.keys_and_values(memory), mask, is_causal=causal
+        )
+        output: Tensor = self.out_proj(attended.transpose(1, 2).flatten(2))
         return output
 
     def _split(self, states: Tensor) -> Tensor:
-        return states.view(*states.shape[:2], self.heads, -1).transpose(1, 2)
+        return states.unflatten(-1, (self.heads, -1)).transpose(1, 2)
 
 
 class Block(nn.Module):
@@ -46,26 +44,15 @@ class Block(nn.Module):
         self.fc1, self.fc2 = nn.Linear(width, feed_forward), nn.Linear(feed_forward, width)
         self.final_layer_norm = nn.LayerNorm(width)
 
-    def encode(self, states: Tensor, mask: Tensor | None) -> Tensor:
+    def forward(self, states: Tensor, mask: Tensor | None, memory: Tensor | None = None) -> Tensor:
+        """`mask` is over the `memory` that a decoder reads, or else over `states`."""
         normed = self.self_attn_layer_norm(states)
-        return self._feed(self._plus(states, self.self_attn(normed, self.self_attn.read(normed), mask)))
-
-    def decode(self, states: Tensor, memory: Tensor, mask: Tensor | None, cache: Cache) -> Tensor:
-        """`mask` is over the memory. Once `cache` holds earlier steps, give one step at a time."""
-        own, across = self.self_attn, self.encoder_attn
-        normed = self.self_attn_layer_norm(states)
-        keys, values = own.read(normed)
-        if first := own not in cache:
-            cache[own], cache[across] = (keys, values), across.read(memory)
+        if memory is None:
+            states = self._plus(states, self.self_attn(normed, normed, mask))
         else:
-            cache[own] = cat([cache[own][0], keys], 2), cat([cache[own][1], values], 2)
-        states = self._plus(states, own(normed, cache[own], None, causal=first))
-        return self._feed(
-            self._plus(states, across(self.encoder_attn_layer_norm(states), cache[across], mask))
-        )
-
-    def _feed(self, states: Tensor) -> Tensor:
+            states = self._plus(states, self.self_attn(normed, normed, None, causal=True))
+            states = self._plus(states, self.encoder_attn(self.encoder_attn_layer_norm(states), memory, mask))
         return self._plus(states, self.fc2(gelu(self.fc1(self.final_layer_norm(states)))))
 
     def _plus(self, states: Tensor, change: Tensor) -> Tensor:
-        return states + (dropout(change, self._drop) if self.training else change)
+        return states + dropout(change, self._drop, self.training)

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -15,6 +16,7 @@ from krpds.plan import Choice, Draft
 from krpds.reply import Style
 from krpds.storage import load_part, save_part, settings_from
 from krpds.wording.bart import BartSettings, PointerBart
+from krpds.wording.onnx_steps import OnnxSteps
 from krpds.wording.sampling import Sampler, Sampling, most_typical
 from krpds.wording.source import MAX_FACTS, read_source
 from krpds.wording.vocabulary import Vocabulary
@@ -58,6 +60,10 @@ class Decoder:
             del values["copying"]  # not a choice to edit: the weights fix it
         save_part(folder, PART, values, self.model.state_dict())
 
+    @cached_property
+    def _steps(self) -> OnnxSteps:
+        return OnnxSteps(self.model.decoder)
+
     def knows(self, relation: str) -> bool:
         return relation in self.settings.relations
 
@@ -81,14 +87,13 @@ class Decoder:
         if () in source.openings:  # a passage with no clause short enough to read
             return None
         sampling = self.settings.assistant if answering else self.settings.companion
-        samples = Sampler(self.model, vocabulary, sampling, _generator(turns)).draw(facts, source, style)
+        sampler = Sampler(self.model, self._steps, vocabulary, sampling, _generator(turns))
+        samples = sampler.draw(facts, source, style)
         if not answering:
             fresh = [s for s in samples if not any(relation in s.writing.text for relation in settled)]
             return most_typical(fresh or samples).writing.draft if samples else None
         heads = {fact.triple.head for fact in facts}
-        if len(heads) > 1 or any(
-            len(fact.steps) > 1 for fact in facts
-        ):  # else it is unclear whose value it is
+        if len(heads) > 1 or any(len(fact.steps) > 1 for fact in facts):  # it must say whose each value is
             samples = [sample for sample in samples if heads <= sample.writing.names]
         return max(samples, key=lambda sample: sample.likelihood).writing.draft if samples else None
 

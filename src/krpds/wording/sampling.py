@@ -12,7 +12,7 @@ from torch import Tensor
 from krpds.plan import Choice
 from krpds.reply import Style
 from krpds.wording.bart import Memory, PointerBart
-from krpds.wording.blocks import Cache
+from krpds.wording.onnx_steps import OnnxSteps
 from krpds.wording.source import Cut, Opening, Source
 from krpds.wording.vocabulary import END, MORE, SPAN, STYLE_TOKENS, Vocabulary
 from krpds.wording.writing import Spelling, Writing
@@ -33,8 +33,10 @@ class Sampling:
     def __post_init__(self) -> None:
         if not (1 <= self.samples <= _MAX_SAMPLES and 0 < self.top_p <= 1):
             raise ValueError(f"samples must be 1 to {_MAX_SAMPLES}, and top_p above 0 and at most 1")
-        if not (self.temperature > 0 and self.span_temperature > 0):
+        if not min(self.temperature, self.span_temperature) >= 1e-20:
             raise ValueError("a temperature must be above 0")
+        if not max(abs(self.end_bias), abs(self.span_bias)) <= 1e12:
+            raise ValueError("a bias must be finite")
 
 
 class Sample(NamedTuple):
@@ -47,6 +49,7 @@ class Sampler:
     """The state of one call, so that threads share nothing but the weights."""
 
     model: PointerBart
+    steps: OnnxSteps
     vocabulary: Vocabulary
     settings: Sampling
     generator: torch.Generator
@@ -63,14 +66,14 @@ class Sampler:
         kind = Writing if self.model.copying else Spelling
         writings = [kind(facts, source, STYLE_TOKENS[style]) for _ in range(count)]
         totals, finished = [0.0] * count, []
-        cache: Cache = {}
+        layers = self.steps.begin(memory.states, count)
         limit = self.model.reply_positions.num_embeddings
         for step in range(1, limit + 1):
             running = [number for number, writing in enumerate(writings) if writing.last != END]
             if not running:
                 break
             fed = torch.tensor([[writing.fed(self.vocabulary)] for writing in writings])
-            states = self.model.decode(fed, memory, cache)[:, 0]
+            states = self.model.output_norm(layers(self.model.embed(fed, memory, step - 1)))[:, 0]
             scores = self.model.token_scores(states).log_softmax(-1)
             mask = banned.clone()
             for number in running:

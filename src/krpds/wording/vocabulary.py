@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from krpds.graph.keys import HAN
 from krpds.reply import Style
@@ -23,6 +23,7 @@ _RUN = re.compile(f"({NUMBER})(?:[-:：.]?{NUMBER})+|({LATIN})(?: ?{LATIN})+|\\s
 _FULL_WIDTH = str.maketrans(",?!;～", "，？！；~")
 
 
+@cache
 def is_speakable(character: str) -> bool:
     """Whether the decoder may ever write this character itself: no digit, numeral, letter or bracket."""
     return _SPEAKABLE.fullmatch(character) is not None
