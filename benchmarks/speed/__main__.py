@@ -1,0 +1,60 @@
+"""Every ratio of speed and scale, in one run. docs/speed.md gives the method.
+
+    python benchmarks/speed [turn] [steps] [length] [cold] [scale] [help] [encoder]
+
+It writes Markdown, and exits with 1 if a measure is out of reach. Keep the machine otherwise idle.
+"""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+import cold_start
+import runtimes
+import scale
+import turns
+from measures import Measure
+
+from krpds.cli.data import data_folder
+from krpds.errors import KrpdsError
+
+PARTS = {
+    "turn": turns.against_the_paper,
+    "length": turns.late_against_early,
+    "cold": cold_start.against_llama_index,
+    "help": cold_start.help_against_torch,
+    "scale": scale.large_against_small,
+    "steps": turns.time_by_step,
+    "encoder": runtimes.compared,
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("parts", nargs="*", help="the parts to run (default: all)")
+    parser.add_argument("--data", type=Path, help="the folder of corpora (default: $KRPDS_DATA, or ./data)")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - PARTS.keys():
+        parser.error(f"unknown part {min(unknown)!r}; the parts are {', '.join(PARTS)}")
+    os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
+
+    print("| Measure | Measured | Reach | From |\n| --- | --- | --- | --- |")
+    missed, tables = False, []
+    for name in arguments.parts or PARTS:
+        for result in PARTS[name](data_folder(arguments.data)):
+            if isinstance(result, Measure):
+                print(result.row(), flush=True)
+                missed |= not result.reached
+            else:
+                tables.append(result)
+    for table in tables:
+        print(f"\n{table}")
+    return int(missed)
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except KrpdsError as error:
+        sys.exit(f"speed: {error}")

@@ -1,0 +1,56 @@
+"""The sentence encoder on torch, and on ONNX Runtime with and without int8: its time and its quality."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from statistics import mean
+
+import numpy as np
+from measures import ms, seconds, table
+
+from krpds.corpora.kdconv import load_kdconv
+from krpds.evaluation.running import bare
+from krpds.evaluation.situations import decide, situations
+from krpds.graph.passages import sentences
+from krpds.model import SHIPPED_MODEL
+from krpds.reasoning.batch import texts_of
+from krpds.reasoning.encoder import Network, SentenceEncoder
+from krpds.reasoning.onnx_bert import OnnxBert
+from krpds.reasoning.selector import Selector
+from krpds.reasoning.torch_encoder import TorchEncoder
+
+DIALOGUES, MESSAGES, SENTENCES = 40, 100, 64
+
+
+def _onnx(int8: bool) -> Callable[[Path], Network]:
+    return lambda folder: OnnxBert(folder, json.loads((folder / "config.json").read_bytes()), int8)
+
+
+RUNTIMES = {"torch": TorchEncoder, "ONNX Runtime": _onnx(False), "ONNX Runtime, int8": _onnx(True)}
+
+
+def compared(data: Path) -> Iterator[str]:
+    corpus, selector = load_kdconv(data, "travel", "dev"), Selector.load(SHIPPED_MODEL)
+    graph = corpus.graph
+    encoders = {name: SentenceEncoder(cache_size=None, network=network) for name, network in RUNTIMES.items()}
+    some = replace(corpus, dialogues=corpus.dialogues[:DIALOGUES])
+    turns = [turn for turn in situations(some, encoders["torch"]) if turn.gold]
+    messages = list(dict.fromkeys(turn.scene.inputs.text for turn in turns))[:MESSAGES]
+    passages = (triple.tail for triple in graph if triple.relation in graph.passage_relations)
+    long = list(dict.fromkeys(text[slice(*sentences(text)[0])] for text in passages))[:SENTENCES]
+
+    rows, first = [], None
+    for name, encoder in encoders.items():
+        alone = mean(seconds(encoder.states, text) for text in messages)
+        together = seconds(encoder.encode, long) / len(long)
+        encoder.encode(text for turn in turns for text in texts_of(turn.scene.inputs))
+        decisions = decide(selector, [turn.scene for turn in turns], graph, encoder)
+        best = [[bare(candidate) for candidate in decision.candidates()[:1]] for decision in decisions]
+        first = first or best
+        hits = mean(any(fact in turn.gold for fact in facts) for facts, turn in zip(best, turns, strict=True))
+        cosine = np.mean([encoder.vector((text,)) @ encoders["torch"].vector((text,)) for text in messages])
+        changed = sum(ours != theirs for ours, theirs in zip(best, first, strict=True))
+        rows.append([name, ms(alone), ms(together), f"{cosine:.4f}", f"{100 * hits:.1f}", str(changed)])
+    headings = ["Encoder on", "A message alone", "A sentence, batched", "Cosine to torch", "Hit@1"]
+    yield table([*headings, f"Best triple changed, of {len(turns)}"], rows)
