@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, get_args
 
 from krpds.errors import KrpdsError
 from krpds.graph import Graph
-from krpds.graph.readers import collector_paused
+from krpds.graph.collector import collector_paused
 from krpds.linking.context import LinkedTurn
 from krpds.linking.inputs import inputs_from_text
 from krpds.linking.linker import Linker

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Self
 
+from krpds.graph.collector import collector_paused
 from krpds.graph.keys import key
 from krpds.graph.passages import holds_passages
-from krpds.graph.readers import StrPath, collector_paused, read_files
+from krpds.graph.readers import StrPath, read_files
 from krpds.graph.readers.reading import Options
 from krpds.graph.readers.strings import read_strings
 from krpds.graph.triple import Triple
@@ -68,7 +69,8 @@ class Graph:
     @classmethod
     def from_triples(cls, triples: Iterable[Sequence[str]]) -> Self:
         """Make a graph from `(head, relation, tail)` strings."""
-        return cls(read_strings(triples))
+        with collector_paused():
+            return cls(read_strings(triples))
 
     def __len__(self) -> int:
         return len(self._triples)

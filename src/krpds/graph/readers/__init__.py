@@ -27,18 +27,6 @@ _READERS: dict[str, Callable[[Path, Reading], None]] = {
 }
 
 
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Loading makes millions of objects that all stay, and the collector would visit them again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
 def read_files(paths: Iterable[StrPath | Iterable[StrPath]], options: Options) -> Reading:
     files = list(dict.fromkeys(_flatten(paths)))
     if not files:
