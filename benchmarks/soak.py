@@ -14,15 +14,15 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from krpds import Bot, Reply
+from krpds import Bot, Reply, Verdict
 from krpds.corpora.generated.conversations import generate
 from krpds.evaluation.backing import Backing
 
 CONVERSATIONS = 40  # on each graph
 
 
-def turns(count: int, seed: int) -> Iterator[tuple[list[dict[str, str]], Reply, list[str], bool]]:
-    """Each turn's messages, reply, faults, and whether the reply passes `Bot.verify`."""
+def turns(count: int, seed: int) -> Iterator[tuple[list[dict[str, str]], Reply, list[str], Verdict]]:
+    """Each turn's messages, reply, faults, and what `Bot.verify` makes of the reply."""
     for number, (graph, conversations) in enumerate(generate(count, CONVERSATIONS, seed)):
         bot, backing = Bot(graph, style="companion" if number % 8 > 5 else "assistant"), Backing(graph)
         for conversation in conversations:
@@ -30,7 +30,7 @@ def turns(count: int, seed: int) -> Iterator[tuple[list[dict[str, str]], Reply, 
             for exchange in conversation:
                 messages = [*messages, {"role": "user", "content": exchange.message}]
                 reply = bot.reply(messages)
-                yield messages, reply, backing.faults(reply), bot.verify(messages, reply.text).ok
+                yield messages, reply, backing.faults(reply), bot.verify(messages, reply.text)
                 messages = [*messages, {"role": "assistant", "content": reply.text}]
 
 
@@ -40,12 +40,13 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     counts: Counter[str] = Counter()
-    for messages, reply, faults, verified in islice(turns(arguments.turns, arguments.seed), arguments.turns):
+    for messages, reply, faults, verdict in islice(turns(arguments.turns, arguments.seed), arguments.turns):
         counts.update(
-            turns=1, facts=len(reply.facts), unsupported=int(bool(faults)), unverified=int(not verified)
+            turns=1, facts=len(reply.facts), unsupported=int(bool(faults)), unverified=int(not verdict.ok)
         )
-        if faults or not verified:
-            failure = {"turn": counts["turns"], "messages": messages, "reply": reply.text, "faults": faults}
+        if faults or not verdict.ok:
+            faults += [f"{repair.before}: {repair.reason}" for repair in verdict.repairs]
+            failure = {"messages": messages, "reply": reply.text, "faults": faults}
             print(json.dumps(failure, ensure_ascii=False), file=sys.stderr, flush=True)
     print(json.dumps(counts))
     return int(bool(counts["unsupported"] or counts["unverified"]))

@@ -88,7 +88,7 @@ def _like_to_like(graph: Graph, name: str) -> list[str]:
 
 
 def asks_backwards(before: str, after: str, relation: str) -> bool | None:
-    """Whether the name between these parts of a clause is the fact's tail. None if the grammar does not say."""
+    """Whether the name between these words is the fact's tail. None if the grammar does not say."""
     words = relation_words(relation).lower()
     if has_han(before + after):
         return _chinese(before.strip(), after.strip(), words)

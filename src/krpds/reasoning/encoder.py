@@ -3,7 +3,7 @@
 import json
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -20,7 +20,7 @@ from krpds.reasoning.onnx_bert import OnnxBert, is_plain_bert
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MAX_TOKENS = 64
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
-_BATCH_TOKENS = 1024
+_BATCH_TOKENS = 256
 
 Vector = NDArray[np.float32]
 States = NDArray[np.float16]
@@ -34,7 +34,7 @@ class Tokens(NamedTuple):
 class Network(Protocol):
     embeddings: Vector  # [vocabulary, width]
 
-    def __call__(self, ids: NDArray[np.int64]) -> Vector: ...
+    def __call__(self, batches: Sequence[NDArray[np.int64]]) -> list[Vector]: ...
 
 
 def _fetch(name: str) -> Path:
@@ -106,16 +106,17 @@ class SentenceEncoder:
                 self.states_by_text.move_to_end(text)
             else:
                 by_length.setdefault(len(self.tokens(text).ids), []).append(text)
-        for length, group in by_length.items():
-            size = _BATCH_TOKENS // length
-            for start in range(0, len(group), size):
-                self._encode_batch(group[start : start + size])
+        sizes = {length: _BATCH_TOKENS // length for length in sorted(by_length, reverse=True)}
+        batches = [
+            by_length[n][at : at + size]
+            for n, size in sizes.items()
+            for at in range(0, len(by_length[n]), size)
+        ]
+        encoded = self._network([np.array([self.tokens(text).ids for text in batch]) for batch in batches])
+        for batch, states in zip(batches, encoded, strict=True):
+            self.states_by_text.update(zip(batch, (rows.astype(np.float16) for rows in states), strict=True))
         while self._cache_size is not None and len(self.states_by_text) > self._cache_size:
             self.states_by_text.popitem(last=False)
-
-    def _encode_batch(self, texts: list[str]) -> None:
-        states = self._network(np.array([self.tokens(text).ids for text in texts]))
-        self.states_by_text.update(zip(texts, (rows.astype(np.float16) for rows in states), strict=True))
 
     def states(self, text: str) -> States:
         if text not in self.states_by_text:

@@ -1,6 +1,7 @@
 """A BERT on ONNX Runtime, built from its safetensors file. Axes: B texts, T tokens, W width."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -27,11 +28,17 @@ class OnnxBert:
         self._positions: Floats = weights["embeddings.position_embeddings.weight"]
         self._segment: Floats = weights["embeddings.token_type_embeddings.weight"][0]
         graph = _Layers(weights, config, int8)
-        threads = torch.get_num_threads()  # so that OMP_NUM_THREADS rules both
-        self._session = graph.session(["embedded"], [graph.states("embedded")], threads)
+        self._session = graph.session(["embedded"], [graph.states("embedded")])
 
-    def __call__(self, ids: NDArray[np.int64]) -> Floats:
-        """[B, T] ids, with no padding, give [B, T, W]."""
+    def __call__(self, batches: Sequence[NDArray[np.int64]]) -> list[Floats]:
+        """Each batch of [B, T] ids, with no padding, gives [B, T, W]. Batches run side by side."""
+        threads = min(len(batches), torch.get_num_threads())  # so that OMP_NUM_THREADS rules both
+        if threads < 2:
+            return list(map(self._states, batches))
+        with ThreadPoolExecutor(threads) as pool:
+            return list(pool.map(self._states, batches))
+
+    def _states(self, ids: NDArray[np.int64]) -> Floats:
         embedded = self.embeddings[ids] + self._segment + self._positions[: ids.shape[1]]
         states: Floats = self._session.run(None, {"embedded": embedded})[0]
         return states

@@ -42,7 +42,7 @@ class OnnxGraph:
         """`weight` is laid out as torch's Linear has it."""
         return self.fused("FusedMatMul", states, weight, transB=1)
 
-    def session(self, inputs: Sequence[str], outputs: Sequence[str], threads: int) -> Session:
+    def session(self, inputs: Sequence[str], outputs: Sequence[str]) -> Session:
         ends = [
             [helper.make_tensor_value_info(n, TensorProto.FLOAT, None) for n in names]
             for names in (inputs, outputs)
@@ -53,8 +53,7 @@ class OnnxGraph:
         model = helper.make_model(graph, opset_imports=opsets, ir_version=8)
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        options.add_session_config_entry("session.force_spinning_stop", "1")  # torch needs the cores next
+        options.intra_op_num_threads = 1  # with threads of its own, a forked process would hang as it exits
         values = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in self._constants.values()]
         options.add_external_initializers(list(self._constants), values)
         return Session(model.SerializeToString(), options, ["CPUExecutionProvider"])

@@ -23,7 +23,7 @@ class OnnxSteps:
             states = graph.layer(block, states)
         self._past, self._read = graph.past, graph.read
         outputs = [states, *(f"next_{name}" for name in graph.past)]
-        self._session = graph.session(["states", *graph.past, *graph.read], outputs, threads=1)
+        self._session = graph.session(["states", *graph.past, *graph.read], outputs)
 
     def begin(self, memory: Tensor, replies: int) -> Callable[[Tensor], Tensor]:
         """For an unpadded memory [1, M, W], a function from each step's input [B, 1, W] to its output."""

@@ -3,10 +3,8 @@
 A format's module turns its file into rows (`grid`) or records (`records`), which decide the layout.
 """
 
-import gc
 import os
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from krpds.errors import KrpdsError
