@@ -202,3 +202,39 @@ def test_english_draft(line):
 @pytest.mark.parametrize("line", CHINESE.strip("\n").splitlines())
 def test_chinese_draft(line):
     judge(line, *tools("sample-zh.jsonl"))
+
+
+ODD_NAMES = """
+Tell me about Elm Tower / It is tall. / Was it completed in 1892? | Elm Tower was completed in 1928. | ok
+Tell me about Elm Tower / It is tall. / Was it completed in 1892? | Elm Tower was completed in 1931. | 1928 ; -1931
+What was completed in 1892? | Elm Tower was completed in 1892. | -Elm Tower was completed in 1892
+When is Elm Tower closed? | Elm Tower is closed on Wednesday. | ok
+When is Elm Tower closed? | Elm Tower is closed on Friday. | Wednesday ; -Friday
+山岚车的公休日是哪天？ | 山岚车的公休日是周三。 | ok
+山岚车的公休日是哪天？ | 山岚车的公休日是周五。 | 周三 ; -周五
+山岚车的4S店呢？ | 山岚车的4S店是南屏一店。 | ok
+山岚车的评分是多少？ | 山岚车的评分 (满分5)是4.2。 | ok
+山岚车的评分是多少？ | 山岚车的评分 (满分5)是4.8。 | 4.2 ; -4.8
+山岚车要保养吗？ | 可以查到的有：用途、限载、4S店。 | ok
+"""
+
+
+@pytest.mark.parametrize("line", ODD_NAMES.strip("\n").splitlines())
+def test_relations_whose_names_hold_numbers_units_or_a_closing(line):
+    towers = {"Elm Tower": ("1928", "Wednesday"), "Ash Hall": ("1892", "Monday")}
+    cars = {
+        "山岚车": ("周三", "南屏一店", "4.2", "通勤", "90", "550升"),
+        "逐浪车": ("周一", "素问汽贸", "3.9", "越野", "120", "718升"),
+    }
+    tables = (
+        (towers, ("completed", "closed on")),
+        (cars, ("公休日", "4S店", "评分（满分5）", "用途", "限载（kg）", "容积")),
+    )
+    graph = Graph.from_triples(
+        (name, *fact)
+        for rows, columns in tables
+        for name, row in rows.items()
+        for fact in zip(columns, row, strict=True)
+    )
+    linker = Linker(graph)
+    judge(line, linker, Verifier(graph, linker, state_plainly))

@@ -120,7 +120,8 @@ def _days_backing(scene: Scene, setting: Setting, stored: Sequence[Stored]) -> T
     claimed = set(setting.figure.parts)
     if any(item.figure.parts == setting.figure.parts for item in listed) and len(claimed) > 1:
         return listed[0].triple
-    if is_shut(scene.text, setting.figure):
+    # Under a relation such as "closed on", the stored days are the shut ones already.
+    if is_shut(scene.text, setting.figure) and not _SHUT.search(listed[0].triple.relation):
         holds = claimed <= days[True] or (bool(days[False]) and not claimed & days[False])
     elif not setting.figure.spelt:  # a range of days stands for the whole of them
         holds = claimed == days[False] or (not days[False] and not claimed & days[True])

@@ -127,7 +127,9 @@ def _as_head(scene: Scene, name: _Name) -> Claim | None:
             for triple in (t for head in mention.names[:4] for t in graph.between(head, anchor)):
                 if triple.relation in relations:
                     return Claim(*name.span, "backed", triple.head, (triple,), inverse=True)
-            if _owns(scene, mention, Topic({relation: 1}, True)):
+            rest = mention.end, name.clause.end
+            own_figure = within(scene.figures, *rest) and anchor not in scene.text[slice(*rest)]
+            if not own_figure and _owns(scene, mention, Topic({relation: 1}, True)):  # that is judged apart
                 facts = tuple(sorted(held[:50], key=lambda triple: triple.head in scene.text))
                 return Claim(*name.span, "wrong", facts[0].head, facts, swap=True, inverse=True)
     return None

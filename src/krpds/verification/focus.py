@@ -19,7 +19,7 @@ from krpds.verification.sheets import Sheets
 
 MAX_SUBJECTS = 8
 MAX_NAMES = 60  # of those that one mention may mean
-_POSSESSIVE = re.compile(r"[》”\"]?(?:的|['’]s\b|(?<=s)['’] |呢)")
+_POSSESSIVE = re.compile(r"[》”\"]?(?: ?的|['’]s\b|(?<=s)['’] |呢)")
 _DEMONSTRATIVE = re.compile(r"(?:\b(?:this|that|its|an?) |[这那该此一].?)$", re.IGNORECASE)
 _COMPARISON = re.compile(r"(?:\b(?:than|unlike) (?:the )?|比|不如|不像)《?$", re.IGNORECASE)
 _OF = re.compile(r"\b(?:of|for|about) (?:the )?$", re.IGNORECASE)
@@ -53,7 +53,8 @@ def few_names(mention: Mention, known: Sequence[str]) -> Mention:
 
 def possesses(text: str, start: int, end: int) -> bool:
     """Whether a name stands as an owner: "X's", "of X", X的."""
-    return bool(_POSSESSIVE.match(text, end) or _OF.search(text, max(0, start - 12), start))
+    swallowed = text.endswith(("'s", "’s"), 0, end)  # the linker may take the s for a slip in the name
+    return swallowed or bool(_POSSESSIVE.match(text, end) or _OF.search(text, max(0, start - 12), start))
 
 
 def is_compared(text: str, start: int) -> bool:

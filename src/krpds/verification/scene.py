@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from krpds.graph import Triple
@@ -31,6 +32,13 @@ class Spelled(NamedTuple):
     start: int
     end: int
     relation: str
+
+
+@lru_cache(maxsize=4096)
+def _spellings(name: str) -> re.Pattern[str]:
+    """In any case, in the plural, and with brackets of either width."""
+    pattern = r" ?[(（]".join(re.escape(part.strip()) for part in re.split("[(（]", name.replace("）", ")")))
+    return re.compile(rf"(?<![a-z]){pattern}s?(?![a-z])".replace(r"\)", "[)）]"), re.IGNORECASE)
 
 
 class Scene:
@@ -82,9 +90,9 @@ class Scene:
         }
         found = [
             Spelled(*match.span(), relation)
-            for relation in cued
+            for relation in cued.union(self.sheets.numbered_relations)
             for form in {relation, relation_words(relation)}
-            for match in re.finditer(rf"(?<![a-z]){re.escape(form)}s?(?![a-z])", self.text, re.IGNORECASE)
+            for match in _spellings(form).finditer(self.text)
         ]
         sure, values = [m for m in mentions if not m.weak], {m[:2] for m in mentions if m.how == "value"}
         kept: list[Spelled] = []

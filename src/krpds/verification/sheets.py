@@ -16,6 +16,7 @@ from krpds.verification.cues import CUED, Words, cue, name_words, words_of
 from krpds.verification.figure import Figure
 from krpds.verification.reading import read_figures
 
+_NUMBERED = re.compile(r"(?=.*\d).*[^\W\d]")
 _MAX_LIST = 300  # values read for a relation of an entity; later ones are still looked up whole
 _MAX_VALUES = 1500  # read for one entity, however many lists it has
 _MAX_LENGTH = 20_000
@@ -143,7 +144,9 @@ class Sheets:
         self.attributes = lru_cache(maxsize=2048)(self._attributes)
         self.shape = lru_cache(maxsize=2048)(self._shape)
         self.relations_cued = lru_cache(maxsize=2048)(self._relations_cued)
-        self.relation_keys = {key(relation_words(relation)) for relation in graph.relations}
+        forms = {form for relation in graph.relations for form in (relation, without_qualifier(relation))}
+        self.relation_keys = {key(relation_words(form)) for form in forms}
+        self.numbered_relations = [name for name in graph.relations if _NUMBERED.match(name)][:200]  # 4S店
         self._qualified: dict[str, list[str]] = {}
         for name in graph.entities:
             if (bare := without_qualifier(name)) != name and bare in graph.entities:
