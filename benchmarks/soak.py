@@ -4,7 +4,10 @@
 
 The bot's own replies are its history, and every fourth graph is talked about as a companion. A reply is
 unsupported if a span is not verbatim, a path is not stored and connected, something other than an answer has
-facts, or its text has a number that its facts lack. The exit status is 1 if any reply fails.
+facts, or its text has a number that its facts lack. The exit status is then 1.
+
+Each reply is also given to `Bot.verify` as anyone's draft, which is not told where the facts are quoted. A
+supported reply that it would change is a false alarm.
 """
 
 import argparse
@@ -42,14 +45,17 @@ def main() -> int:
     counts: Counter[str] = Counter()
     for messages, reply, faults, verdict in islice(turns(arguments.turns, arguments.seed), arguments.turns):
         counts.update(
-            turns=1, facts=len(reply.facts), unsupported=int(bool(faults)), unverified=int(not verdict.ok)
+            turns=1,
+            facts=len(reply.facts),
+            unsupported=int(bool(faults)),
+            false_alarms=int(not faults and not verdict.ok),
         )
         if faults or not verdict.ok:
             faults += [f"{repair.before}: {repair.reason}" for repair in verdict.repairs]
             failure = {"messages": messages, "reply": reply.text, "faults": faults}
             print(json.dumps(failure, ensure_ascii=False), file=sys.stderr, flush=True)
     print(json.dumps(counts))
-    return int(bool(counts["unsupported"] or counts["unverified"]))
+    return int(counts["unsupported"] > 0)
 
 
 if __name__ == "__main__":

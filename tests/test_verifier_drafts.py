@@ -238,3 +238,20 @@ def test_relations_whose_names_hold_numbers_units_or_a_closing(line):
     )
     linker = Linker(graph)
     judge(line, linker, Verifier(graph, linker, state_plainly))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "哪些航班是北川通航的？ | 执飞单位是北川通航的有云雁号、梧桐号。 | ok",
+        "梧桐号直飞吗？ | 梧桐号是直飞的。 | -是直飞的",
+        "How long does Spruce last? | Spruce's t1/2 is 4 h. | ok",
+        "How long does Spruce last? | Spruce's t1/2 is 9 h. | 4 h ; -9 h",
+    ],
+)
+def test_a_word_of_the_sentence_or_of_a_relation_is_no_value(line):
+    flights = [(name, "执飞单位", "北川通航") for name in ("云雁号", "梧桐号")]
+    flags = [("云雁号", "是否直飞", "是"), ("梧桐号", "是否直飞", "否"), ("白鹭号", "是否直飞", "有")]
+    graph = Graph.from_triples([*flights, *flags, ("Spruce", "t1/2 (h)", "4 h"), ("Spruce", "ref", "B7")])
+    linker = Linker(graph)
+    judge(line, linker, Verifier(graph, linker, state_plainly))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from krpds.graph import Triple
 from krpds.graph.keys import has_han, key, relation_words
+from krpds.graph.names import without_qualifier
 from krpds.linking.context import Mention
 from krpds.verification.claim import Claim
 from krpds.verification.clauses import Clause, split_clauses
@@ -21,6 +22,7 @@ from krpds.verification.sheets import Sheets, is_wordy
 
 _PART_OF_A_NAME = ("ordinal", "number", "count", "code")
 _GIVEN = re.compile(r"(?:[是为有：]| (?:is|are|was) (?:an? )?)(?:\w+[、和])*")
+_GRAMMAR = "是否有无没不对可"  # a yes or no in a table, and far more often a word of the sentence
 _REACH = 120  # characters before or after a value that can bear on it
 _MAX_FAULTS = 50  # a draft with more is read no further, and is replaced whole
 _PAGE = 1000  # of a draft, short enough for `words_of` to read whole
@@ -91,7 +93,7 @@ class Scene:
         found = [
             Spelled(*match.span(), relation)
             for relation in cued.union(self.sheets.numbered_relations)
-            for form in {relation, relation_words(relation)}
+            for form in {relation, relation_words(relation), *self._without_unit(relation)}
             for match in _spellings(form).finditer(self.text)
         ]
         sure, values = [m for m in mentions if not m.weak], {m[:2] for m in mentions if m.how == "value"}
@@ -102,6 +104,10 @@ class Scene:
             if not (given or (name and name[:2] != item[:2]) or (kept and kept[-1].end > item.start)):
                 kept.append(item)
         return kept
+
+    def _without_unit(self, relation: str) -> list[str]:
+        """The relation "t1/2 (h)" is written "t1/2", whose digits are no figure."""
+        return [without_qualifier(relation)] if relation in self.sheets.numbered_relations else []
 
     def _is_given(self, relation_end: int, start: int) -> bool:
         """Whether a relation's name stands as another's value, as 导演 does in 职业是导演."""
@@ -149,7 +155,7 @@ class Scene:
         if mention.how == "value":
             before = within(self.spelled, mention.start - 60, mention.start)
             given = bool(before) and self._is_given(before[-1].end, mention.start)
-            return given or (len(typed) == 1 and not typed.isascii())
+            return given or (len(typed) == 1 and not typed.isascii() and typed not in _GRAMMAR)
         return any(name in self.focus.subjects for name in mention.names)
 
     def figures_in(self, start: int, end: int) -> Sequence[Figure]:
