@@ -245,6 +245,8 @@ def test_relations_whose_names_hold_numbers_units_or_a_closing(line):
     [
         "哪些航班是北川通航的？ | 执飞单位是北川通航的有云雁号、梧桐号。 | ok",
         "梧桐号直飞吗？ | 梧桐号是直飞的。 | -是直飞的",
+        "梧桐号直飞吗？ | 梧桐号不是直飞的。 | ok",
+        "白鹭号直飞吗？ | 白鹭号是直飞的。 | ok",
         "How long does Spruce last? | Spruce's t1/2 is 4 h. | ok",
         "How long does Spruce last? | Spruce's t1/2 is 9 h. | 4 h ; -9 h",
     ],

@@ -19,6 +19,7 @@ _MORE = re.compile(
 )
 _YES = re.compile(r"(?:yes|true|是的?|有|可以|允许|支持|对)(?:$|[,，;；(（]| \()", re.IGNORECASE)
 _NO = re.compile(r"(?:no|false|否|无|没有|不[是可允支行][以许持]?)(?:$|[,，;；(（]| \()", re.IGNORECASE)
+_WHETHER = re.compile("^(?:是否|有无|可否|能否)(?=..)")
 _COLON = re.compile("[:：]")
 _REFUSAL = re.compile(r"\b(?:no|without|banned|forbidden|prohibited)\b|[不没无否]|禁止", re.IGNORECASE)
 
@@ -72,7 +73,7 @@ def judge_flags(scene: Scene, clause: Clause) -> None:
         return
     words, opening = words_of(scene.frame[clause.start : clause.end]), clause == scene.clauses[0]
     for triple in flags:
-        if cue(triple.relation, words) >= 0.9:
+        if max(cue(name, words) for name in (triple.relation, _WHETHER.sub("", triple.relation))) >= 0.9:
             said = not (denies(text) or _REFUSAL.search(text.replace(triple.relation, "")))
         elif (
             opening
