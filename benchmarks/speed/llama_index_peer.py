@@ -38,7 +38,7 @@ def main(file: str, encoder: str, question: str) -> None:
     index = PropertyGraphIndex.from_existing(
         store, vectors, embed_model=model, kg_extractors=[ImplicitPathExtractor()]
     )
-    retriever = VectorContextRetriever(store, False, model, vectors)
+    retriever = VectorContextRetriever(store, include_text=False, embed_model=model, vector_store=vectors)
     found = index.as_retriever([retriever]).retrieve(question)
     if not found:
         sys.exit("nothing was retrieved")
