@@ -23,7 +23,7 @@ class OnnxBert:
     def __init__(self, folder: Path, config: Mapping[str, Any], int8: bool = False) -> None:
         """`int8` is for the benchmark: its states are coarser, and depend on the batch."""
         with safe_open(folder / "model.safetensors", "pt") as file:  # mapped, so unused rows are never read
-            weights = {name: file.get_tensor(name).float().numpy() for name in file.offset_keys()}
+            weights = {name: file.get_tensor(name).float().numpy() for name in list(file.keys())}
         self.embeddings: Floats = weights["embeddings.word_embeddings.weight"]
         self._positions: Floats = weights["embeddings.position_embeddings.weight"]
         self._segment: Floats = weights["embeddings.token_type_embeddings.weight"][0]
