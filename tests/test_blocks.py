@@ -6,7 +6,6 @@ from transformers import MBartConfig
 from transformers.models.mbart.modeling_mbart import MBartDecoderLayer, MBartEncoderLayer
 
 from krpds.wording.blocks import Block
-from krpds.wording.onnx_steps import OnnxSteps
 
 SIDES = {
     f"{side}_{name}": n
@@ -42,12 +41,3 @@ def test_decoding():
     ours, theirs = pair(True)
     states, memory = torch.randn(2, 3, 8), torch.randn(2, 5, 8)
     assert torch.allclose(ours(states, MASK, memory), theirs(states, None, memory, MASK), atol=1e-5)
-
-
-@pytest.mark.parametrize("replies", [1, 4])
-def test_onnx_runtime_takes_the_same_steps_one_by_one(replies):
-    ours, theirs = pair(True)
-    states, memory = torch.randn(replies, 3, 8), torch.randn(1, 5, 8)
-    step, each = OnnxSteps([ours, ours]).begin(memory, replies), memory.expand(replies, -1, -1)
-    stepped = torch.cat([step(part) for part in states.split(1, 1)], 1)
-    assert torch.allclose(stepped, theirs(theirs(states, None, each), None, each), atol=1e-5)

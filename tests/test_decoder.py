@@ -154,11 +154,17 @@ def test_even_random_weights_state_each_fact_once_and_spell_none(decoder, style)
 
 def test_single_steps_give_the_states_of_a_whole_pass(decoder):
     source = read_source([Turn("你好", True)], [choose(ABOUT)], PASSAGES, decoder.settings.vocabulary)
-    model, fed = decoder.model, torch.tensor([[[token, 1, 0, -1] for token in (7, 16, 17, 18)]])
-    memory = model.encode([source])
-    layers = OnnxSteps(model.decoder).begin(memory.states, 1)
-    stepped = torch.cat([layers(model.embed(step, memory, n)) for n, step in enumerate(fed.split(1, 1))], 1)
-    assert torch.allclose(model.output_norm(stepped), model.decode(fed, memory), atol=1e-4)
+    model, memory = decoder.model, decoder.model.encode([source])
+    replies = [
+        [(token, 1, 0, -1) for token in (7, 16, 17, 18)],
+        [(token, 9, 0, 2) for token in (8, 18, 11, 16)],
+    ]
+    advance = OnnxSteps(model).begin(memory, 2)
+    steps = [advance(fed) for fed in zip(*replies, strict=True)]
+    states, scores = (torch.stack(list(map(torch.from_numpy, part)), 1) for part in zip(*steps, strict=True))
+    whole = model.decode(torch.tensor(replies), model.encode([source, source]))
+    assert torch.allclose(states, whole, atol=1e-4)
+    assert torch.allclose(scores, model.token_scores(whole).log_softmax(-1), atol=1e-4)
 
 
 def test_a_reply_depends_on_the_text_alone(decoder):

@@ -73,3 +73,15 @@ def test_a_name_of_100000_characters_is_quoted_whole():
     name = "x7" * 50_000
     reply = Bot(Graph.from_triples([(name, "phone", "555-0111")])).reply("Whose phone is 555-0111?")
     assert [fact.head for fact in reply.facts] == [name]
+
+
+@pytest.mark.parametrize("frame", ["{} Community Centre", "Community Centre {}"])
+@pytest.mark.parametrize(
+    "typed", ["Xalomira", "Aklomira", "Kaolmira", "Klomira", "Kallomira", "Kalomria", "Kalomir"]
+)
+def test_a_slip_is_found_among_very_many_names_that_share_a_half(frame, typed):
+    words = ["Kalomira", *(f"Bed{a}u{b}is" for a in "bcdfghjklmnpqrstv" for b in "bcdfghjklmnpqrstv")]
+    linker = Linker(Graph.from_triples([(frame.format(word), "phone", "1") for word in words]))
+    assert (frame.format("Kalomira"),) in [
+        m.names for m in linker.mentions(frame.format(typed)) if m.how == "typo"
+    ]

@@ -13,6 +13,7 @@ from krpds.linking.context import Mention
 from krpds.linking.text import FoldedText
 
 _MAX_LENGTH = 40
+_CROWD = 200
 _NUMBER = re.compile(r"\d+")
 _NUMERAL = re.compile(r"\d+|[零一二三四五六七八九十]+")
 # Characters that tell apart the members of a family of names.
@@ -39,6 +40,7 @@ class NearNames:
         self._names = {**names.short, **names.aliases, **names.exact}
         self._fronts: dict[str, dict[str, list[str]]] = {}
         self._backs: dict[str, dict[str, list[str]]] = {}
+        self._crowds: dict[tuple[str, bool], _Crowd] = {}
         self._skeletons: dict[str, list[str]] = {}
         for form in self._names:
             if len(form) > _MAX_LENGTH:
@@ -75,13 +77,25 @@ class NearNames:
                     for end in range(place + 2 * half, min(place + reach, size) + 1):
                         if text.boundary[end]:
                             yield from (
-                                (place, end, form) for form in _edited(folded[place:end], bucket, True)
+                                (place, end, form) for form in self._edited(folded[place:end], bucket, True)
                             )
                 if place >= half and (bucket := self._backs.get(folded[place - half : place])):
                     for start in range(max(place - reach, 0), place - 2 * half + 1):
                         if text.boundary[start]:
                             typed = folded[start:place]
-                            yield from ((start, place, form) for form in _edited(typed, bucket, False))
+                            yield from ((start, place, form) for form in self._edited(typed, bucket, False))
+
+    def _edited(self, typed: str, by_half: dict[str, list[str]], front: bool) -> Iterator[str]:
+        digits = _digits(typed)
+        for size in (len(typed) // 2 - 1, len(typed) // 2):  # the name may be a character shorter or longer
+            half = f"{typed[:size] if front else typed[len(typed) - size :]} {digits}"
+            if forms := by_half.get(half):
+                if len(forms) > _CROWD:
+                    if (half, front) not in self._crowds:
+                        self._crowds[half, front] = _Crowd(forms, backwards=front)
+                    forms = self._crowds[half, front].like(typed)
+                close = process.extract(typed, forms, scorer=OSA.distance, score_cutoff=1, limit=None)
+                yield from (form for form, distance, _ in close if distance)
 
     def _renumbered(self, text: FoldedText) -> Iterator[Mention]:
         for number in _NUMERAL.finditer(text.key):
@@ -99,12 +113,21 @@ class NearNames:
                             yield Mention(*text.span(start, end), names, "renumbered", weak=True)
 
 
-def _edited(typed: str, by_half: dict[str, list[str]], front: bool) -> Iterator[str]:
-    digits = _digits(typed)
-    for size in (len(typed) // 2 - 1, len(typed) // 2):  # the name may be a character shorter or longer
-        if forms := by_half.get(f"{typed[:size] if front else typed[len(typed) - size :]} {digits}"):
-            close = process.extract(typed, forms, scorer=OSA.distance, score_cutoff=1, limit=None)
-            yield from (form for form, distance, _ in close if distance)
+class _Crowd:
+    """Very many forms that share a half. An edit spares their first three characters, or all after four."""
+
+    def __init__(self, forms: list[str], backwards: bool) -> None:
+        self._step = -1 if backwards else 1  # so that the half that differs comes first
+        self._by_start: dict[str, list[str]] = {}
+        self._by_rest: dict[str, list[str]] = {}
+        for form in forms:
+            self._by_start.setdefault(form[:: self._step][:3], []).append(form)
+            self._by_rest.setdefault(form[:: self._step][4:], []).append(form)
+
+    def like(self, typed: str) -> list[str]:
+        typed = typed[:: self._step]
+        rests = (form for cut in (3, 4, 5) for form in self._by_rest.get(typed[cut:], ()))
+        return [*self._by_start.get(typed[:3], ()), *rests]
 
 
 def _is_slip(typed: str, form: str, as_typed: str, name: str) -> bool | None:

@@ -16,7 +16,6 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # it is on by default, and 
 import onnxruntime
 
 Floats = NDArray[np.float32]
-Session = onnxruntime.InferenceSession
 _FUSED = "com.microsoft"
 
 
@@ -42,7 +41,7 @@ class OnnxGraph:
         """`weight` is laid out as torch's Linear has it."""
         return self.fused("FusedMatMul", states, weight, transB=1)
 
-    def session(self, inputs: Sequence[str], outputs: Sequence[str]) -> Session:
+    def session(self, inputs: Sequence[str], outputs: Sequence[str]) -> onnxruntime.InferenceSession:
         ends = [
             [helper.make_tensor_value_info(n, TensorProto.FLOAT, None) for n in names]
             for names in (inputs, outputs)
@@ -56,7 +55,7 @@ class OnnxGraph:
         options.intra_op_num_threads = 1  # with threads of its own, a forked process would hang as it exits
         values = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in self._constants.values()]
         options.add_external_initializers(list(self._constants), values)
-        return Session(model.SerializeToString(), options, ["CPUExecutionProvider"])
+        return onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
 
     def _name(self, given: str | NDArray[Any]) -> str:
         if isinstance(given, str):

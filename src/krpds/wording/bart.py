@@ -18,6 +18,7 @@ from krpds.wording.vocabulary import Vocabulary
 
 MAX_REPLY_TOKENS = 64
 MAX_SPELLED_TOKENS = 150  # without copying, each character of a value is a token
+FOCUS_SCALE = 0.05  # down to the size of the embeddings, which the normalised memory would drown
 _MAX_LAYERS, _MAX_WIDTH = 48, 8192
 _PARTS = 3
 _LEFT = 4  # facts still to state: none, one, two, more
@@ -114,23 +115,18 @@ class PointerBart(nn.Module):
 
     def decode(self, fed: Tensor, memory: Memory) -> Tensor:
         """[B, T, 4] steps laid out as `Fed` give [B, T, W]. `OnnxSteps` takes them one by one."""
-        states, attention = self.embed(fed, memory), _attention_mask(memory.mask)
+        token, left, fact_row, quoted_row = fed.unbind(-1)
+        reply = torch.arange(len(fed), device=fed.device)[:, None]
+        fact = memory.states[reply, memory.triples_at + fact_row]
+        quoted = memory.states[reply, memory.passage_at + quoted_row] * (quoted_row >= 0)[..., None]
+        states = self.tokens(token) + self.facts_left(left.clamp(max=_LEFT - 1))
+        states = states + self.reply_positions.weight[: fed.shape[1]]
+        states = self.reply_norm(states + FOCUS_SCALE * self.focus(torch.cat([fact, quoted], -1)))
+        attention = _attention_mask(memory.mask)
         for layer in self.decoder:
             states = layer(states, attention, memory.states)
         output: Tensor = self.output_norm(states)
         return output
-
-    def embed(self, fed: Tensor, memory: Memory, done: int = 0) -> Tensor:
-        """The layers' input, for the steps after `done` others. The replies may share one memory."""
-        token, left, fact_row, quoted_row = fed.unbind(-1)
-        reply = torch.arange(len(memory.states), device=fed.device)[:, None]
-        fact = memory.states[reply, memory.triples_at + fact_row]
-        quoted = memory.states[reply, memory.passage_at + quoted_row] * (quoted_row >= 0)[..., None]
-        states = self.tokens(token) + self.facts_left(left.clamp(max=_LEFT - 1))
-        states = states + self.reply_positions.weight[done : done + fed.shape[1]]
-        # Scaled down to the size of the embeddings, which the normalised memory would drown.
-        embedded: Tensor = self.reply_norm(states + 0.05 * self.focus(torch.cat([fact, quoted], -1)))
-        return embedded
 
     def token_scores(self, states: Tensor) -> Tensor:
         return linear(states, self.tokens.weight[: len(self.output_bias)], self.output_bias)

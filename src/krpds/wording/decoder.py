@@ -62,7 +62,7 @@ class Decoder:
 
     @cached_property
     def _steps(self) -> OnnxSteps:
-        return OnnxSteps(self.model.decoder)
+        return OnnxSteps(self.model)
 
     def knows(self, relation: str) -> bool:
         return relation in self.settings.relations

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from krpds.plan import Choice
+from krpds.reasoning.onnx_graph import Floats
 from krpds.reply import Style
 from krpds.wording.bart import Memory, PointerBart
 from krpds.wording.onnx_steps import OnnxSteps
@@ -59,31 +61,31 @@ class Sampler:
         """The samples that stated every fact and came to an end. Without copying, all of them."""
         count, ids = self.settings.samples, self.vocabulary.ids
         memory = self.model.encode([source])
-        banned = torch.full((count, len(self.vocabulary.outputs)), -torch.inf)
+        banned = np.full((count, len(self.vocabulary.outputs)), -np.inf, np.float32)
         banned[:, self.vocabulary.encode(self.vocabulary.writable(style, self.model.copying))] = 0.0
-        bias = torch.zeros(banned.shape[1])
+        bias = np.zeros(banned.shape[1], np.float32)
         bias[self.vocabulary.encode(END + "。")] = self.settings.end_bias
         kind = Writing if self.model.copying else Spelling
         writings = [kind(facts, source, STYLE_TOKENS[style]) for _ in range(count)]
         totals, finished = [0.0] * count, []
-        layers = self.steps.begin(memory.states, count)
+        advance = self.steps.begin(memory, count)
         limit = self.model.reply_positions.num_embeddings
         for step in range(1, limit + 1):
             running = [number for number, writing in enumerate(writings) if writing.last != END]
             if not running:
                 break
-            fed = torch.tensor([[writing.fed(self.vocabulary)] for writing in writings])
-            states = self.model.output_norm(layers(self.model.embed(fed, memory, step - 1)))[:, 0]
-            scores = self.model.token_scores(states).log_softmax(-1)
-            mask = banned.clone()
+            states, scores = advance([writing.fed(self.vocabulary) for writing in writings])
+            mask = banned.copy()
             for number in running:
-                mask.numpy()[number, [ids[control] for control in writings[number].controls()]] = 0.0
+                mask[number, [ids[control] for control in writings[number].controls()]] = 0.0
             tokens = self._pick(scores + mask + bias, self.settings.temperature)
             for number in running:
                 writing, token, span = writings[number], self.vocabulary.outputs[tokens[number]], None
                 totals[number] += float(scores[number, tokens[number]])
                 if token in (SPAN, MORE):
-                    span, score = self._span(states[number, None], memory, writing.openings(token))
+                    span, score = self._span(
+                        torch.from_numpy(states[number, None]), memory, writing.openings(token)
+                    )
                     totals[number] += score
                 writing.write(token, span)
                 if token == END or (step == limit and not self.model.copying):
@@ -96,19 +98,23 @@ class Sampler:
         reply = torch.tensor([0])
         starts = torch.tensor([[opening.start.row for opening in openings]])
         start_scores = self.model.start_scores(state, memory, reply, starts).log_softmax(-1)
-        [first] = self._pick(start_scores, self.settings.span_temperature)
+        [first] = self._pick(start_scores.numpy(), self.settings.span_temperature)
         start, ends = openings[first]
         rows = torch.tensor([[end.row for end in ends]])
         end_scores = self.model.end_scores(state, memory, reply, starts[:, first], rows).log_softmax(-1)
         longer = self.settings.span_bias * torch.arange(len(ends))
-        [last] = self._pick(end_scores + longer, self.settings.span_temperature)
+        [last] = self._pick((end_scores + longer).numpy(), self.settings.span_temperature)
         return (start, ends[last]), float(start_scores[0, first] + end_scores[0, last])
 
-    def _pick(self, scores: Tensor, temperature: float) -> list[int]:
-        """Nucleus sampling, a draw for each row."""
-        chances, order = (scores / temperature).softmax(-1).sort(descending=True)
-        chances[chances.cumsum(-1) - chances >= self.settings.top_p] = 0.0
-        return order.gather(1, torch.multinomial(chances, 1, generator=self.generator))[:, 0].tolist()
+    def _pick(self, scores: Floats, temperature: float) -> list[int]:
+        """Nucleus sampling, a draw for each row: the option whose exponential clock rings first."""
+        order = np.argsort(-scores)
+        ranked = np.take_along_axis(scores, order, 1)
+        chances = np.exp((ranked - ranked[:, :1]) / temperature)
+        chances /= chances.sum(1, keepdims=True)
+        chances[chances.cumsum(1) - chances >= self.settings.top_p] = 0.0
+        clocks = torch.empty(chances.shape).exponential_(generator=self.generator).numpy()
+        return [int(row[place]) for row, place in zip(order, (chances / clocks).argmax(1), strict=True)]
 
 
 def most_typical(samples: Sequence[Sample]) -> Sample:
