@@ -10,7 +10,7 @@ from krpds.graph.units import FUNCTION_WORDS, Unit, unit_spans
 from krpds.linking.context import Mention
 
 MAX_NAMES = 60  # words that more names share name nothing
-_MAX_LENGTH = 300  # of a name, for comparing its parts
+_MAX_LENGTH = 1000  # a longer name is a text, whose words do not name it
 _TITLES = frozenset({"dr", "doctor", "mr", "mrs", "ms", "miss", "prof", "professor"})
 _HAN_BEFORE = re.compile(r"(?:^|[\W问那下道])$")
 _HAN_AFTER = re.compile(r"$|[\W的呢吗是在有几多什怎]")
@@ -21,7 +21,7 @@ _LAST_WORD = re.compile(r"(?<=[^.!?\s]\s)([A-Z]\w*|\d+)[ -]$")
 class PartialNames:
     def __init__(self, graph: Graph) -> None:
         self._by_unit: dict[str, list[str]] = {}
-        for name in graph.entities:
+        for name in (name for name in graph.entities if len(name) <= _MAX_LENGTH):
             # A long qualifier describes the entity; a short one is part of what it is called.
             bare = without_qualifier(name)
             spoken = bare if has_han(name) and len(name) - len(bare) > 9 else name
@@ -57,9 +57,7 @@ class PartialNames:
                 rarest = holders
             if len(rarest) <= MAX_NAMES:
                 typed = key(text[units[0].start : unit.end])
-                names = (
-                    rarest if count == 1 else [name for name in rarest if typed in key(name[:_MAX_LENGTH])]
-                )
+                names = rarest if count == 1 else [name for name in rarest if typed in key(name)]
                 if not names:
                     break
                 best = (count, names)
@@ -91,10 +89,6 @@ def _may_name(text: str, start: int, end: int, names: list[str]) -> bool:
     # "Riverside Clinic" and "Room 13" are other things than "Harbour Clinic" and "Room 12".
     for neighbour in (_NEXT_WORD.match(text, end), _LAST_WORD.search(text[max(0, start - 40) : start])):
         word = key(neighbour[1]) if neighbour else ""
-        if (
-            word
-            and word not in FUNCTION_WORDS | _TITLES
-            and not any(word in key(name[:_MAX_LENGTH]) for name in names)
-        ):
+        if word and word not in FUNCTION_WORDS | _TITLES and not any(word in key(name) for name in names):
             return False
     return True
