@@ -141,7 +141,7 @@ def test_an_open_address_needs_a_key_or_a_flag(settings_for, monkeypatch, host):
 
 
 def test_more_turns_run_side_by_side_with_an_llm(settings_for):
-    assert settings_for().workers == 2
+    assert settings_for().workers == 1
     assert settings_for("--llm-url", "http://127.0.0.1/v1", "--llm-model", "never-called").workers == 4
 
 
