@@ -35,9 +35,9 @@ class Sampling:
     def __post_init__(self) -> None:
         if not (1 <= self.samples <= _MAX_SAMPLES and 0 < self.top_p <= 1):
             raise ValueError(f"samples must be 1 to {_MAX_SAMPLES}, and top_p above 0 and at most 1")
-        if not min(self.temperature, self.span_temperature) >= 1e-20:
+        if not (self.temperature >= 1e-20 and self.span_temperature >= 1e-20):
             raise ValueError("a temperature must be above 0")
-        if not max(abs(self.end_bias), abs(self.span_bias)) <= 1e12:
+        if not (abs(self.end_bias) <= 1e12 and abs(self.span_bias) <= 1e12):
             raise ValueError("a bias must be finite")
 
 
