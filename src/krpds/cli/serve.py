@@ -19,7 +19,7 @@ from krpds.server.watch import Watcher
 if TYPE_CHECKING:
     from krpds.bot import Bot
 
-_WORKERS, _LLM_WORKERS = 1, 4  # more than one helps only while a turn waits for an LLM
+_LLM_WORKERS = 4  # more than one helps only while a turn waits for an LLM
 _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://[^/\s*]+")
 _log = logging.getLogger("krpds.server")
 
@@ -51,7 +51,7 @@ def serve(
             max=64,
             metavar="N",
             help="How many turns run at once.",
-            show_default=f"{_WORKERS}, or {_LLM_WORKERS} with an LLM",
+            show_default=f"{ServerSettings.workers}, or {_LLM_WORKERS} with an LLM",
         ),
     ] = None,
     access_log: Annotated[
@@ -74,7 +74,7 @@ def serve(
         api_key=key,
         hosts=names if address.is_loopback or allow_host else None,
         cors_origins=tuple(map(_origin, cors or ())),
-        workers=workers or (_LLM_WORKERS if options.llm_url else _WORKERS),
+        workers=workers or (_LLM_WORKERS if options.llm_url else ServerSettings.workers),
         queue=queue,
         access_log=access_log,
     )

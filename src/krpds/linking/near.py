@@ -73,17 +73,16 @@ class NearNames:
         for place in edges:
             for half in range(1, 5):
                 reach = 2 * half + 3 if half < 4 else _MAX_LENGTH + 1
+                ranges = []
                 if bucket := self._fronts.get(folded[place : place + half]):
-                    for end in range(place + 2 * half, min(place + reach, size) + 1):
-                        if text.boundary[end]:
-                            yield from (
-                                (place, end, form) for form in self._edited(folded[place:end], bucket, True)
-                            )
+                    ends = range(place + 2 * half, min(place + reach, size) + 1)
+                    ranges += [(place, end, bucket, True) for end in ends if text.boundary[end]]
                 if place >= half and (bucket := self._backs.get(folded[place - half : place])):
-                    for start in range(max(place - reach, 0), place - 2 * half + 1):
-                        if text.boundary[start]:
-                            typed = folded[start:place]
-                            yield from ((start, place, form) for form in self._edited(typed, bucket, False))
+                    starts = range(max(place - reach, 0), place - 2 * half + 1)
+                    ranges += [(start, place, bucket, False) for start in starts if text.boundary[start]]
+                for start, end, by_half, front in ranges:
+                    for form in self._edited(folded[start:end], by_half, front):
+                        yield start, end, form
 
     def _edited(self, typed: str, by_half: dict[str, list[str]], front: bool) -> Iterator[str]:
         digits = _digits(typed)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple, cast
 
 from krpds.graph import Graph, Triple
@@ -138,11 +139,15 @@ class Decision:
             for walk in self._along(name, route_of(option.walk)):
                 yield Choice(walk, round(min(score, 1.0), 3), None, lead_in)
 
+    @cached_property
+    def _named(self) -> set[str]:
+        mentions = (mention for mention in self._history.turns[-1].mentions if not mention.weak)
+        return {name for mention in mentions for name in mention.names[:_MAX_NAMED]}
+
     def _along(self, name: str, route: Route) -> list[Walk]:
         """In a long list, what is named or unsaid comes first. A hub's is cut; the wording counts it."""
-        mentions = (mention for mention in self._history.turns[-1].mentions if not mention.weak)
-        named = {name for mention in mentions for name in mention.names[:_MAX_NAMED]}
-        walks, said = follow(self._graph, name, route, named), self._history.triple_age
+        named, said = self._named, self._history.triple_age
+        walks = follow(self._graph, name, route, named)
         if len(route) == 1 and len(walks) > 10:
             walks.sort(key=lambda walk: (walk[-1].target not in named, walk[-1].triple in said))
         return walks

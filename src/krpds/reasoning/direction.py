@@ -5,6 +5,7 @@ grammar can: "Who manages X?" and "Who does X manage?" differ in nothing else.
 """
 
 import re
+from itertools import islice
 from typing import NamedTuple
 
 from krpds.graph import Graph
@@ -12,7 +13,7 @@ from krpds.graph.keys import has_han, relation_words
 from krpds.graph.units import stem
 from krpds.linking.context import LinkedTurn
 from krpds.reasoning.history import MAX_STARTS, History
-from krpds.reasoning.question import is_masked, mask
+from krpds.reasoning.question import CLAUSE_END, is_masked, mask
 
 Hop = tuple[str, str, bool]  # from an entity, along a relation, and whether inverse
 _SAMPLE = 200
@@ -21,7 +22,7 @@ _MUTUAL = re.compile(
     r"near|next to|adjacent|neighbo|border|spouse|married|sibling|partner|friend|colleague|similar|"
     r"relat|twin|connect|compatib|interact|附近|周边|邻|配偶|夫妻|朋友|好友|同事|搭档|相似|相关|兄弟|姐妹"
 )
-_CLAUSE_END = re.compile(r"[，。！？；,!?;]|\.\s| and ")
+_CLAUSE_END = re.compile(f"{CLAUSE_END.pattern}| and ")
 _BARE = re.compile(r"(?i)(?:and |ok |so )?(?:(?:what|how) about|and|for|then)?|(?:那么?|还有)?呢?")
 _PRONOUN = re.compile(r"(?i)\b(?:(his|its|their|her(?= \w))|he|she|they|him|her|them|it)\b|[他她它]们?")
 _BE, _DO = "(?:is|are|was|were)", "(?:do|does|did|will|can)"
@@ -78,7 +79,7 @@ def _like_to_like(graph: Graph, name: str) -> list[str]:
     outgoing, incoming = graph.outgoing(name), graph.incoming(name)
     return [
         relation
-        for relation in [*outgoing][:_SAMPLE] + [*incoming][:_SAMPLE]
+        for relation in dict.fromkeys([*islice(outgoing, _SAMPLE), *islice(incoming, _SAMPLE)])
         if (relation in outgoing and relation in incoming)
         or (
             not _MUTUAL.search(relation.lower())

@@ -106,12 +106,10 @@ class SentenceEncoder:
                 self.states_by_text.move_to_end(text)
             else:
                 by_length.setdefault(len(self.tokens(text).ids), []).append(text)
-        sizes = {length: _BATCH_TOKENS // length for length in sorted(by_length, reverse=True)}
-        batches = [
-            by_length[n][at : at + size]
-            for n, size in sizes.items()
-            for at in range(0, len(by_length[n]), size)
-        ]
+        batches = []
+        for length, group in sorted(by_length.items(), reverse=True):
+            size = _BATCH_TOKENS // length
+            batches += [group[start : start + size] for start in range(0, len(group), size)]
         encoded = self._network([np.array([self.tokens(text).ids for text in batch]) for batch in batches])
         for batch, states in zip(batches, encoded, strict=True):
             self.states_by_text.update(zip(batch, (rows.astype(np.float16) for rows in states), strict=True))

@@ -15,7 +15,7 @@ from krpds.reasoning.encoder import SentenceEncoder
 
 MASK = "X"
 TOKEN_FEATURES = 17
-_CLAUSE_END = re.compile(r"[，。！？；,!?;]|\.\s")
+CLAUSE_END = re.compile(r"[，。！？；,!?;]|\.\s")
 _SENTENCE_END = re.compile(r"[。！？!?]|\.\s")
 
 
@@ -80,7 +80,7 @@ def read_question(turn: LinkedTurn, finder: MentionFinder, encoder: SentenceEnco
     for place, character in enumerate(text):
         if place in token_at and has_han(character):
             tokens_by_unit.setdefault(key(character), []).append(token_at[place])
-    flags[_last_start(_CLAUSE_END, text) :, 12] = 1
+    flags[_last_start(CLAUSE_END, text) :, 12] = 1
     flags[_last_start(_SENTENCE_END, text) :, 13] = 1
     features = flags[[end - 1 if end > start else len(text) for start, end in spans]]
     features[:, 14] = [math.log1p(token) / 6 - 1 for token in ids]  # the vocabulary is ordered by frequency
