@@ -30,18 +30,18 @@ from typing import Any, NamedTuple, NoReturn
 import openpyxl
 
 from krpds.cli.lines import _request
-from krpds.corpora.own import read_conversations
-from krpds.corpora.questions import read_cases
 from krpds.errors import KrpdsError
-from krpds.evaluation.rating.results import rating_result
-from krpds.evaluation.rating.sheets import read_sheet, save_score
-from krpds.evaluation.rating.study import begin_study
-from krpds.graph import Graph
 from krpds.messages import read_turns
 from krpds.model import SHIPPED_MODEL
 from krpds.reasoning.selector import Selector
-from krpds.training.presets import paper_recipe
-from krpds.wording.decoder import Decoder
+from krpds.research.corpora.own import read_conversations
+from krpds.research.corpora.questions import read_cases
+from krpds.research.evaluation.rating.results import rating_result
+from krpds.research.evaluation.rating.sheets import read_sheet, save_score
+from krpds.research.evaluation.rating.study import begin_study
+from krpds.research.training.presets import paper_recipe
+from krpds.store import Graph
+from krpds.wording.decoder.model import Decoder
 
 MAX_MEMORY_BYTES = 4 * 2**30
 MAX_SECONDS = 5  # of processor time, for one input

@@ -26,7 +26,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from krpds import Bot, Graph
 from krpds.cli.options import SAMPLE_GRAPH
-from krpds.evaluation.backing import Backing
+from krpds.research.evaluation.backing import Backing
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 FORMS = (
@@ -112,7 +112,7 @@ def measure(name, count, seed):
     """A row for each question; one that the bot does not answer from the graph has no draft."""
     graph = Graph.load(SAMPLE_GRAPH)
     warnings = BufferingHandler(capacity=100)
-    logging.getLogger("krpds.wording.llm").addHandler(warnings)
+    logging.getLogger("krpds.llm.writer").addHandler(warnings)
     with Endpoint(name) as endpoint:
         threading.Thread(target=endpoint.serve_forever, daemon=True).start()
         url = f"http://127.0.0.1:{endpoint.server_port}/v1"

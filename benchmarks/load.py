@@ -23,9 +23,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from queue import SimpleQueue
 
-from krpds.cli.data import data_folder
-from krpds.corpora.kdconv import load_kdconv
 from krpds.errors import KrpdsError
+from krpds.research.commands.data import data_folder
+from krpds.research.corpora.kdconv import load_kdconv
 from krpds.server.settings import KEY_VARIABLE
 
 MAX_CLIENTS = 64

@@ -18,8 +18,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from krpds import Bot, Reply, Verdict
-from krpds.corpora.generated.conversations import generate
-from krpds.evaluation.backing import Backing
+from krpds.research.corpora.generated.conversations import generate
+from krpds.research.evaluation.backing import Backing
 
 CONVERSATIONS = 40  # on each graph
 

@@ -17,7 +17,7 @@ import safetensors.torch  # noqa: F401  (once, and not in each process)
 import torch
 
 from krpds.errors import KrpdsError
-from krpds.evaluation.rating.sheets import Stamp, save_score, write_blank_sheet
+from krpds.research.evaluation.rating.sheets import Stamp, save_score, write_blank_sheet
 from krpds.storage import save_part
 
 REFUSED = 3

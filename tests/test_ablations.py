@@ -7,22 +7,22 @@ from scripted import invoke, write_kdconv
 from test_decoder import PASSAGES, choose, corpus
 
 from krpds import KrpdsError
-from krpds.cli.ablate import ablate
-from krpds.corpora.dialogue import Dialogue
-from krpds.corpora.kdconv import load_kdconv
-from krpds.evaluation.ablations import compare, standing
-from krpds.evaluation.situations import decide, situations
-from krpds.graph import Triple
 from krpds.linking.linker import Linker
 from krpds.reasoning import encoder as encoders
 from krpds.reasoning.reasoner import Reasoner
 from krpds.reasoning.selector import Selector
 from krpds.reasoning.settings import SelectorSettings
-from krpds.training import ablations
-from krpds.training.decoder import DecoderTraining, train_decoder
-from krpds.training.loop import FitSettings
-from krpds.wording.bart import BartSettings
-from krpds.wording.source import read_source
+from krpds.research.commands.ablate import ablate
+from krpds.research.corpora.dialogue import Dialogue
+from krpds.research.corpora.kdconv import load_kdconv
+from krpds.research.evaluation.ablations import compare, standing
+from krpds.research.evaluation.situations import decide, situations
+from krpds.research.training import ablations
+from krpds.research.training.decoder import DecoderTraining, train_decoder
+from krpds.research.training.loop import FitSettings
+from krpds.store import Triple
+from krpds.wording.decoder.bart import BartSettings
+from krpds.wording.decoder.source import read_source
 
 TINY = DecoderTraining(
     BartSettings(32, 2, 64, 1, 1, 0.0), FitSettings(epochs=60, learning_rate=0.01, warmup_steps=5)

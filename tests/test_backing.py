@@ -4,8 +4,8 @@ import pytest
 from scripted import answer
 
 from krpds import Graph, Reply
-from krpds.evaluation.backing import Backing
 from krpds.plan import Choice, Plan, Step
+from krpds.research.evaluation.backing import Backing
 from krpds.wording.templates import word_plan
 
 FEE, NEXT = ("Pier 7", "fee", "40 coins."), ("Old Mill", "next to", "Pier 7")

@@ -18,15 +18,15 @@ from scripted import (
 )
 
 from krpds import Graph, KrpdsError, Reply
-from krpds.baselines.lookup import LastEntityLookup
-from krpds.cli import benchmarks
-from krpds.cli.eval import evaluate
-from krpds.corpora.crosswoz import load_crosswoz
-from krpds.corpora.kdconv import load_kdconv
-from krpds.corpora.opendialkg import load_opendialkg
-from krpds.evaluation.backing import Backing
-from krpds.evaluation.dialogues import evaluate_dialogues
 from krpds.reply import Candidate
+from krpds.research.commands import benchmarks
+from krpds.research.commands.eval import evaluate
+from krpds.research.corpora.crosswoz import load_crosswoz
+from krpds.research.corpora.kdconv import load_kdconv
+from krpds.research.corpora.opendialkg import load_opendialkg
+from krpds.research.evaluation.backing import Backing
+from krpds.research.evaluation.dialogues import evaluate_dialogues
+from krpds.research.paper.baselines.lookup import LastEntityLookup
 
 needs_data = pytest.mark.skipif(not os.environ.get("KRPDS_DATA"), reason="needs KRPDS_DATA")
 SECOND_BEST = (Candidate(*TICKET, 0.6), Candidate(*PHONE, 0.4))

@@ -8,7 +8,7 @@ import pytest
 
 import krpds
 from krpds import Bot, Graph, KrpdsError
-from krpds.evaluation.backing import Backing
+from krpds.research.evaluation.backing import Backing
 
 ASSETS = Path(krpds.__file__).parent / "assets"
 TRAVEL = Path(os.environ.get("KRPDS_DATA", "missing")) / "kdconv" / "travel"

@@ -8,9 +8,9 @@ import pytest
 from typer.testing import CliRunner
 
 from krpds import Bot, Graph, KrpdsError
-from krpds.cli import app
+from krpds.cli.app import app
 from krpds.messages import Turn
-from krpds.training.finetune import FineTuning, fine_tune
+from krpds.research.training.finetune import FineTuning, fine_tune
 
 QUESTION = "What is the phone number of Heron Park?"
 COMMAND = [sys.executable, "-m", "krpds"]

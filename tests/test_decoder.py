@@ -8,25 +8,25 @@ from dataclasses import replace
 import pytest
 import torch
 
-from krpds.corpora.dialogue import Corpus, Dialogue
 from krpds.errors import KrpdsError
-from krpds.graph import Graph, Triple
-from krpds.graph.passages import sentences
 from krpds.linking.linker import Linker
 from krpds.messages import Turn
 from krpds.plan import Choice, Plan, Step
-from krpds.training.alignment import align
-from krpds.training.decoder import DecoderTraining, train_decoder
-from krpds.training.loop import FitSettings
-from krpds.training.targets import make_targets
-from krpds.wording.bart import BartSettings, PointerBart
-from krpds.wording.decoder import Decoder
+from krpds.research.corpora.dialogue import Corpus, Dialogue
+from krpds.research.training.alignment import align
+from krpds.research.training.decoder import DecoderTraining, train_decoder
+from krpds.research.training.loop import FitSettings
+from krpds.research.training.targets import make_targets
+from krpds.store import Graph, Triple
+from krpds.text.passages import sentences
+from krpds.wording.decoder.bart import BartSettings, PointerBart
+from krpds.wording.decoder.model import Decoder
+from krpds.wording.decoder.onnx_steps import OnnxSteps
+from krpds.wording.decoder.sampling import Sampling
+from krpds.wording.decoder.source import read_source
+from krpds.wording.decoder.spans import clauses
+from krpds.wording.decoder.vocabulary import HEAD, RELATION, is_speakable
 from krpds.wording.drafts import settled_relations
-from krpds.wording.onnx_steps import OnnxSteps
-from krpds.wording.sampling import Sampling
-from krpds.wording.source import read_source
-from krpds.wording.spans import clauses
-from krpds.wording.vocabulary import HEAD, RELATION, is_speakable
 
 PASSAGES = frozenset({"简介"})
 PARKS = ["青岚园", "白鹭园", "听雨园", "望星园"]

@@ -6,9 +6,9 @@ import pytest
 from scripted import invoke
 
 from krpds import KrpdsError
-from krpds.cli.data import data, data_folder
-from krpds.corpora import download
-from krpds.corpora.kdconv import load_kdconv
+from krpds.research.commands.data import data, data_folder
+from krpds.research.corpora import download
+from krpds.research.corpora.kdconv import load_kdconv
 
 FILES = {
     "film/dev.json": b'[{"messages": [{"message": "hi"}]}]',

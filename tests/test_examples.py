@@ -1,6 +1,6 @@
 import pytest
 
-from krpds.graph import Graph
+from krpds.store import Graph
 from krpds.wording.examples import example_questions
 
 

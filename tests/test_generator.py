@@ -2,11 +2,11 @@ import re
 from dataclasses import replace
 from random import Random
 
-from krpds.corpora.generated.columns import widen
-from krpds.corpora.generated.conversations import generate
-from krpds.corpora.generated.material import LANGUAGES, load_material
 from krpds.reasoning.neighbourhood import follow
 from krpds.reasoning.triples import ACTS
+from krpds.research.corpora.generated.columns import widen
+from krpds.research.corpora.generated.conversations import generate
+from krpds.research.corpora.generated.material import LANGUAGES, load_material
 
 
 def test_the_same_seed_gives_the_same_conversations():

@@ -10,18 +10,22 @@ import krpds
 SOURCE = Path(krpds.__file__).parent
 LAYERS = [  # the lowest first
     {"errors"},
-    {"graph", "messages", "paper_settings", "reply", "storage"},
+    {"text", "triple", "messages", "reply", "storage"},
+    {"values"},
+    {"readers"},
+    {"store"},
     {"plan", "linking"},
-    {"reasoning", "verification"},
+    {"reasoning"},
+    {"query"},
+    {"verification"},
     {"wording"},
-    {"baselines", "corpora", "model"},
-    {"paper_model"},
+    {"llm", "model"},
     {"bot"},
-    {"evaluation", "training"},
     {"server"},
-    {"cli"},
+    {"cli", "research"},
     {"__init__", "__main__"},
 ]
+LATE = {("bot.py", "research")}  # the choice of model, inside a function
 HEIGHT = {name: height for height, layer in enumerate(LAYERS) for name in layer}
 
 
@@ -45,7 +49,7 @@ def test_a_package_imports_nothing_above_it(package):
         for name in imported_packages(path)
         if HEIGHT.get(name, len(LAYERS)) > HEIGHT[package]
     }
-    assert not above
+    assert not above - LATE
 
 
 def test_every_package_has_a_layer():

@@ -10,7 +10,7 @@ import zlib
 import openpyxl
 import pytest
 
-from krpds.graph.readers.limits import MAX_FILE_BYTES, MAX_LINE_CHARACTERS, MAX_UNPACKED_BYTES
+from krpds.readers.limits import MAX_FILE_BYTES, MAX_LINE_CHARACTERS, MAX_UNPACKED_BYTES
 
 resource = pytest.importorskip("resource")
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap on memory")

@@ -11,12 +11,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from typer.testing import CliRunner
 
-from krpds.cli import app
+from krpds.cli.app import app
 from krpds.cli.options import SAMPLE_GRAPH
 from krpds.errors import KrpdsError
-from krpds.evaluation.backing import Backing
-from krpds.graph import Graph
-from krpds.wording.llm_client import LlmClient, LlmSettings, NoDraft
+from krpds.llm.client import LlmClient, LlmSettings, NoDraft
+from krpds.research.evaluation.backing import Backing
+from krpds.store import Graph
 
 pytest.importorskip("openai")
 

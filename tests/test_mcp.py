@@ -9,12 +9,12 @@ import sys
 import pytest
 from typer.testing import CliRunner
 
-from krpds.cli import app
+from krpds.cli.app import app
 from krpds.cli.options import SAMPLE_GRAPH
 from krpds.errors import KrpdsError
-from krpds.graph import Graph
 from krpds.messages import read_turns
 from krpds.reply import Candidate, Fact, Repair, Reply, Verdict
+from krpds.store import Graph
 
 mcp = pytest.importorskip("mcp")
 
@@ -154,7 +154,7 @@ def test_stdout_holds_only_protocol_and_the_handshake_imports_no_torch(tmp_path)
         "-X",
         "importtime",
         "-c",
-        "from krpds.cli import main; main()",
+        "from krpds.cli.app import main; main()",
         "mcp",
         "-g",
         table,
@@ -179,7 +179,7 @@ def test_stdout_holds_only_protocol_and_the_handshake_imports_no_torch(tmp_path)
 
 
 def test_the_command_answers_and_verifies_with_the_shipped_model():
-    arguments = ["-c", "from krpds.cli import main; main()", "mcp"]
+    arguments = ["-c", "from krpds.cli.app import main; main()", "mcp"]
     server = mcp.StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
     question = "What is the phone number of Saltmarsh Clinic?"
 

@@ -7,10 +7,10 @@ from scripted import invoke
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from krpds import KrpdsError
-from krpds.cli.score import score
-from krpds.evaluation.intervals import share
-from krpds.evaluation.metrics import bleu, bleu_4_from_counts, bleu_counts, distinct, score_texts
-from krpds.evaluation.tokens import Tokens, splitter
+from krpds.research.commands.score import score
+from krpds.research.evaluation.intervals import share
+from krpds.research.evaluation.metrics import bleu, bleu_4_from_counts, bleu_counts, distinct, score_texts
+from krpds.research.evaluation.tokens import Tokens, splitter
 
 
 def test_bleu_matches_a_hand_calculation():

@@ -7,8 +7,8 @@ import pytest
 from typer.testing import CliRunner
 
 from krpds import Bot, Graph
-from krpds.cli import app
-from krpds.evaluation.backing import Backing
+from krpds.cli.app import app
+from krpds.research.evaluation.backing import Backing
 
 NAMES = [
     "a",

@@ -5,16 +5,16 @@ import pytest
 from typer.testing import CliRunner
 
 from krpds import Bot, Graph, KrpdsError
-from krpds.cli import app
-from krpds.corpora.dialogue import Dialogue
-from krpds.corpora.protocols import load_split, targets
-from krpds.evaluation import table3
-from krpds.evaluation.backing import Backing
-from krpds.evaluation.paper import evaluate_paper
+from krpds.cli.app import app
 from krpds.linking.linker import Linker
-from krpds.paper_model import PaperModel
-from krpds.paper_settings import PRESETS
-from krpds.wording.network import Network
+from krpds.research.corpora.dialogue import Dialogue
+from krpds.research.corpora.protocols import load_split, targets
+from krpds.research.evaluation import table3
+from krpds.research.evaluation.backing import Backing
+from krpds.research.evaluation.paper import evaluate_paper
+from krpds.research.paper.model import PaperModel
+from krpds.research.paper.network import Network
+from krpds.research.paper.settings import PRESETS
 
 PASSAGE = "云杉园建在北山的南坡上，园里种着许多高大的云杉。每到秋天，都有很多人专程来这里散步看落叶。"
 ABOUT = ("云杉园", "Information", PASSAGE)
@@ -116,7 +116,7 @@ def test_the_table_has_every_row_and_its_records(out):
 def test_the_table_resumes_with_what_is_missing(data, out, monkeypatch):
     before, done = (out / "table3.md").read_text(), []
     (out / "test" / "hred-gold.json").unlink()
-    monkeypatch.setattr("krpds.training.paper.fit", None)
+    monkeypatch.setattr("krpds.research.training.paper.fit", None)
     monkeypatch.setattr(
         table3, "evaluate_paper", lambda *a, **k: done.append(a[2]) or evaluate_paper(*a, **k)
     )

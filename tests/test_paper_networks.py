@@ -10,11 +10,11 @@ from transformers.modeling_outputs import BaseModelOutput
 
 from krpds import Graph, KrpdsError
 from krpds.linking.inputs import Inputs
-from krpds.paper_model import PaperModel, Training, build_network
-from krpds.paper_settings import PRESETS, PaperSettings
-from krpds.training.presets import paper_recipe
-from krpds.wording.backbone import pretrained_bart, scratch_bart
-from krpds.wording.tokenising import character_tokeniser
+from krpds.research.paper.backbone import pretrained_bart, scratch_bart
+from krpds.research.paper.model import PaperModel, Training, build_network
+from krpds.research.paper.settings import PRESETS, PaperSettings
+from krpds.research.paper.tokenising import character_tokeniser
+from krpds.research.training.presets import paper_recipe
 
 GRAPH = Graph.from_triples(
     [("甲园", "周边", "乙馆"), ("乙馆", "周边", "丙寺"), ("丙寺", "门票", "40元"), ("甲园", "门票", "5元")]

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from krpds import Bot, Graph
-from krpds.corpora.generated.conversations import generate
-from krpds.evaluation.backing import Backing
+from krpds.research.corpora.generated.conversations import generate
+from krpds.research.evaluation.backing import Backing
 
 NAMES = ["a", "？", "Mill", "Old Mill", "Old Mill Lane", "Café 🙂", "Zoë", "北门", "北门桥", "Room 12", "12"]
 RELATIONS = ["phone", "next_to", "电话", "partOf"]

@@ -4,9 +4,9 @@ import pytest
 from scripted import Scripted, answer, write_lines
 
 from krpds import Graph, KrpdsError, Reply
-from krpds.corpora.questions import Case, load_question_sets, read_cases
-from krpds.evaluation.judging import judge
-from krpds.evaluation.questions import evaluate_questions
+from krpds.research.corpora.questions import Case, load_question_sets, read_cases
+from krpds.research.evaluation.judging import judge
+from krpds.research.evaluation.questions import evaluate_questions
 
 FEE, PHONE = ("Pier 2", "fee", "40 coins"), ("Pier 2", "phone", "555-0101")
 NEXT, CRANES = ("Old Mill", "next to", "Pier 2"), ("Pier 2", "cranes", "3")

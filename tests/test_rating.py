@@ -10,10 +10,10 @@ import pytest
 from typer.testing import CliRunner
 
 from krpds import KrpdsError, Reply
-from krpds.cli import app
-from krpds.cli.eval import _recorder
-from krpds.evaluation.rating.results import _kappa
-from krpds.evaluation.running import Record
+from krpds.cli.app import app
+from krpds.research.commands.eval import _recorder
+from krpds.research.evaluation.rating.results import _kappa
+from krpds.research.evaluation.running import Record
 
 ITEM, CONTEXT, KNOWLEDGE, REPLY, FLUENCY, COHERENCE, STAMP = range(7)
 

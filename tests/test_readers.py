@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from krpds import Graph, KrpdsError
-from krpds.graph.readers import text as text_module
+from krpds.readers import text as text_module
 
 CLEAN = "名称,电话,门票\n青溪书院,010091,1.50\n栖澜茶馆,NA,免费\n"
 FACTS = {

@@ -11,8 +11,8 @@ from typer.testing import CliRunner
 from krpds import Graph, KrpdsError
 from krpds.cli.graph import app
 from krpds.cli.terminal import json_line, printable
-from krpds.graph import report
-from krpds.graph.report import describe
+from krpds.store import report
+from krpds.store.report import describe
 
 SEEDED = settings(max_examples=100, derandomize=True, deadline=None, database=None)
 TEXT = st.text(st.characters(codec="utf-8"), min_size=1, max_size=8).filter(str.strip)

@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from krpds import Graph, KrpdsError
-from krpds.graph.readers import excel_limits
+from krpds.readers import excel_limits
 
 
 @pytest.fixture

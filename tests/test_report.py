@@ -16,12 +16,12 @@ from scripted import (
 )
 
 from krpds import KrpdsError, Reply
-from krpds.cli import benchmarks
-from krpds.cli.curves import Curve, read_curves
-from krpds.cli.eval import evaluate
-from krpds.cli.report import report_page
-from krpds.evaluation.causes import cause_of
-from krpds.evaluation.running import Record
+from krpds.research.commands import benchmarks
+from krpds.research.commands.curves import Curve, read_curves
+from krpds.research.commands.eval import evaluate
+from krpds.research.commands.report import report_page
+from krpds.research.evaluation.causes import cause_of
+from krpds.research.evaluation.running import Record
 
 CURVE = {"version": 1, "label": "selector", "train": [[0, 3.0], [50, 2.0], [100, 1.0]], "dev": [[100, 1.5]]}
 

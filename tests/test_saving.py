@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from krpds.evaluation.rating.sheets import read_sheet
+from krpds.research.evaluation.rating.sheets import read_sheet
 from krpds.storage import load_part
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="forks a process that has imported torch")

@@ -6,8 +6,6 @@ import pytest
 import torch
 
 from krpds import Graph, KrpdsError
-from krpds.corpora.generated.conversations import Exchange, Generated
-from krpds.corpora.generated.expected import Expected
 from krpds.linking.linker import Linker
 from krpds.messages import Turn
 from krpds.reasoning.batch import Batch, texts_of
@@ -15,9 +13,11 @@ from krpds.reasoning.encoder import DEFAULT_ENCODER, shared_encoder
 from krpds.reasoning.reasoner import Reasoner
 from krpds.reasoning.selector import Selector
 from krpds.reasoning.settings import SelectorSettings
-from krpds.training.labels import generated_examples
-from krpds.training.loop import FitSettings
-from krpds.training.selector import selector_loss, train_selector
+from krpds.research.corpora.generated.conversations import Exchange, Generated
+from krpds.research.corpora.generated.expected import Expected
+from krpds.research.training.labels import generated_examples
+from krpds.research.training.loop import FitSettings
+from krpds.research.training.selector import selector_loss, train_selector
 
 TINY = SelectorSettings(width=32, option_width=32, dropout=0.0)
 QUESTIONS = {

@@ -5,7 +5,7 @@ import pytest
 from test_server_support import GRAPH, FirstFactBot, error_of, said, serving
 
 from krpds import Graph
-from krpds.graph.lookup import EntityIndex, neighbourhood
+from krpds.store.lookup import EntityIndex, neighbourhood
 
 
 @pytest.fixture(scope="module")

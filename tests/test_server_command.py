@@ -14,7 +14,7 @@ import pytest
 from test_server_support import PATIENCE, FirstFactBot, said, serving, wait_until
 
 from krpds import Graph, KrpdsError
-from krpds.cli import app
+from krpds.cli.app import app
 from krpds.cli.bots import BotOptions
 from krpds.cli.options import SAMPLE_GRAPH
 from krpds.server import running
@@ -38,7 +38,7 @@ class Bot(FirstFactBot):
         return super().reply(messages)
 
 sys.modules["krpds.bot"] = types.SimpleNamespace(Bot=Bot)
-from krpds.cli import main
+from krpds.cli.app import main
 main()
 """
 

@@ -2,11 +2,11 @@ import pytest
 from scripted import NEARBY, PHONE, TICKET, TOWER_TICKET, Scripted, answer, write_kdconv
 
 from krpds import Graph, Reply
-from krpds.cli.tables import dialogue_lines
-from krpds.corpora.kdconv import load_kdconv
-from krpds.evaluation.dialogues import evaluate_dialogues
-from krpds.evaluation.running import Record
-from krpds.evaluation.stated import ValueReader, is_gold_path
+from krpds.research.commands.tables import dialogue_lines
+from krpds.research.corpora.kdconv import load_kdconv
+from krpds.research.evaluation.dialogues import evaluate_dialogues
+from krpds.research.evaluation.running import Record
+from krpds.research.evaluation.stated import ValueReader, is_gold_path
 
 HOURS = ("云杉园", "开放时间", "旺季8:00-17:00，淡季9:00-16:00")
 ADDRESS = ("云杉园", "地址", "青石路40号")

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from krpds.graph import Graph, Triple
 from krpds.plan import Choice, Plan, Step
+from krpds.store import Graph, Triple
 from krpds.wording.templates import state_plainly, word_plan
 
 EMPTY = Graph([])

@@ -14,15 +14,15 @@ import torch
 from toy_training import CHILD_SETTINGS, SETTINGS, run
 
 from krpds.errors import KrpdsError
+from krpds.research.training import loop
+from krpds.research.training.learner import number_type
+from krpds.research.training.loop import FitSettings
+from krpds.research.training.place import Place
+from krpds.research.training.presets import paper_recipe
+from krpds.research.training.processes import processes
+from krpds.research.training.recipe import begin
+from krpds.research.training.transd import TransDSettings
 from krpds.storage import settings_from
-from krpds.training import loop
-from krpds.training.learner import number_type
-from krpds.training.loop import FitSettings
-from krpds.training.place import Place
-from krpds.training.presets import paper_recipe
-from krpds.training.processes import processes
-from krpds.training.recipe import begin
-from krpds.training.transd import TransDSettings
 
 TOY = str(Path(__file__).with_name("toy_training.py"))
 

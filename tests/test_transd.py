@@ -7,11 +7,11 @@ import torch
 from scripted import invoke
 
 from krpds import KrpdsError
-from krpds.cli.eval import evaluate
-from krpds.corpora.benchmarks import LinkBenchmark, load_link_benchmark
-from krpds.evaluation.link_prediction import evaluate_transd, rank_links
-from krpds.reasoning.transd import TransD
-from krpds.training.transd import NegativeSampler, TransDSettings, train_transd
+from krpds.research.commands.eval import evaluate
+from krpds.research.corpora.benchmarks import LinkBenchmark, load_link_benchmark
+from krpds.research.evaluation.link_prediction import evaluate_transd, rank_links
+from krpds.research.paper.transd import TransD
+from krpds.research.training.transd import NegativeSampler, TransDSettings, train_transd
 
 HOMES = [(f"person{n}", "lives_in", f"town{n % 4}") for n in range(24)]
 JOBS = [(f"person{n}", "works_at", f"mill{n % 4}") for n in range(24)]

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from krpds import Graph
-from krpds.graph.matrices import matrices
+from krpds.reasoning.matrices import matrices
 from krpds.reasoning.neighbourhood import explore, follow
 from krpds.reasoning.traversal import Edges, reason, traverse
 

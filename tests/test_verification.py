@@ -8,18 +8,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from krpds.corpora.dialogue import Corpus, Dialogue
-from krpds.evaluation.verifier import evaluate_verifier
-from krpds.graph import Graph, Triple
-from krpds.graph.passages import sentences
 from krpds.linking.context import Mention
 from krpds.linking.linker import Linker
 from krpds.messages import Turn
 from krpds.plan import Choice, Draft, Plan, Quoted, Step
 from krpds.reply import Verdict
+from krpds.research.corpora.dialogue import Corpus, Dialogue
+from krpds.research.evaluation.verifier import evaluate_verifier
+from krpds.store import Graph, Triple
+from krpds.text.passages import sentences
+from krpds.values.reading import read_figures
 from krpds.verification.agreement import agrees
 from krpds.verification.focus import few_names
-from krpds.verification.reading import read_figures
 from krpds.verification.sheets import Sheets
 from krpds.verification.verifier import Verifier
 from krpds.wording.phrases import WHOLE_LIST

@@ -6,9 +6,9 @@ from importlib.resources import files
 
 import pytest
 
-from krpds.graph import Graph
 from krpds.linking.linker import Linker
 from krpds.messages import Turn
+from krpds.store import Graph
 from krpds.verification.verifier import Verifier
 from krpds.wording.templates import state_plainly
 

@@ -1,6 +1,6 @@
 import pytest
 
-from krpds.graph import Triple
+from krpds.store import Triple
 from krpds.wording.templates import state_plainly
 
 ENGLISH = [

@@ -11,8 +11,8 @@ import safetensors.torch
 import torch
 from torch import nn
 
-from krpds.training import loop
-from krpds.training.loop import FitSettings, fit, training_device
+from krpds.research.training import loop
+from krpds.research.training.loop import FitSettings, fit, training_device
 
 SETTINGS = FitSettings(epochs=4, learning_rate=0.03, warmup_steps=2, checkpoint_steps=3)
 CHILD_SETTINGS = {

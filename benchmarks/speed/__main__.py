@@ -16,8 +16,8 @@ import scale
 import turns
 from measures import Measure
 
-from krpds.cli.data import data_folder
 from krpds.errors import KrpdsError
+from krpds.research.commands.data import data_folder
 
 PARTS = {
     "turn": turns.against_the_paper,

@@ -12,9 +12,9 @@ from tempfile import TemporaryDirectory
 
 from measures import Measure, ms, seconds
 
-from krpds.corpora.kdconv import load_kdconv
 from krpds.errors import KrpdsError
 from krpds.reasoning.encoder import DEFAULT_ENCODER
+from krpds.research.corpora.kdconv import load_kdconv
 
 HERE = Path(__file__).resolve().parent
 PEERS = HERE.parents[1] / "runs" / "peers"

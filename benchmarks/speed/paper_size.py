@@ -10,10 +10,10 @@ from krpds import Graph
 from krpds.linking.inputs import inputs_from_text
 from krpds.linking.linker import Linker
 from krpds.messages import Conversation, read_turns
-from krpds.paper_model import PaperModel, Training, build_network
-from krpds.paper_settings import PaperSettings
-from krpds.wording.backbone import bart_from
-from krpds.wording.tokenising import Specials, Tokeniser
+from krpds.research.paper.backbone import bart_from
+from krpds.research.paper.model import PaperModel, Training, build_network
+from krpds.research.paper.settings import PaperSettings
+from krpds.research.paper.tokenising import Specials, Tokeniser
 
 _SIDE = {"layers": 6, "attention_heads": 12, "ffn_dim": 3072}
 

@@ -9,16 +9,16 @@ from statistics import mean
 import numpy as np
 from measures import ms, seconds, table
 
-from krpds.corpora.kdconv import load_kdconv
-from krpds.evaluation.running import bare
-from krpds.evaluation.situations import decide, situations
-from krpds.graph.passages import sentences
 from krpds.model import SHIPPED_MODEL
 from krpds.reasoning.batch import texts_of
 from krpds.reasoning.encoder import Network, SentenceEncoder
 from krpds.reasoning.onnx_bert import OnnxBert
 from krpds.reasoning.selector import Selector
 from krpds.reasoning.torch_encoder import TorchEncoder
+from krpds.research.corpora.kdconv import load_kdconv
+from krpds.research.evaluation.running import bare
+from krpds.research.evaluation.situations import decide, situations
+from krpds.text.passages import sentences
 
 DIALOGUES, MESSAGES, SENTENCES = 40, 100, 64
 

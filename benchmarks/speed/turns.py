@@ -14,16 +14,16 @@ from measures import Measure, ms, seconds, table
 from paper_size import PaperSized
 
 from krpds import Bot, Graph
-from krpds.corpora.dialogue import Corpus
-from krpds.corpora.kdconv import load_kdconv
-from krpds.evaluation.running import Message, as_messages, replies
 from krpds.linking.linker import Linker
 from krpds.reasoning.encoder import DEFAULT_ENCODER, SentenceEncoder, shared_encoder
 from krpds.reasoning.scene import SceneBuilder
 from krpds.reasoning.selector import Selector
 from krpds.reply import Style
+from krpds.research.corpora.dialogue import Corpus
+from krpds.research.corpora.kdconv import load_kdconv
+from krpds.research.evaluation.running import Message, as_messages, replies
 from krpds.verification.verifier import Verifier
-from krpds.wording.decoder import Decoder
+from krpds.wording.decoder.model import Decoder
 
 DIALOGUES = 15
 PAPER_EVERY = 12  # the paper's model takes seconds a turn, so both are timed on a sample

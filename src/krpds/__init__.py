@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from krpds.errors import KrpdsError
-from krpds.graph import Graph
 from krpds.reply import Reply, Verdict
+from krpds.store import Graph
 
 if TYPE_CHECKING:
     from krpds.bot import Bot

@@ -1,3 +1,3 @@
-from krpds.cli import main
+from krpds.cli.app import main
 
 main()

@@ -8,27 +8,26 @@ from itertools import islice
 from typing import TYPE_CHECKING, get_args
 
 from krpds.errors import KrpdsError
-from krpds.graph import Graph
-from krpds.graph.collector import collector_paused
 from krpds.linking.context import LinkedTurn
 from krpds.linking.inputs import inputs_from_text
 from krpds.linking.linker import Linker
+from krpds.llm.client import DEFAULT_TIMEOUT, LlmClient, LlmSettings
+from krpds.llm.writer import LlmWriter, Worded
 from krpds.messages import READ_AHEAD, Conversation, Turn, checked_text, read_turns
 from krpds.model import Model
-from krpds.paper_settings import is_paper_model
 from krpds.plan import Draft, Language, Plan
 from krpds.reasoning.reasoner import Reasoner
 from krpds.reply import Kind, Repair, Reply, Style, Verdict
+from krpds.storage import is_paper_model
+from krpds.store import Graph
+from krpds.store.collector import collector_paused
 from krpds.verification.verifier import Verifier
-from krpds.wording.drafts import drafts, located
+from krpds.wording.drafts import as_fact, drafts, located
 from krpds.wording.language import language_of
-from krpds.wording.llm import LlmWriter, Worded
-from krpds.wording.llm_client import DEFAULT_TIMEOUT, LlmClient, LlmSettings
-from krpds.wording.stated_facts import as_fact
 from krpds.wording.templates import state_plainly
 
 if TYPE_CHECKING:
-    from krpds.paper_model import PaperModel
+    from krpds.research.paper.model import PaperModel
 
 _KINDS: dict[str, Kind] = {
     "answer": "answer",
@@ -135,7 +134,7 @@ class Bot:
 
 
 def _load_paper_model(folder: str | os.PathLike[str], graph: Graph) -> "PaperModel":
-    from krpds.paper_model import PaperModel  # it imports transformers, which takes seconds
+    from krpds.research.paper.model import PaperModel  # it imports transformers, which takes seconds
 
     return PaperModel.load(folder, graph)
 

@@ -8,7 +8,7 @@ from typing import Self
 from krpds.errors import KrpdsError
 from krpds.reasoning.encoder import SentenceEncoder, shared_encoder
 from krpds.reasoning.selector import Selector
-from krpds.wording.decoder import Decoder
+from krpds.wording.decoder.model import Decoder
 
 SHIPPED_MODEL = Path(__file__).parent / "assets" / "model"
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from krpds.graph import Triple
+from krpds.store import Triple
 
 Language = Literal["en", "zh"]
 Act = Literal[

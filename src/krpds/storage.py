@@ -25,6 +25,13 @@ class Part(NamedTuple):
     tensors: dict[str, "Tensor"]
 
 
+def is_paper_model(folder: str | os.PathLike[str] | None) -> bool:
+    """Whether a folder holds the paper's model or a baseline, and not the `default` model."""
+    if folder is None:
+        return False
+    return Path(folder, "paper.json").is_file() and not Path(folder, "selector.json").exists()
+
+
 def write_atomically(path: Path, content: bytes) -> None:
     """Replace a file so that a reader, or a killed run, sees the old content or the new."""
     with _replacing(path, content):

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from krpds.cli.options import EncodingOption, EntityColumnOption, GraphOption, LayoutOption, load_graph
-from krpds.graph import Graph
-from krpds.wording.llm_client import DEFAULT_TIMEOUT, KEY_VARIABLE, LlmSettings
+from krpds.llm.client import DEFAULT_TIMEOUT, KEY_VARIABLE, LlmSettings
+from krpds.store import Graph
 
 if TYPE_CHECKING:
     from krpds.bot import Bot

@@ -10,7 +10,7 @@ from rich.cells import cell_len, set_cell_size
 
 from krpds.cli.options import EncodingOption, EntityColumnOption, GraphOption, LayoutOption, load_graph
 from krpds.cli.terminal import json_line, printable
-from krpds.graph.report import Report, describe
+from krpds.store.report import Report, describe
 
 app = typer.Typer(help="Describe a graph, or write it out as triples.", no_args_is_help=True)
 

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from krpds.cli.terminal import printable
-from krpds.graph import Graph
+from krpds.store import Graph
 
 SAMPLE_GRAPH = Path(__file__).parent.parent / "assets" / "sample.jsonl"
 _PANEL = "Graph"

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from krpds.graph import Graph
-from krpds.graph.units import units
 from krpds.linking.context import LinkedTurn, Mention
+from krpds.store import Graph
+from krpds.text.tokens import units
 
 _OTHER = re.compile(r"(?:\bother|\banother|另一.|另外.{0,2}|其[他它]的?)\s*$", re.IGNORECASE)
 

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from krpds.graph import Graph, Triple
 from krpds.linking.context import LinkedTurn
 from krpds.messages import Turn
+from krpds.store import Graph, Triple
 
 _RECENCY = 0.5  # what each later turn multiplies a start's weight by
 _STARTS = 8

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from krpds.graph import Graph, Triple
-from krpds.graph.keys import relation_words
-from krpds.graph.units import share, units
 from krpds.linking.ambiguity import narrow
 from krpds.linking.context import LinkedTurn, Mention
 from krpds.linking.mentions import MentionFinder
 from krpds.linking.references import asked_again, pointed_at
 from krpds.messages import Turn
+from krpds.store import Graph, Triple
+from krpds.text.keys import relation_words
+from krpds.text.tokens import share, units
 
 _FOCUS = 10  # entities whose facts a turn may be stating
 _CLOSE_FOCUS = 3  # entities whose facts it may be stating in other words

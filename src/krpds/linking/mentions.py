@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from krpds.graph import Graph
-from krpds.graph.keys import has_han, key, relation_words
-from krpds.graph.names import Names, without_qualifier
-from krpds.graph.units import FUNCTION_WORDS, stem, unit_spans, units
 from krpds.linking.context import How, Mention
 from krpds.linking.near import NearNames
 from krpds.linking.partial import PartialNames, as_shared_name
 from krpds.linking.text import FoldedText
+from krpds.store import Graph
+from krpds.store.names import Names, without_qualifier
+from krpds.text.keys import has_han, key, relation_words
+from krpds.text.tokens import FUNCTION_WORDS, stem, unit_spans, units
 
 _RANK: dict[How, int] = {
     "exact": 0,

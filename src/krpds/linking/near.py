@@ -7,10 +7,10 @@ from functools import cache
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from krpds.graph.keys import has_han
-from krpds.graph.names import Names
 from krpds.linking.context import Mention
 from krpds.linking.text import FoldedText
+from krpds.store.names import Names
+from krpds.text.keys import has_han
 
 _MAX_LENGTH = 40
 _CROWD = 200

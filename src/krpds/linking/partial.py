@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from krpds.graph import Graph
-from krpds.graph.keys import has_han, key
-from krpds.graph.names import without_qualifier
-from krpds.graph.units import FUNCTION_WORDS, Unit, unit_spans
 from krpds.linking.context import Mention
+from krpds.store import Graph
+from krpds.store.names import without_qualifier
+from krpds.text.keys import has_han, key
+from krpds.text.tokens import FUNCTION_WORDS, Unit, unit_spans
 
 MAX_NAMES = 60  # words that more names share name nothing
 _MAX_LENGTH = 1000  # a longer name is a text, whose words do not name it

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from krpds.graph import Graph
-from krpds.graph.names import without_qualifier
-from krpds.graph.units import unit_spans, units
 from krpds.linking.context import LinkedTurn, Mention
+from krpds.store import Graph
+from krpds.store.names import without_qualifier
+from krpds.text.tokens import unit_spans, units
 
 _ORDINALS = {"first": 0, "1st": 0, "former": 0, "second": 1, "2nd": 1, "third": 2, "3rd": 2, "fourth": 3}
 _ORDINALS |= {"latter": -1, "last": -1, "一": 0, "二": 1, "三": 2, "四": 3, "前": 0, "后": -1, "最后": -1}

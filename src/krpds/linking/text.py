@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from krpds.graph.keys import fold, has_han
+from krpds.text.keys import fold, has_han
 
 _QUOTES = {"《": "》", "“": "”", '"': '"', "「": "」", "'": "'", "‘": "’", "【": "】"}
 _CLAUSE_MARKS = frozenset("，。！？；,.!?;")

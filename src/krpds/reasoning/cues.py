@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from krpds.graph import Graph
-from krpds.graph.keys import has_han, key, relation_words
-from krpds.graph.names import without_qualifier
-from krpds.graph.units import units
+from krpds.store import Graph
+from krpds.store.names import without_qualifier
+from krpds.text.keys import has_han, key, relation_words
+from krpds.text.tokens import units
 
 RELATION, SENTENCE, ENTITY = range(3)
 _FORMS = tuple(

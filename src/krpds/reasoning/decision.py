@@ -6,9 +6,6 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple, cast
 
-from krpds.graph import Graph, Triple
-from krpds.graph.passages import sentences
-from krpds.graph.units import share, units
 from krpds.plan import SMALL_TALK, Act, Choice, Language, Plan, Step
 from krpds.reasoning.history import Start
 from krpds.reasoning.neighbourhood import Route, Walk, follow, route_of
@@ -16,6 +13,9 @@ from krpds.reasoning.scene import Option, Scene
 from krpds.reasoning.settings import SelectorSettings
 from krpds.reasoning.triples import ACTS, Prediction
 from krpds.reply import Candidate
+from krpds.store import Graph, Triple
+from krpds.text.passages import sentences
+from krpds.text.tokens import share, units
 
 _CANDIDATES = 5
 _MAX_GROUPS = 4  # attributes or entities in one answer

@@ -8,12 +8,12 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
-from krpds.graph import Graph
-from krpds.graph.keys import has_han, relation_words
-from krpds.graph.units import stem
 from krpds.linking.context import LinkedTurn
 from krpds.reasoning.history import MAX_STARTS, History
 from krpds.reasoning.question import CLAUSE_END, is_masked, mask
+from krpds.store import Graph
+from krpds.text.keys import has_han, relation_words
+from krpds.text.tokens import stem
 
 Hop = tuple[str, str, bool]  # from an entity, along a relation, and whether inverse
 _SAMPLE = 200

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from krpds.graph import Graph
-from krpds.graph.keys import has_han
-from krpds.graph.units import share, units
 from krpds.linking.context import LinkedTurn
 from krpds.reasoning.cues import ENTITY, FORM_FEATURES, RELATION, SENTENCE, Cue
 from krpds.reasoning.history import History, Start
 from krpds.reasoning.neighbourhood import Walk
 from krpds.reasoning.question import Question
+from krpds.store import Graph
+from krpds.text.keys import has_han
+from krpds.text.tokens import share, units
 
 _AGES = [[float(age <= limit) for limit in (0, 1, 2, 4, 8, 99)] for age in range(100)]
 _NEVER = [0.0] * 6

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from krpds.graph import Graph, Triple
-from krpds.graph.units import units
 from krpds.linking.context import LinkedTurn, Mention
 from krpds.reasoning.neighbourhood import Walk
+from krpds.store import Graph, Triple
+from krpds.text.tokens import units
 
 MAX_STARTS = 10
 _MAX_FROM_ONE_TURN = 6

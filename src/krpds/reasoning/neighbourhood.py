@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from krpds.graph import Graph, Triple
-from krpds.graph.graph import one_hop
 from krpds.plan import Step
+from krpds.store import Graph, Triple
+from krpds.store.graph import one_hop
 
 HOPS = 3
 FAN_OUT = 6  # a relation with more values than this is stated, but not walked through

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from krpds.graph.keys import has_han, key
-from krpds.graph.units import FUNCTION_WORDS, stem, unit_spans, units
 from krpds.linking.context import LinkedTurn, Mention
 from krpds.linking.mentions import MentionFinder
 from krpds.reasoning.encoder import SentenceEncoder
+from krpds.text.keys import has_han, key
+from krpds.text.tokens import FUNCTION_WORDS, stem, unit_spans, units
 
 MASK = "X"
 TOKEN_FEATURES = 17

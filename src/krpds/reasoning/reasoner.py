@@ -5,7 +5,6 @@ from functools import lru_cache
 
 import torch
 
-from krpds.graph import Graph
 from krpds.linking.context import LinkedTurn
 from krpds.linking.linker import Linker
 from krpds.messages import READ_AHEAD
@@ -14,6 +13,7 @@ from krpds.reasoning.decision import Decision
 from krpds.reasoning.encoder import SentenceEncoder
 from krpds.reasoning.scene import SceneBuilder
 from krpds.reasoning.selector import Selector
+from krpds.store import Graph
 
 _SMALL_TALK_SKIPPED = 3  # exchanges
 

@@ -9,11 +9,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from krpds.graph import Graph, Triple
-from krpds.graph.graph import one_hop
-from krpds.graph.matrices import matrices
-from krpds.graph.passages import sentences
-from krpds.graph.units import share, units
 from krpds.linking.context import LinkedTurn
 from krpds.linking.linker import Linker
 from krpds.plan import Step
@@ -22,8 +17,13 @@ from krpds.reasoning.cues import ENTITY, RELATION, Cue, entity_cue, relation_cue
 from krpds.reasoning.direction import Hop, ruled_out
 from krpds.reasoning.encoder import SentenceEncoder
 from krpds.reasoning.history import History, Start
+from krpds.reasoning.matrices import matrices
 from krpds.reasoning.neighbourhood import FAN_OUT, HOPS, Group, Walk, explore, groups
 from krpds.reasoning.question import Question, mask, read_question
+from krpds.store import Graph, Triple
+from krpds.store.graph import one_hop
+from krpds.text.passages import sentences
+from krpds.text.tokens import share, units
 
 PAIR_FEATURES = 4
 _CLOSE_STARTS = 3  # starts that are explored to three hops, and whose passages are read

@@ -4,13 +4,13 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request
 
-from krpds.graph.lookup import neighbourhood
 from krpds.messages import MAX_MESSAGE_LENGTH
 from krpds.plan import Language
 from krpds.reply import Reply, Verdict
 from krpds.server.errors import ApiError
 from krpds.server.schemas import Entities, GraphSummary, NearbyFacts, ReplyRequest, Status, VerifyRequest
 from krpds.server.service import Service
+from krpds.store.lookup import neighbourhood
 from krpds.wording.examples import example_questions
 
 MAX_RESULTS = 1000

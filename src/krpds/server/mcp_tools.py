@@ -15,11 +15,11 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from krpds.errors import KrpdsError
-from krpds.graph import Graph
-from krpds.graph.lookup import EntityIndex, neighbourhood
 from krpds.messages import checked_text
 from krpds.reply import Reply, Verdict
 from krpds.server.schemas import StoredFact
+from krpds.store import Graph
+from krpds.store.lookup import EntityIndex, neighbourhood
 
 if TYPE_CHECKING:
     from krpds.bot import Bot

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from starlette.requests import Request
 
-from krpds.graph.keys import has_han
-from krpds.graph.lookup import EntityIndex
 from krpds.messages import READ_AHEAD, Conversation, checked_text, read_turns
 from krpds.plan import Language
 from krpds.reply import Reply, Verdict
 from krpds.server.settings import ServerSettings
 from krpds.server.workers import Workers
+from krpds.store.lookup import EntityIndex
+from krpds.text.keys import has_han
 
 if TYPE_CHECKING:
     from krpds.bot import Bot

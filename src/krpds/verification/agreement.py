@@ -3,9 +3,9 @@
 import math
 import re
 
-from krpds.graph.keys import key
 from krpds.linking.text import FoldedText
-from krpds.verification.figure import Figure
+from krpds.text.keys import key
+from krpds.values.figure import Figure
 
 _AMOUNTS = frozenset(("money", "duration", "length", "mass", "area", "percent", "age", "ordinal", "count"))
 _LOOSE_COUNTERS = frozenset("个位名人")

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from krpds.graph import Triple
+from krpds.store import Triple
+from krpds.values.figure import Figure
 from krpds.verification.agreement import agrees, contains
 from krpds.verification.clauses import Clause
 from krpds.verification.cues import Words, other_matter, range_end
-from krpds.verification.figure import Figure
 from krpds.verification.scene import Scene
 from krpds.verification.sheets import Match, Stored
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from krpds.graph import Triple
+from krpds.store import Triple
 from krpds.verification.agreement import fit
 from krpds.verification.backing import Setting, find_backing, is_echo, is_shut, match_of, told_earlier
 from krpds.verification.claim import Claim

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
-from krpds.graph import Triple
 from krpds.linking.context import Mention
+from krpds.store import Triple
+from krpds.text.ranges import Span, within
 from krpds.verification.agreement import agrees
 from krpds.verification.claim import Claim
 from krpds.verification.clauses import Clause, asks, denies
 from krpds.verification.cues import cue, words_of
-from krpds.verification.ranges import Span, within
 from krpds.verification.scene import Scene
 from krpds.verification.topics import entities_of, is_listed
 

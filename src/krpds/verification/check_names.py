@@ -4,15 +4,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from krpds.graph import Triple
-from krpds.graph.keys import has_han, key
-from krpds.graph.units import units
 from krpds.linking.context import Mention
+from krpds.store import Triple
+from krpds.text.keys import has_han, key
+from krpds.text.ranges import Span, blanked, within
+from krpds.text.tokens import units
 from krpds.verification.claim import Claim
 from krpds.verification.clauses import Clause, asks, denies
 from krpds.verification.cues import CUED, cue, name_words, other_matter, words_of
 from krpds.verification.focus import MAX_NAMES, possesses, unique
-from krpds.verification.ranges import Span, blanked, within
 from krpds.verification.scene import Scene
 from krpds.verification.topics import Topic, entities_of, fits, holding, is_listed, topic_at
 

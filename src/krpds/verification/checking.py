@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from krpds.linking.context import Mention
+from krpds.text.ranges import Span, covering, cuts_a_number, within
+from krpds.values.figure import Figure, shifted
 from krpds.verification.backing import Setting
 from krpds.verification.check_figures import judge_figure
 from krpds.verification.check_lists import counts, judge_count, judge_fellow, judge_flags
@@ -13,9 +15,7 @@ from krpds.verification.check_strangers import judge_strangers
 from krpds.verification.claim import Claim
 from krpds.verification.clauses import Clause
 from krpds.verification.cues import CUED, cue, words_of
-from krpds.verification.figure import Figure, shifted
 from krpds.verification.focus import MAX_SUBJECTS, is_compared, possesses, unique
-from krpds.verification.ranges import Span, covering, cuts_a_number, within
 from krpds.verification.scene import Scene
 from krpds.verification.sheets import labels
 from krpds.verification.topics import entities_of, is_listed

@@ -2,8 +2,8 @@
 
 from typing import Literal, NamedTuple
 
-from krpds.graph import Triple
-from krpds.verification.figure import Figure
+from krpds.store import Triple
+from krpds.values.figure import Figure
 
 Finding = Literal[
     "backed",

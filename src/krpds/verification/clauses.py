@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from krpds.graph.passages import sentences
-from krpds.verification.ranges import Span, blanked
+from krpds.text.passages import sentences
+from krpds.text.ranges import Span, blanked
 
 _BREAK = re.compile(r"[，；;！!？?]\s*|,\s*|\s(?:and|but|while|whereas|though|although|so)\s+|\s[-–—]\s+")
 _CONJUNCTION = re.compile(r"(?:and|but|while|whereas|so|or)\s+")

@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from krpds.graph.keys import HAN, relation_words
-from krpds.graph.units import stem, units
+from krpds.text.keys import HAN, relation_words
+from krpds.text.tokens import stem, units
 
 Words = frozenset[str]
 

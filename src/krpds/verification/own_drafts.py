@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from krpds.graph import Graph, Triple
-from krpds.graph.graph import one_hop
-from krpds.graph.keys import relation_words
 from krpds.plan import Draft, Quoted, Step
-from krpds.verification.ranges import Span, cuts_a_number
+from krpds.store import Graph, Triple
+from krpds.store.graph import one_hop
+from krpds.text.keys import relation_words
+from krpds.text.ranges import Span, cuts_a_number
 
 
 def is_stored(triple: Triple, graph: Graph) -> bool:

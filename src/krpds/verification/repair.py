@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from krpds.graph import Triple
 from krpds.plan import Language
 from krpds.reply import Repair
+from krpds.store import Triple
 from krpds.verification.claim import Claim
 from krpds.verification.clauses import Clause
 from krpds.verification.scene import Scene

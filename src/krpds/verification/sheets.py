@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
-from krpds.graph import Graph, Triple
-from krpds.graph.keys import key, relation_words
-from krpds.graph.names import without_qualifier
-from krpds.graph.passages import sentences
+from krpds.store import Graph, Triple
+from krpds.store.names import without_qualifier
+from krpds.text.keys import key, relation_words
+from krpds.text.passages import sentences
+from krpds.values.contacts import street_key
+from krpds.values.figure import Figure
+from krpds.values.reading import read_figures
 from krpds.verification.agreement import agrees, contains, fit
-from krpds.verification.contacts import street_key
 from krpds.verification.cues import CUED, Words, cue, name_words, words_of
-from krpds.verification.figure import Figure
-from krpds.verification.reading import read_figures
 
 _NUMBERED = re.compile(r"(?=.*\d).*[^\W\d]")
 _MAX_LIST = 300  # values read for a relation of an entity; later ones are still looked up whole

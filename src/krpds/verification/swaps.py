@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from krpds.graph.keys import has_han, key
+from krpds.text.keys import has_han, key
+from krpds.text.ranges import Span, covering
+from krpds.values.figure import Figure
+from krpds.values.reading import read_figures
 from krpds.verification.agreement import fit
 from krpds.verification.claim import Claim
 from krpds.verification.cues import other_matter, range_end
-from krpds.verification.figure import Figure
-from krpds.verification.ranges import Span, covering
-from krpds.verification.reading import read_figures
 from krpds.verification.scene import Scene
 from krpds.verification.sheets import is_wordy
 

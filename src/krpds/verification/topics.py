@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from krpds.graph import Triple
 from krpds.linking.context import Mention
+from krpds.store import Triple
+from krpds.text.ranges import Span, within
+from krpds.values.contacts import street_key
 from krpds.verification.agreement import contains
 from krpds.verification.clauses import Clause
-from krpds.verification.contacts import street_key
 from krpds.verification.cues import CUED, other_matter, words_of
-from krpds.verification.ranges import Span, within
 from krpds.verification.scene import Scene
 
 _LIST_GAP = re.compile(

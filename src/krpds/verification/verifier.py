@@ -4,21 +4,21 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from krpds.graph import Graph, Triple
-from krpds.graph.keys import HAN
-from krpds.graph.units import share, units
 from krpds.linking.context import LinkedTurn
 from krpds.linking.linker import Linker
 from krpds.messages import MAX_MESSAGE_LENGTH
 from krpds.plan import Draft, Language
 from krpds.reply import Repair, Verdict
+from krpds.store import Graph, Triple
+from krpds.text.keys import HAN
+from krpds.text.ranges import Span
+from krpds.text.tokens import share, units
+from krpds.values.reading import read_figures
 from krpds.verification import check_lists, own_drafts
 from krpds.verification.agreement import agrees, has_words
 from krpds.verification.checking import find_claims
 from krpds.verification.claim import Claim
 from krpds.verification.focus import Focus, read_focus
-from krpds.verification.ranges import Span
-from krpds.verification.reading import read_figures
 from krpds.verification.repair import StatePlainly, appended, lacking, mend, plain_sentences
 from krpds.verification.scene import Scene
 from krpds.verification.sheets import Sheets

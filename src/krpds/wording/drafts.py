@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from krpds.graph import Graph
 from krpds.linking.context import LinkedTurn
 from krpds.messages import Turn
 from krpds.plan import SMALL_TALK, Choice, Draft, Plan, Quoted
-from krpds.reply import Style
-from krpds.wording.decoder import Decoder
+from krpds.reply import Fact, Style
+from krpds.store import Graph
+from krpds.wording.decoder.model import Decoder
 from krpds.wording.templates import word_plan
 
 _INVITATION = {"en": " What else would you like to know?", "zh": "你还想了解什么？"}
@@ -68,3 +68,10 @@ def located(text: str, facts: Sequence[Choice]) -> Draft:
     return Draft(
         text, tuple(Quoted(fact, (start, start + size)) for fact, start, size in places if start >= 0)
     )
+
+
+def as_fact(quoted: Quoted) -> Fact:
+    choice = quoted.choice
+    hops = [*([choice.lead_in] if choice.lead_in else []), *(step.triple for step in choice.steps)]
+    triple = choice.triple
+    return Fact(*triple.bare, choice.score, quoted.span, triple.source, tuple(hop.bare for hop in hops))

@@ -5,15 +5,18 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from krpds.graph import Graph
-from krpds.graph.graph import is_alias_relation
-from krpds.graph.keys import has_han, key
 from krpds.plan import Language
-from krpds.wording import chinese, english, grammar_chinese, grammar_english
-from krpds.wording import grammar_words as lexicon
-from krpds.wording.grammar_frames import Flag, Noun, Verb
-from krpds.wording.grammar_values import TIMED, shared_shape
+from krpds.store import Graph
+from krpds.store.graph import is_alias_relation
+from krpds.text.keys import has_han, key
+from krpds.wording.chinese import grammar as grammar_chinese
+from krpds.wording.chinese import sentences as chinese
+from krpds.wording.english import grammar as grammar_english
+from krpds.wording.english import sentences as english
+from krpds.wording.english import words as lexicon
+from krpds.wording.english.frames import Flag, Noun, Verb
 from krpds.wording.phrases import Piece, Stored, assemble
+from krpds.wording.shapes import TIMED, shared_shape
 
 _ENTITIES_SEEN = 5000  # with the two limits below, bounds the work whatever the graph's size
 _ENTITIES_TRIED = 30

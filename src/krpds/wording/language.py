@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from krpds.graph.keys import HAN, has_han
 from krpds.messages import Turn
 from krpds.plan import Language
+from krpds.text.keys import HAN, has_han
 
 _HAN = re.compile(f"[{HAN}]")
 _LATIN_WORD = re.compile(r"(?<![A-Za-z\d])[A-Za-z]+(?![A-Za-z\d])")

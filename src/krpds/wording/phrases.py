@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
-from krpds.graph import Graph
-from krpds.graph.graph import one_hop
 from krpds.plan import Choice, Draft, Quoted, Step
+from krpds.store import Graph
+from krpds.store.graph import one_hop
 
 MOST_STATED = 10
 WHOLE_LIST = 12  # "and 1 more" takes as long to say as the value that it hides

@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from itertools import islice
 
-from krpds.graph import Graph
 from krpds.plan import Act, Language
-from krpds.wording import chinese, english, grammar_chinese, grammar_english
+from krpds.store import Graph
+from krpds.wording.chinese import grammar as grammar_chinese
+from krpds.wording.chinese import sentences as chinese
+from krpds.wording.english import grammar as grammar_english
+from krpds.wording.english import sentences as english
 from krpds.wording.phrases import Piece, Stored, closed, joined
 
 MOST_RELATIONS = 8

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from krpds.graph import Graph, Triple
 from krpds.plan import Choice, Draft, Language, Plan, Step
-from krpds.wording import chinese, english
+from krpds.store import Graph, Triple
 from krpds.wording import phrases_replies as replies
+from krpds.wording.chinese import sentences as chinese
+from krpds.wording.english import sentences as english
 from krpds.wording.examples import example_questions
 from krpds.wording.phrases import Outline, Piece, assemble, outline
 

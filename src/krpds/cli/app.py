@@ -1,0 +1,47 @@
+"""The `krpds` command: thin shells around the library. Nothing heavy is imported until a command runs."""
+
+import io
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from krpds.cli import graph, lines, mcp, serve, talk
+from krpds.cli.terminal import printable
+from krpds.errors import KrpdsError
+from krpds.research.commands import ablate, data, eval, paper, rate, score, train
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for _command in (talk.chat, talk.ask, lines.reply, lines.verify, data.data, train.train, score.score):
+    app.command()(_command)
+app.command("eval")(eval.evaluate)
+app.command()(paper.table3)
+app.command()(ablate.ablate)
+app.command()(serve.serve)
+app.command()(mcp.mcp)
+app.add_typer(graph.app, name="graph")
+app.add_typer(rate.app, name="rate")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"krpds {version('krpds')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Talk to a knowledge graph. Every fact is copied from it, shows its path, and is checked."""
+
+
+def main() -> None:
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+            stream.reconfigure(encoding="utf-8", errors="surrogateescape")  # pipes are UTF-8 in any locale
+    try:
+        app()
+    except KrpdsError as error:
+        sys.exit(f"krpds: {printable(' '.join(str(error).splitlines()))}")

@@ -1,0 +1,1 @@
+"""An outside LLM, for wording or planning."""

@@ -1,0 +1,104 @@
+"""CSV, TSV and .txt files."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from krpds.readers.grid import Row, read_grid
+from krpds.readers.limits import MAX_LINE_CHARACTERS
+from krpds.readers.reading import Origin, Reading
+from krpds.readers.text import read_text, split_lines
+
+_SEPARATORS = "\t;,|，"
+_DECLARED = re.compile(r'"?sep=(.)"?', re.IGNORECASE)  # a first line that Excel obeys
+_RULE = re.compile(r"[\s|:]*-{3}[-\s|:]*")  # under the header of a Markdown table
+_SAMPLE_ROWS = 200
+
+
+def read_delimited(path: Path, reading: Reading) -> None:
+    origin = Origin(path)
+    read_grid(delimited_rows(read_text(origin, reading.options.encoding), origin), origin, reading)
+
+
+def delimited_rows(text: str, origin: Origin, separator: str | None = None) -> list[Row]:
+    lines = split_lines(text, origin)
+    del text
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
+    _drop_code_fence(lines)
+    if (declared := _DECLARED.fullmatch(lines[0])) and declared[1] != '"':
+        separator, lines[0] = declared[1], ""
+    else:
+        separator = separator or _choose_separator(lines, origin.path)
+    if separator == " ":
+        lines = [line.strip() for line in lines]
+    if separator == "|":
+        lines = ["" if _RULE.fullmatch(line) else line for line in lines]
+    quoting = not (separator == "\t" and _has_plain_quotes(lines))
+    if not quoting:
+        origin.remarks.append("kept quotation marks as text")
+    return list(_rows(lines, separator, quoting, origin))
+
+
+def _drop_code_fence(lines: list[str]) -> None:
+    """As around a table copied from a chat or a README."""
+    last = next(n for n in reversed(range(len(lines))) if lines[n].strip())
+    if lines[0].startswith("```") and lines[last].strip() == "```":
+        lines[0] = lines[last] = ""
+
+
+def _choose_separator(lines: Sequence[str], path: Path) -> str:
+    """The one that splits the most rows, and splits them most evenly. `csv.Sniffer` fails under a title."""
+    sample = list(islice((line[:10_000] for line in lines if line.strip()), _SAMPLE_ROWS))
+
+    def widths(separator: str) -> Counter[int]:
+        rows = csv.reader((line.strip(" ") for line in sample), delimiter=separator, skipinitialspace=True)
+        return Counter(len(row) for row in rows)
+
+    def fit(separator: str) -> tuple[float, float, bool, int]:
+        found = widths(separator)
+        split = Counter({width: count for width, count in found.items() if width > 1})
+        if not split:
+            return 0, 0, False, 0
+        width, count = split.most_common(1)[0]
+        return split.total() / found.total(), count / found.total(), separator == "\t", width
+
+    best = max(_SEPARATORS, key=fit)
+    if path.suffix.lower() == ".txt" and fit(best)[0] < 0.5:
+        spaced = widths(" ")
+        if 2 * spaced[3] > spaced.total():
+            return " "
+    return best if fit(best)[0] else ","
+
+
+def _has_plain_quotes(lines: Sequence[str]) -> bool:
+    """Excel quotes the cells of a TSV file. Most programs do not, and then `"Heroes" tour` is just text."""
+    plain = re.compile(r'(?:^|\t) *"(?:[^"\t]|"")++"[^"\t]')
+    return any(plain.search(line) for line in lines if '"' in line)
+
+
+def _rows(lines: Sequence[str], separator: str, quoting: bool, origin: Origin) -> Iterator[Row]:
+    reader = csv.reader(
+        (line + "\n" for line in lines),
+        delimiter=separator,
+        quoting=csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE,
+        skipinitialspace=True,
+        strict=True,
+    )
+    start, after_gap = 1, False
+    try:
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            if any(cells):
+                yield Row(start, cells, after_gap)
+            start, after_gap = reader.line_num + 1, not any(cells)
+    except csv.Error as error:
+        if "field limit" in str(error):
+            cause = f"a quote is not closed within the limit of {MAX_LINE_CHARACTERS:,} characters"
+        elif "end of data" in str(error) or reader.line_num > start:
+            cause = "a quote opens in this row and is not closed"
+        else:
+            cause = 'text follows a closing quote; inside quotes, write a quote as ""'
+        raise origin.error(start, cause) from error

@@ -1,0 +1,95 @@
+"""What the readers share: the user's options, the place being read, and the facts found so far."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from sys import intern
+
+from krpds.errors import KrpdsError
+from krpds.triple import Triple
+
+Place = int | str  # a line or row; in JSON without line breaks, "#3" for the third record
+
+SURROGATE = re.compile("[\ud800-\udfff]")
+_SHOWN_CHARACTERS = 40
+_SHOWN_ITEMS = 5
+
+
+@dataclass(frozen=True)
+class Options:
+    layout: str | None = None
+    entity_column: str | None = None
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.layout not in (None, "triples", "table"):
+            raise KrpdsError(f"the layout is 'triples' or 'table', not {self.layout!r}")
+        if self.layout == "triples" and self.entity_column is not None:
+            raise KrpdsError("an entity column belongs to the table layout, not to triples")
+
+
+@dataclass
+class Origin:
+    """A file, a sheet or a list of records, with what was assumed about it."""
+
+    path: Path
+    sheet: str | None = None
+    remarks: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.name = self.path.name if self.sheet is None else f"{self.path.name}:{self.sheet}"
+
+    def source(self, place: Place) -> str:
+        return f"{self.name}:{place}"
+
+    def describe(self, places: Sequence[Place]) -> str:
+        """Such as "line 4" or "rows 2, 9"."""
+        unit = "record" if isinstance(places[0], str) else "line" if self.sheet is None else "row"
+        return f"{unit}{'s' * (len(places) > 1)} {listed([str(place) for place in places])}"
+
+    def error(self, place: Place, cause: str) -> KrpdsError:
+        sheet = "" if self.sheet is None else f"sheet {quoted(self.sheet)}, "
+        return KrpdsError(f"{self.path}: {sheet}{self.describe([place])}: {cause}")
+
+    def skipped(self, places: Sequence[Place], reason: str) -> None:
+        if places:
+            self.remarks.append(f"skipped {self.describe(places)} ({reason})")
+
+
+@dataclass
+class Reading:
+    options: Options
+    triples: list[Triple] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    columns_seen: dict[str, None] = field(default_factory=dict)
+    entity_column_found: bool = False
+
+    def add(self, head: str, relation: str, tail: str, source: str) -> None:
+        self.triples.append(Triple(intern(head), intern(relation), tail, source))
+
+    def note(self, origin: Origin, assumed: str) -> None:
+        self.notes.append(f"{origin.name}: " + "; ".join([assumed, *origin.remarks]))
+
+    def check_entity_column(self, paths: Sequence[Path]) -> None:
+        """The column need not be in every file or sheet, but it must be in one."""
+        if self.options.entity_column is not None and not self.entity_column_found:
+            columns = listed([quoted(column) for column in self.columns_seen], 20) or "none"
+            raise KrpdsError(
+                f"{listed([str(path) for path in paths])}: no column is headed "
+                f"{quoted(self.options.entity_column)} (the columns are: {columns})"
+            )
+
+
+def quoted(text: str) -> str:
+    """A user's text, short and on one line, for a message."""
+    return repr(text if len(text) <= _SHOWN_CHARACTERS else text[:_SHOWN_CHARACTERS] + "...")
+
+
+def listed(items: Sequence[str], most: int = _SHOWN_ITEMS) -> str:
+    return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" if len(items) > most else "")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

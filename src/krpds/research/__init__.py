@@ -1,0 +1,1 @@
+"""All that trains, evaluates or needs a corpus, with its own commands."""

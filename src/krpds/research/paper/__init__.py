@@ -1,0 +1,1 @@
+"""KRP-DS and its baselines, to be read beside the paper."""

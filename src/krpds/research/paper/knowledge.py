@@ -1,0 +1,96 @@
+"""The knowledge module as published (eq. 3-13): TransD, the whole graph, and one output per triple.
+
+Axes: B batch, P triples said, H hops, R relations, N entities, E triples of the graph, D TransD's width.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits, pad
+
+from krpds.linking.inputs import Inputs
+from krpds.reasoning.layers import BiGRU, attend, padded
+from krpds.reasoning.matrices import matrices
+from krpds.reasoning.traversal import Edges, traverse
+from krpds.research.paper.settings import PaperSettings
+from krpds.store import Graph, Triple
+
+
+class Known(NamedTuple):
+    sequence: Tensor  # [B, H, R + 1], R of eq. 6; the last column is "stay"
+    reached: Tensor  # [B, N], e_H
+    attended: Tensor  # [B, D], h_MHA
+    logits: Tensor  # [B, E], l of eq. 13
+
+
+class KnowledgeModule(nn.Module):
+    ends: Tensor
+    entity_vectors: Tensor
+    relation_vectors: Tensor
+
+    def __init__(self, settings: PaperSettings, graph: Graph) -> None:
+        super().__init__()
+        self.settings = settings
+        self.triples = sorted(graph)  # so that the order of a file's rows does not matter
+        self.rows = {triple.bare: row for row, triple in enumerate(self.triples)}
+        whole = matrices(self.rows)
+        self.entities, self.relations = whole.entities, whole.relation_columns
+        columns = [torch.tensor(column).long() for column in (whole.heads, whole.relations, whole.tails)]
+        width, hidden = settings.transd_width, settings.gru_width
+        self.register_buffer("ends", torch.stack(columns), persistent=False)  # [3, E]: M_h, M_r and M_t
+        self.register_buffer("entity_vectors", torch.zeros(len(self.entities), width))
+        self.register_buffer("relation_vectors", torch.zeros(len(self.relations), width))
+        self.earlier_relations = BiGRU(width, hidden)
+        self.relation_layer = nn.Linear(2 * hidden, settings.hops * (len(self.relations) + settings.stay))
+        self.earlier_triples = BiGRU(3 * width, hidden)
+        self.no_triple = nn.Parameter(torch.zeros(1, 1, 2 * hidden))
+        self.attention = nn.MultiheadAttention(
+            width, settings.heads, kdim=2 * hidden, vdim=2 * hidden, batch_first=True
+        )
+        self.triple_layer = nn.Linear(width, len(self.triples))
+        nn.init.constant_(self.triple_layer.bias, -math.log(len(self.triples)))  # about one triple a turn
+
+    def set_vectors(self, entities: dict[str, Tensor], relations: dict[str, Tensor]) -> None:
+        """Take TransD's unit vectors, scaled so that their elements are of the size that a GRU expects."""
+        scale = self.settings.transd_width**0.5
+        self.entity_vectors.copy_(torch.stack([entities[name] for name in self.entities]) * scale)
+        self.relation_vectors.copy_(torch.stack([relations[name] for name in self.relations]) * scale)
+
+    def forward(self, batch: Sequence[Inputs]) -> Known:
+        with torch.autocast(self.ends.device.type, enabled=False):  # bf16 would drop the weaker walks
+            rows = [[self.rows[t.bare] for t in inputs.said[-self.settings.history :]] for inputs in batch]
+            said, mask = padded(rows, 0, self.ends.device)  # [B, P]
+            heads, tails = self.entity_vectors[self.ends[::2, said]]  # [B, P, D] each
+            relations = self.relation_vectors[self.ends[1, said]]
+
+            summary = self.earlier_relations(relations, mask)[1]  # eq. 3-5
+            sequence = (
+                self.relation_layer(summary).view(len(batch), self.settings.hops, -1).softmax(-1)
+            )  # eq. 6
+            sequence = sequence if self.settings.stay else pad(sequence, (0, 1))
+            reached = traverse(self._starts(batch), sequence, self._edges(len(batch)))  # eq. 7-8
+
+            states = self.earlier_triples(torch.cat([heads, relations, tails], -1), mask)[0]  # eq. 9-11
+            values, top = reached.topk(min(self.settings.top_k, reached.shape[1]), 1)
+            attended = attend(self.attention, self.entity_vectors[top], values, states, mask, self.no_triple)
+            return Known(sequence, reached, attended, self.triple_layer(attended))
+
+    def loss(self, logits: Tensor, gold: Sequence[Sequence[Triple]]) -> Tensor:
+        """L_triplet of eq. 13."""
+        labels = torch.zeros_like(logits)
+        for label, triples in zip(labels, gold, strict=True):
+            label[[self.rows[triple.bare] for triple in triples]] = 1
+        return binary_cross_entropy_with_logits(logits, labels)
+
+    def _starts(self, batch: Sequence[Inputs]) -> Tensor:
+        starts = torch.zeros(len(batch), len(self.entities))
+        for row, inputs in zip(starts, batch, strict=True):
+            row[[self.entities[name] for name in inputs.starts]] = torch.tensor([*inputs.starts.values()])
+        return starts.to(self.ends.device)
+
+    def _edges(self, count: int) -> Edges:
+        heads, relations, tails = self.ends[:, None].expand(-1, count, -1)
+        return Edges(heads, relations, tails, self.entity_vectors.new_ones(1, 1))

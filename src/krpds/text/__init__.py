@@ -1,0 +1,1 @@
+"""Keys, tokens, sentences and clauses: how text is cut up and compared."""

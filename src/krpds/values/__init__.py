@@ -1,0 +1,1 @@
+"""Numbers, units, dates, hours and contacts: the one reader of each."""

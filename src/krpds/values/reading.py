@@ -1,0 +1,159 @@
+"""Find the figures in a text. Drafts and stored values are read alike, so that a quotation always agrees."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+from krpds.text.ranges import blanked
+from krpds.values import calendar, contacts
+from krpds.values.figure import Figure
+from krpds.values.measures import CURRENCY_SIGN, UNIT, Measure, measure_of
+from krpds.values.numerals import DIGITS, HAN_NUMERAL, WORD_NUMERAL, read_number
+
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) != "，"}
+_NARROW |= {ord(a): ord(b) for a, b in zip("–—−‐‑―〜￥’\u00a0\u3000", "------~¥'  ", strict=True)}
+_NARROW |= {
+    ord(a): ord(b) for a, b in zip("點時鐘塊圓萬億兩號週個費歲", "点时钟块元万亿两号周个费岁", strict=True)
+}
+_LOWER = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
+
+_AMOUNT = re.compile(
+    rf"(?P<rank>第 ?)?(?:(?P<sign>{CURRENCY_SIGN}) ?)?(?P<minus>(?<![^\s是为(:])(?<!\d )-(?=\d))?"
+    rf"(?P<n>{DIGITS}|{HAN_NUMERAL}(?:点[零一二三四五六七八九]+[万亿]?)?|{WORD_NUMERAL})"
+    r"(?:(?P<nth>st|nd|rd|th)\b|(?P<decade>'?s\b|年代|世纪)"
+    r"|(?P<above>[多几余来][万亿]?)?(?P<half>个半| and a half)?(?:个(?P<over>多)?(?=小时|钟头|星期))?"
+    rf"(?:[ -]?(?P<unit>{UNIT}))?(?P<and_half>半(?![价票])| and a half)?"
+    r"(?P<tenths>(?<=[米块斤])[一二三四五六七八九](?![十百千个人位张次起]))?)"
+)
+_HOUR = re.compile(r"(?P<half>(?<!个)半个?(?:小时|钟头)|\bhalf an hour)|\ban hour(?P<more> and a half)?")
+_STOPWATCH = re.compile(r"(?<![\d:])(\d\d?):([0-5]\d):(?!00)([0-5]\d)(?!\d)")
+_FREE = re.compile(
+    r"免费|免门?票|不要钱|不要门票|不收费|不收门票|不收钱|不用花钱|不花钱|(?:无需|不需要?|不用)(?:门票|买票|购票)"
+    r"|(?<![a-z-])(?<!feel )free(?: of charge)?(?![a-z-]| (?:time|to (?!enter|visit|get in)))"
+    r"|\bno (?:charge|(?:admission |entry |entrance )?fee)\b|\bcosts nothing"
+)
+_TO = re.compile(rf"(?:开始|起)?{calendar.TO}(?:次日)?")
+_BETWEEN = re.compile(r"between $")
+_ABOVE = re.compile(r"(?:\bover|more than|upwards of|超过了?|不止|突破了?) ?$")
+_ABOUT = re.compile(
+    r"(?:\b(?:about|around|roughly|nearly|almost|approximately|under)|近|约|大概|差不多|不到|快要?) ?$"
+)
+_NO_UNIT = Measure("number", "", 1)
+
+
+def read_figures(text: str) -> list[Figure]:
+    """Figures in order. Where two readings overlap, the more specific one wins."""
+    cased = text.translate(_NARROW)  # every character keeps its place
+    plain = cased.translate(_LOWER)
+    kept: list[Figure] = []
+    taken = bytearray(len(text))
+
+    def keep(figures: Iterator[Figure]) -> None:
+        for figure in figures:
+            if not any(taken[figure.start : figure.end]):
+                taken[figure.start : figure.end] = b"\1" * (figure.end - figure.start)
+                kept.append(figure)
+
+    def rest(of: str) -> str:
+        return blanked(of, ((figure.start, figure.end) for figure in kept), "\0")
+
+    keep(chain(contacts.online(plain), contacts.addresses(cased), _stopwatch(plain), calendar.dates(plain)))
+    keep(calendar.weekdays(plain))
+    keep(calendar.times(rest(plain)))
+    keep(contacts.phones(rest(plain)))
+    keep(contacts.codes(rest(cased)))
+    keep(chain(_set_phrases(plain), _amounts(rest(plain))))
+    joined: list[Figure] = []
+    for figure in sorted(kept, key=lambda figure: figure.start):
+        joined.append(figure)
+        while len(joined) > 1 and (both := _join(joined[-2], joined[-1], plain)):
+            joined[-2:] = [both]
+    return [figure for figure in joined if not _is_idiom(figure, plain)]
+
+
+def _stopwatch(text: str) -> Iterator[Figure]:
+    for found in _STOPWATCH.finditer(text):
+        seconds = int(found[1]) * 3600 + int(found[2]) * 60 + int(found[3])
+        yield Figure("duration", *found.span(), seconds, seconds, "second")
+
+
+def _set_phrases(text: str) -> Iterator[Figure]:
+    for found in _FREE.finditer(text):
+        yield Figure("money", *found.span(), spelt=True)
+    for found in _HOUR.finditer(text):
+        hours = 0.5 if found["half"] else 1.5 if found["more"] else 1
+        yield Figure("duration", *found.span(), hours, hours, "hour", 3600, spelt=True)
+
+
+def _amounts(text: str) -> Iterator[Figure]:
+    for found in _AMOUNT.finditer(text):
+        number = read_number(found["n"])
+        if number is None or found["decade"]:
+            continue
+        spelling = found["sign"] or found["unit"]
+        kind, unit, scale = measure_of(spelling) if spelling else _NO_UNIT
+        if found["rank"] or found["nth"]:
+            kind, scale = "ordinal", 1
+        factor = {"万": 1e4, "亿": 1e8}.get((found["above"] or " ")[-1], 1) * (-1 if found["minus"] else 1)
+        extra = 0.5 if found["half"] or found["and_half"] else 0.0
+        if found["tenths"]:  # 两米四
+            extra = ("一二三四五六七八九".index(found["tenths"]) + 1) / 10
+        low, high = ((end + extra) * factor for end in number)
+        before, after = text[max(0, found.start() - 16) : found.start()], text[found.end() : found.end() + 2]
+        yield Figure(
+            kind,
+            *found.span(),
+            low,
+            high,
+            unit,
+            scale,
+            numeral=(found.start("minus" if found["minus"] else "n"), found.end("n")),
+            spelt=not found["n"][0].isdigit(),
+            above=bool(found["above"] or found["over"] or _ABOVE.search(before)) or after[:1] == "多",
+            about=bool(_ABOUT.search(before)) or after in ("左右", "上下"),
+        )
+
+
+def _join(left: Figure, right: Figure, text: str) -> Figure | None:
+    """Two figures as one: a range, or hours with their minutes."""
+    gap = text[left.end : right.start]
+    if left.parts or right.parts or right.is_range or left.is_free or right.is_free:
+        return None
+    sums = left.kind == right.kind == "duration" and left.scale == 60 * right.scale and not left.is_range
+    if sums and gap in ("", " ", " and ", "零"):
+        total = left.low * 60 + right.low
+        return right._replace(start=left.start, low=total, high=total, numeral=None)
+    between = gap == " and " and _BETWEEN.search(text, max(0, left.start - 8), left.start)
+    if left.is_range or not (between or _TO.fullmatch(gap)):
+        return None
+    if "time" in (left.kind, right.kind):
+        return _hours(left, right)
+    if left.kind != right.kind and "number" not in (left.kind, right.kind):
+        return None
+    last = left if right.kind == "number" else right
+    low = left.low * left.scale / last.scale if left.kind == right.kind else left.low
+    numeral = left.numeral and right.numeral and (left.numeral[0], right.numeral[1])
+    return last._replace(start=left.start, end=right.end, low=low, high=right.low, numeral=numeral)
+
+
+def _hours(left: Figure, right: Figure) -> Figure | None:
+    if any(end.kind != "time" and (end.kind != "number" or end.low > 24) for end in (left, right)):
+        return None
+    low, high = (end.low if end.kind == "time" else end.low * 60 for end in (left, right))
+    if low - 720 < high <= low < 780 and 360 >= high >= 60 and not right.unit:
+        high += 720  # 9:00-5:00
+    unsure = any(end.half_day or end.kind == "number" for end in (left, right))
+    return Figure("time", left.start, right.end, low, high, half_day=unsure)
+
+
+def _is_idiom(figure: Figure, text: str) -> bool:
+    """Numerals that count nothing: 一下, 三里屯, 一个, 十分, 一块儿, "one of"."""
+    if not figure.spelt or figure.numeral is None or figure.is_range:
+        return False
+    typed = text[figure.start : figure.end]
+    if figure.kind == "number" and not typed.isascii():
+        return len(typed) < 2 or not set(typed) & set("十百千万亿点")
+    if figure.low == 1:
+        numbered = figure.unit in ("楼", "层", "号", "级", "星")
+        return (figure.kind in ("number", "count", "ordinal") and not numbered) or typed == "一块"
+    return typed == "十分" or text[figure.end - 1 : figure.end + 1] == "分之"

@@ -1,0 +1,1 @@
+"""The trained decoder, which words facts in Chinese."""
