@@ -14,6 +14,7 @@ from krpds.readers.json_file import read_json
 from krpds.readers.json_lines import read_json_lines
 from krpds.readers.rdf import RDF_FORMATS, read_rdf
 from krpds.readers.reading import Options, Reading
+from krpds.readers.sqlite import read_sqlite
 
 StrPath = str | os.PathLike[str]
 
@@ -22,6 +23,7 @@ _READERS: dict[str, Callable[[Path, Reading], None]] = {
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), read_excel),
     ".json": read_json,
     **dict.fromkeys((".jsonl", ".ndjson"), read_json_lines),
+    **dict.fromkeys((".sqlite", ".sqlite3", ".db"), read_sqlite),
 }
 
 
@@ -44,7 +46,6 @@ def read_files(paths: Iterable[StrPath | Iterable[StrPath]], options: Options) -
             raise KrpdsError(f"{path}: {cause}; a graph file ends in {', '.join([*_READERS, *RDF_FORMATS])}")
     if rdf:
         read_rdf(rdf, reading)  # together, because one file may label the resources of another
-    reading.check_entity_column(files)
     return reading
 
 
@@ -58,8 +59,8 @@ def _flatten(paths: Iterable[StrPath | Iterable[StrPath]]) -> Iterable[Path]:
 
 def _read_file(path: Path, read: Callable[[Path, Reading], None], reading: Reading) -> None:
     """A sheet may hold no facts, but a whole file that holds none is a mistake."""
-    facts, notes = len(reading.triples), len(reading.notes)
+    facts, notes = len(reading.triples) + len(reading.tables), len(reading.notes)
     read(path, reading)
-    if len(reading.triples) == facts:
+    if len(reading.triples) + len(reading.tables) == facts:
         cause = reading.notes[notes].removeprefix(path.name) if reading.notes[notes:] else ": holds no facts"
         raise KrpdsError(f"{path}{cause}")

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from krpds.readers import headers
-from krpds.readers.naming import is_row_count
 from krpds.readers.reading import Origin, Place, Reading, counted, quoted
 from krpds.readers.records import Record, describe_triples, read_table, read_triples, triple_layout
 
@@ -146,7 +145,7 @@ def _read_table(rows: list[Row], used: list[int], origin: Origin, reading: Readi
         return reading.note(origin, f"holds no facts: {place} is a header with no rows below it{advice}")
     body = _without_totals(_body(rows, origin), origin)
     if not header.cells[used[0]]:  # as a data frame's index, or the corner of a matrix
-        if is_row_count([row.cells[used[0]] for row in body]):
+        if any(all(row.cells[used[0]] == str(n) for n, row in enumerate(body, start)) for start in (0, 1)):
             origin.remarks.append("did not read the first column (row numbers)")
             used = used[1:]
         else:

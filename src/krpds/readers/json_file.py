@@ -6,7 +6,7 @@ from krpds.readers import headers
 from krpds.readers.json_records import Flattener, name_key, read_items, row, scalar
 from krpds.readers.json_values import Json, container_lines, parse
 from krpds.readers.reading import Origin, Place, Reading, listed, quoted
-from krpds.readers.records import Record, read_entities, read_records, read_triples
+from krpds.readers.records import Record, read_records, read_triples
 from krpds.readers.text import read_text
 from krpds.text.keys import key
 
@@ -75,7 +75,10 @@ class _Document:
             origin.remarks.append(f"did not read {listed(unread)}")
         start = len(self._reading.triples)
         for name in wrapped:
+            before = len(self._reading.tables)
             self.read(value[name], Origin(origin.path, remarks=[f"under {quoted(name)}", *origin.remarks]))
+            if key(name) not in _WRAPPERS and self._reading.tables[before:]:
+                self._reading.tables[before].name = name
         if isinstance(value.get("nodes"), list) and inside & {"edges", "links"}:
             self._name_nodes(value["nodes"], start)
 
@@ -113,7 +116,8 @@ class _Document:
         elif "" in keyed:
             raise origin.error(keyed[""].place, "no name: the record's key is empty")
         else:
-            read_entities(keyed.items(), [], "their keys", origin, self._reading)
+            named = [Record(place, {"name": name, **fields}) for name, (place, fields) in keyed.items()]
+            read_records(named, origin, self._reading)
         flattener.add_inner_entities(self._reading)
 
     def _name_themselves(self, keyed: dict[str, Record]) -> bool:

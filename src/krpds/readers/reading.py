@@ -5,9 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from sys import intern
+from typing import TYPE_CHECKING
 
 from krpds.errors import KrpdsError
 from krpds.triple import Triple
+
+if TYPE_CHECKING:
+    from krpds.readers.table import Table
 
 Place = int | str  # a line or row; in JSON without line breaks, "#3" for the third record
 
@@ -21,6 +25,7 @@ class Options:
     layout: str | None = None
     entity_column: str | None = None
     encoding: str | None = None
+    include_hidden: bool = False
 
     def __post_init__(self) -> None:
         if self.layout not in (None, "triples", "table"):
@@ -60,26 +65,16 @@ class Origin:
 @dataclass
 class Reading:
     options: Options
-    triples: list[Triple] = field(default_factory=list)
+    tables: list["Table"] = field(default_factory=list)
+    triples: list[Triple] = field(default_factory=list)  # only those of files of bare triples
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    columns_seen: dict[str, None] = field(default_factory=dict)
-    entity_column_found: bool = False
 
     def add(self, head: str, relation: str, tail: str, source: str) -> None:
         self.triples.append(Triple(intern(head), intern(relation), tail, source))
 
     def note(self, origin: Origin, assumed: str) -> None:
         self.notes.append(f"{origin.name}: " + "; ".join([assumed, *origin.remarks]))
-
-    def check_entity_column(self, paths: Sequence[Path]) -> None:
-        """The column need not be in every file or sheet, but it must be in one."""
-        if self.options.entity_column is not None and not self.entity_column_found:
-            columns = listed([quoted(column) for column in self.columns_seen], 20) or "none"
-            raise KrpdsError(
-                f"{listed([str(path) for path in paths])}: no column is headed "
-                f"{quoted(self.options.entity_column)} (the columns are: {columns})"
-            )
 
 
 def quoted(text: str) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from krpds.readers import headers
-from krpds.readers.naming import naming_columns
-from krpds.readers.reading import Origin, Place, Reading, counted, listed, quoted
+from krpds.readers.reading import Origin, Place, Reading, listed, quoted
+from krpds.readers.table import Row, Table
 
 Value = str | list[str]
 
@@ -36,7 +36,6 @@ def triple_layout(headings: Sequence[str], reading: Reading) -> tuple[int, int, 
     options = reading.options
     if options.layout == "table" or headers.chosen_column(headings, options.entity_column) is not None:
         return None
-    reading.columns_seen.update(dict.fromkeys(filter(None, headings)))
     return headers.triple_columns(headings)
 
 
@@ -79,65 +78,8 @@ def read_triples(
 
 
 def read_table(headings: Sequence[str], records: Sequence[Record], origin: Origin, reading: Reading) -> None:
-    reading.columns_seen.update(dict.fromkeys(headings))
-    chosen = headers.chosen_column(headings, reading.options.entity_column)
-    if chosen is not None:
-        reading.entity_column_found = True
-        naming = [headings[chosen]]
-    elif reading.options.layout is None and (missing := headers.missing_triple_column(headings)):
-        cause = f"the triples have no {missing!r}; if this is a table, give --layout table"
-        raise origin.error(records[0].place, cause)
-    else:
-        naming = naming_columns(headings, [record.fields for record in records])
-    if not naming:
-        raise origin.error(
-            records[0].place,
-            "no column is headed 'name' or has unique values; choose one with --entity-column "
-            f"({listed([quoted(heading) for heading in headings])})",
-        )
-    named = ((_name(record, naming, origin), record) for record in records)
-    read_entities(named, naming, " and ".join(map(quoted, naming)), origin, reading)
-
-
-def _name(record: Record, naming: Sequence[str], origin: Origin) -> str:
-    name = " ".join(filter(None, (_single(record, heading, origin) for heading in naming)))
-    if not name:
-        raise origin.error(record.place, f"no name: {quoted(naming[0])}, which names the entities, is empty")
-    return name
-
-
-def read_entities(
-    named: Iterable[tuple[str, Record]],
-    naming: Sequence[str],
-    named_by: str,
-    origin: Origin,
-    reading: Reading,
-) -> None:
-    """A fact for each value of each record, but for the name itself."""
-    start, places, factless = len(reading.triples), dict[str, list[Place]](), []
-    own = naming[0] if len(naming) == 1 else None
-    for name, (place, fields) in named:
-        before, source = len(reading.triples), origin.source(place)
-        for heading, values in fields.items():
-            if heading != own:
-                for value in _each(values):
-                    reading.add(name, heading, value, source)
-        if len(reading.triples) == before:
-            factless.append(place)
-        else:
-            places.setdefault(name, []).append(place)
-    origin.skipped(factless, "a name but no values")
-    if shared := {name: found for name, found in places.items() if len(found) > 1}:
-        origin.remarks.append(f"merged the rows that share a name ({listed(list(map(quoted, shared)), 3)})")
-        reading.warnings += (
-            f"{origin.name}: {origin.describe(found)} share the name {quoted(name)}, and are one entity"
-            for name, found in shared.items()
-        )
-    if len(reading.triples) == start:
-        reading.note(origin, "holds no facts")
-    else:
-        rows = counted(sum(map(len, places.values())), "row")
-        reading.note(origin, f"read as a table of {rows}, named by {named_by}")
+    rows = [Row(origin.source(place), [fields.get(h, "") for h in headings]) for place, fields in records]
+    reading.tables.append(Table(origin.sheet or origin.path.stem, origin, list(headings), rows))
 
 
 def _each(values: Value) -> Sequence[str]:

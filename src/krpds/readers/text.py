@@ -1,6 +1,7 @@
 """From a file to its bytes, and from bytes to text."""
 
 import math
+from decimal import Decimal
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -18,19 +19,34 @@ def check_size(path: Path) -> None:
         raise KrpdsError(f"{path}: {size:,} bytes is over the limit of {MAX_FILE_BYTES:,}")
 
 
-def read_bytes(path: Path) -> bytes:
+def check_file(path: Path) -> None:
+    """That it is a readable file, neither empty nor too large."""
     try:
         check_size(path)
         if not path.is_file():
             raise KrpdsError(f"{path}: not a regular file")
-        data = path.read_bytes()
+        with path.open("rb") as stream:
+            if not stream.read(1):
+                raise KrpdsError(f"{path}: the file is empty")
     except FileNotFoundError:
         raise KrpdsError(f"{path}: no such file") from None
     except OSError as error:
         raise KrpdsError(f"{path}: cannot be read ({error.strerror})") from error
-    if not data:
-        raise KrpdsError(f"{path}: the file is empty")
-    return data
+
+
+def read_bytes(path: Path) -> bytes:
+    check_file(path)
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise KrpdsError(f"{path}: cannot be read ({error.strerror})") from error
+
+
+def number_text(number: float) -> str:
+    """A stored binary number without an exponent, to the 15 digits that are sure; "" if it is not finite."""
+    if not math.isfinite(number):
+        return ""
+    return f"{Decimal(f'{number:.15g}' if number % 1 else repr(number)).normalize():f}"
 
 
 def read_text(origin: Origin, encoding: str | None) -> str:

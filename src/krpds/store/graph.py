@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Self
 
 from krpds.readers import StrPath, read_files
+from krpds.readers.flatten import flatten_tables
 from krpds.readers.reading import Options
 from krpds.readers.strings import read_strings
 from krpds.store.collector import collector_paused
@@ -64,6 +65,7 @@ class Graph:
         """
         with collector_paused():
             reading = read_files(paths, Options(layout, entity_column, encoding))
+            flatten_tables(reading)
             return cls(reading.triples, reading.notes, reading.warnings)
 
     @classmethod
