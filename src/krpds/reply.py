@@ -1,8 +1,10 @@
 """What a turn returns."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
+
+from typing_extensions import TypedDict  # pydantic takes no other before Python 3.12
 
 Kind = Literal["answer", "chat", "unknown", "clarify"]
 Style = Literal["assistant", "companion"]
@@ -52,6 +54,14 @@ class Verdict:
         return _plain(self)
 
 
+class Rows(TypedDict):
+    """What a query found: up to 1,000 rows from its offset on, and how many there are in all."""
+
+    columns: list[str]
+    rows: list[list[str | int | float | list[str] | None]]
+    total: int
+
+
 @dataclass(frozen=True)
 class Reply:
     """One turn. Only an `answer` has facts, and only a `clarify` has choices."""
@@ -62,6 +72,8 @@ class Reply:
     candidates: tuple[Candidate, ...] = ()
     repairs: tuple[Repair, ...] = ()
     choices: tuple[str, ...] = ()
+    query: dict[str, Any] | None = field(default=None, hash=False)  # the query that was run, if one was
+    result: Rows | None = field(default=None, hash=False)
 
     def to_dict(self) -> dict[str, Any]:
         return _plain(self)
