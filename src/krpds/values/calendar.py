@@ -8,9 +8,9 @@ from krpds.values.numerals import read_number
 
 TO = r" ?(?:[-~]{1,2}|到|至|\b(?:to|until|till|through|thru)\b) ?"
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_FULL_MONTH = "january|february|march|april|may|june|july|august|september|october|november|december"
-_MONTH = rf"(?<![a-z])(?P<m>{_FULL_MONTH}|sept|{'|'.join(_MONTHS)})(?![a-z])"
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+FULL_MONTH = "january|february|march|april|may|june|july|august|september|october|november|december"
+_MONTH = rf"(?<![a-z])(?P<m>{FULL_MONTH}|sept|{'|'.join(MONTHS)})(?![a-z])"
 _DAY = r"(?<![\d:.])(?P<d>[0-3]?\d)(?:st|nd|rd|th)?(?![\da-z]|:\d)"
 _SMALL = r"(?:\d{1,2}|[一二三]?十[一二三四五六七八九]?|[零一二两三四五六七八九])"
 _YEAR = r"(?<!\d)(?P<y>[12]\d{3}|[一二][零〇一二三四五六七八九]{3})"
@@ -28,14 +28,14 @@ _DATES = tuple(
             rf"{_MONTH}\.? (?:the )?{_DAY}(?:,? {_YEAR}(?!\d))?",
             rf"{_MONTH},? (?:of )?{_YEAR}(?!\d)",
             rf"{_YEAR} ?年(?!代|前|历史|的历史)",
-            rf"(?:(?<=\bin )|(?<=\bto )|(?<=\bfrom )|(?<=\buntil ))(?P<m>{_FULL_MONTH})\b",
+            rf"(?:(?<=\bin )|(?<=\bto )|(?<=\bfrom )|(?<=\buntil ))(?P<m>{FULL_MONTH})\b",
         ),
     )
 )
 
-_WEEK = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+WEEK = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _LONG_DAY = r"\b(?:mon|tues|wednes|thurs|fri|satur|sun)days?\b"
-_ANY_DAY = rf"(?:{_LONG_DAY}|\b(?:{'|'.join(_WEEK)}|tues|thurs?)\b)"
+_ANY_DAY = rf"(?:{_LONG_DAY}|\b(?:{'|'.join(WEEK)}|tues|thurs?)\b)"
 _HAN_DAY = "(?:周|星期|礼拜)[一二三四五六日天]"
 _DAYS = re.compile(
     rf"(?P<first>{_ANY_DAY}|{_HAN_DAY}){TO}(?P<last>{_ANY_DAY}|{_HAN_DAY}|[一二三四五六日])"
@@ -74,8 +74,8 @@ _CLOCK_CONTEXT = re.compile(rf"{TO}|开|关|闭")
 def _whole(numeral: str | None) -> str:
     if not numeral:
         return ""
-    if numeral[:3] in _MONTHS:
-        return str(_MONTHS.index(numeral[:3]) + 1)
+    if numeral[:3] in MONTHS:
+        return str(MONTHS.index(numeral[:3]) + 1)
     number = read_number(numeral)
     return str(int(number[0])) if number else ""
 
@@ -92,7 +92,7 @@ def dates(text: str) -> Iterator[Figure]:
 
 
 def _weekday(name: str) -> int:
-    return _WEEK.index(name[:3]) if name.isascii() else min("一二三四五六日天".index(name[-1]), 6)
+    return WEEK.index(name[:3]) if name.isascii() else min("一二三四五六日天".index(name[-1]), 6)
 
 
 def weekdays(text: str) -> Iterator[Figure]:
@@ -101,7 +101,7 @@ def weekdays(text: str) -> Iterator[Figure]:
             first, last = (_weekday(found[name] or found["only"]) for name in ("first", "last"))
         else:
             first, last = (0, 6) if found["all"] else (5, 6) if found["end"] else (0, 4)
-        days = tuple(_WEEK[(first + step) % 7] for step in range((last - first) % 7 + 1))
+        days = tuple(WEEK[(first + step) % 7] for step in range((last - first) % 7 + 1))
         yield Figure("days", *found.span(), parts=days, spelt=not found["first"])
 
 

@@ -1,9 +1,12 @@
 """Units of measure in English and Chinese."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
+from krpds.text.widths import plain
 from krpds.values.figure import Kind
+from krpds.values.numerals import MULTIPLES, tidy
 
 
 class Measure(NamedTuple):
@@ -54,21 +57,173 @@ _TABLE: dict[Kind, str] = {
 }
 _COUNTERS = "个位名人首张部集本册座家间种次届场层楼级星项件条只枚辆台套份道门期季版度号路线折倍棵株页章款颗"
 
-MEASURES = {
-    spelling: Measure(kind, line.split()[1], float(line.split()[0]))
-    for kind, lines in _TABLE.items()
-    for line in lines.splitlines()
-    for spelling in line.split()[1:]
+# Units that cells, headings and questions use. A reply's figures are checked by those above.
+_FURTHER: dict[Kind, str] = {
+    "money": """1 aud a$ au$ 澳元
+                1 cad c$ ca$ 加元
+                1 nzd nz$
+                1 sgd s$
+                1 chf franc
+                1 brl r$
+                1 sek
+                1 nok
+                1 dkk
+                1 pln zł
+                1 mxn
+                1 zar
+                1 rouble ruble ₽ 卢布
+                1 rupee rs
+                1 yen 円""",
+    "duration": """0.001 ms millisecond msec 毫秒
+                   1 second s
+                   3600 hour 个小时 个钟头
+                   86400 day d
+                   604800 week wk 个星期
+                   2629800 month mo""",
+    "length": """0.0254 inch "
+                 0.3048 foot '
+                 0.9144 yard yd""",
+    "mass": """28.349523125 oz ounce 盎司
+               453.59237 lb 磅
+               6350.29318 stone
+               1000000 tonne t""",
+    "area": """1 m² m2 sq_m square_metre square_meter ㎡ 平方
+               0.09290304 ft² ft2 sqft sq_ft square_foot square_feet
+               1000000 km² km2 sqkm sq_km square_km square_kilometre square_kilometer
+               2589988.11 mi² mi2 sqmi sq_mi square_mile""",
+    "volume": """0.001 ml millilitre milliliter cc 毫升
+                 0.01 cl
+                 1 litre liter l 升
+                 1000 m³ m3 立方米""",
+    "speed": """1 km/h kmh kph 公里/小时
+                1.609344 mph
+                3.6 m/s
+                1.852 knot""",
+    "power": """1 watt w 瓦
+                1000 kw kilowatt 千瓦
+                1000000 mw megawatt 兆瓦
+                745.7 hp horsepower 马力""",
+    "energy": """4.184 kcal calorie cal 千卡 大卡
+                 1 kj 千焦
+                 3.6 wh
+                 3600 kwh 千瓦时""",
+    "data": """1 byte
+               1e3 kb kilobyte
+               1e6 mb megabyte
+               1e9 gb gigabyte gig
+               1e12 tb terabyte""",
+    "frequency": """1 hz
+                    1e3 khz
+                    1e6 mhz
+                    1e9 ghz""",
+    "temperature": """1 °c ℃ °_c celsius 摄氏度
+                      1 °f ℉ °_f fahrenheit 华氏度""",
+    "percent": "1 % pct per_cent percentage",
+    "count": "1 分",  # points, or minutes
 }
+
+
+def _spellings(table: dict[Kind, str]) -> dict[str, Measure]:
+    return {
+        spelling.replace("_", " "): Measure(kind, line.split()[1], float(line.split()[0]))
+        for kind, lines in table.items()
+        for line in lines.splitlines()
+        for spelling in line.split()[1:]
+    }
+
+
+MEASURES = _spellings(_TABLE)
 MEASURES |= {counter: Measure("count", counter, 1) for counter in _COUNTERS}
 MEASURES |= dict.fromkeys(("years old", "year old", "year-old", "years of age"), MEASURES["岁"])
+
+CLOCK = Measure("clock", "clock", 1)
+_ALL = MEASURES | _spellings(_FURTHER) | {"clock": CLOCK}
+_ALL |= {f"{word}s": measure for word, measure in _ALL.items() if re.fullmatch("[a-z ]{2,}", word)} | _ALL
+_UNIT_WORDS = re.compile(r"(?:sq|square|per|years?(?: of)?|°)[ -][a-z]+|°?[a-z]+(?:/[a-z]+|[23²³])?")
+_DOLLARS = {"aud", "cad", "nzd", "sgd", "hkd", "twd"}
+_OTHER_SENSE = {  # what a word means beside a unit of another kind
+    ("pound", "mass"): _ALL["lb"],
+    ("分", "duration"): _ALL["minute"],
+    ("m", "duration"): _ALL["minute"],
+    ("岁", "duration"): _ALL["year"],
+}
+_MULTIPLE = re.compile(r"(thousand|million|billion|万|亿)\b ?(.*)")
 
 CURRENCY_SIGN = r"(?:(?:us|hk|nt)?\$|[¥£€₩₹]|(?<![a-z])(?:rmb|cny|usd|gbp|eur|jpy))"
 UNIT = "|".join(
     re.escape(spelling) + ("s?(?![a-z])" if spelling.isascii() and spelling.isalpha() else "")
     for spelling in sorted(MEASURES, key=len, reverse=True)
 )
+FREE = re.compile(
+    r"免费|免门?票|不要钱|不要门票|不收费|不收门票|不收钱|不用花钱|不花钱|(?:无需|不需要?|不用)(?:门票|买票|购票)"
+    r"|(?<![a-z-])(?<!feel )free(?: of charge)?(?![a-z-]| (?:time|to (?!enter|visit|get in)))"
+    r"|\bno (?:charge|(?:admission |entry |entrance )?fee)\b|\bcosts nothing"
+)
 
 
 def measure_of(spelling: str) -> Measure:
     return MEASURES.get(spelling) or MEASURES[spelling[:-1]]
+
+
+def named(spelling: str) -> Measure | None:
+    """The unit that a whole lower-case text names."""
+    return _ALL.get(spelling)
+
+
+def unit_at(text: str, start: int) -> tuple[Measure, int] | None:
+    """The unit that is spelt at a place in lower-case text, and where it ends."""
+    if words := _UNIT_WORDS.match(text, start):
+        for spelling in (words[0], re.split("[ -]", words[0])[0], words[0].partition("/")[0]):
+            if spelling in _ALL and spelling != "clock":
+                return _ALL[spelling], start + len(spelling)
+        return None
+    for end in range(min(start + 5, len(text)), start, -1):
+        if text[start:end] in _ALL:
+            return _ALL[text[start:end]], end
+    return None
+
+
+def convert(number: float, unit: str, to_unit: str) -> float | None:
+    """A number in another unit, or None if the two do not convert. Currencies never do.
+
+    No unit converts to any, unchanged; but beside a column of millions, 2,000,000 is written in full, and is 2.
+    """
+    if unit == to_unit or not to_unit:
+        return number
+    (times, source), (to_times, target) = unit_parts(unit), unit_parts(to_unit)
+    if not unit:
+        return tidy(number / to_times) if abs(number) >= max(to_times / 10, 1e5) else number
+    if source.unit == "m" and (target.kind == "money" or not target.unit):
+        times, source = 1e6, target
+    if not (source.unit and target.unit) or (source.unit == "dollar" and target.unit in _DOLLARS):
+        source = target
+    if source == CLOCK and target.unit in ("hour", "minute"):
+        source = target
+    converted = rescale(number * times, source, target)
+    return None if converted is None else tidy(converted / to_times)
+
+
+def rescale(number: float, source: Measure, target: Measure) -> float | None:
+    """As `convert`, between two known units."""
+    if source.unit == target.unit:
+        return number
+    source = _OTHER_SENSE.get((source.unit, target.kind), source)
+    target = _OTHER_SENSE.get((target.unit, source.kind), target) if target.unit != "m" else target
+    if source.kind != target.kind or source.kind in ("count", "number"):
+        return None
+    if source.kind == "money":
+        return (
+            tidy(number / 100) if source.unit == "cent" else number * 100 if target.unit == "cent" else None
+        )
+    if source.kind == "temperature":
+        return tidy(number * 1.8 + 32 if target.unit == "°f" else (number - 32) / 1.8)
+    return tidy(number * source.scale / target.scale)
+
+
+@lru_cache(maxsize=1024)
+def unit_parts(unit: str) -> tuple[float, Measure]:
+    """A unit such as "million pound" as its multiple and its measure. An unknown unit equals only itself."""
+    multiple, spelling = 1.0, plain(unit).strip()
+    if found := _MULTIPLE.fullmatch(spelling):
+        multiple, spelling = MULTIPLES[found[1]], found[2]
+    return multiple, named(spelling) or Measure("number", spelling.removesuffix("s"), 1)

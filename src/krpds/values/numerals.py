@@ -2,8 +2,6 @@
 
 import re
 
-import cn2an
-
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
     "seventeen eighteen nineteen"
@@ -13,6 +11,8 @@ _WORDS = {word: value for value, word in enumerate(_SMALL.split())}
 _WORDS |= {word: 20 + 10 * place for place, word in enumerate(_TENS.split())}
 _SCALES = {"hundred": 1e2, "thousand": 1e3, "k": 1e3, "million": 1e6, "billion": 1e9}
 _SCALES |= {"千": 1e3, "万": 1e4, "百万": 1e6, "千万": 1e7, "亿": 1e8}
+MULTIPLES = _SCALES | {"m": 1e6, "mn": 1e6, "mil": 1e6, "b": 1e9, "bn": 1e9, "trillion": 1e12, "tn": 1e12}
+MULTIPLES |= {"dozen": 12, "grand": 1e3, "lakh": 1e5, "crore": 1e7, "十万": 1e5, "十亿": 1e9, "万亿": 1e12}
 _HAN_DIGITS = "零一二三四五六七八九"
 _WORD = "|".join(sorted(_WORDS, key=len, reverse=True))
 _SCALE_WORD = "hundred|thousand|million|billion"
@@ -30,10 +30,28 @@ DIGITS = (
 _SCALED = re.compile(r"([\d,.]+) ?(\D*)")
 
 
+def read_digits(digits: str, decimal_comma: bool = False) -> float:
+    """1,200.5, 1.200,5 or 1 200. `decimal_comma` settles the two that can be read both ways: 1,200 and 1.200."""
+    digits = digits.replace(" ", "").replace("'", "")
+    place = max(digits.rfind(","), digits.rfind("."))
+    if place < 0:
+        return float(digits)
+    whole, mark, fraction = digits[:place], digits[place], digits[place + 1 :]
+    may_group = len(fraction) == 3 and 0 < len(whole) <= 3 and whole[0] != "0"
+    if mark in whole or (may_group and (mark == ".") == decimal_comma):
+        return float(digits.replace(",", "").replace(".", ""))
+    return float(f"{whole.replace(',', '').replace('.', '')}.{fraction}")
+
+
+def tidy(number: float) -> float:
+    """Without the noise that arithmetic leaves in the last digits."""
+    return float(f"{number:.14g}")
+
+
 def read_number(text: str) -> tuple[float, float] | None:
     """The least and the most that a lower-case numeral means: the same, except in 两三 ("two or three")."""
     if scaled := _SCALED.fullmatch(text):
-        value = float(scaled[1].replace(",", "")) * _SCALES.get(scaled[2], 1)
+        value = read_digits(scaled[1]) * _SCALES.get(scaled[2], 1)
         return value, value
     if text.isascii():
         value = _read_words(text)
@@ -41,6 +59,8 @@ def read_number(text: str) -> tuple[float, float] | None:
     digits = [_HAN_DIGITS.find(numeral) for numeral in text.replace("两", "二").replace("〇", "零")]
     if len(digits) == 2 and digits[0] > 0 and digits[1] == digits[0] + 1:
         return digits[0], digits[1]
+    import cn2an  # slow to import, and most graphs never need it
+
     try:
         value = float(cn2an.cn2an(text.replace("〇", "零"), "smart"))
     except (ValueError, KeyError, IndexError):

@@ -4,18 +4,12 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
+from krpds.text import widths
 from krpds.text.ranges import blanked
 from krpds.values import calendar, contacts
 from krpds.values.figure import Figure
-from krpds.values.measures import CURRENCY_SIGN, UNIT, Measure, measure_of
+from krpds.values.measures import CURRENCY_SIGN, FREE, UNIT, Measure, measure_of
 from krpds.values.numerals import DIGITS, HAN_NUMERAL, WORD_NUMERAL, read_number
-
-_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) != "，"}
-_NARROW |= {ord(a): ord(b) for a, b in zip("–—−‐‑―〜￥’\u00a0\u3000", "------~¥'  ", strict=True)}
-_NARROW |= {
-    ord(a): ord(b) for a, b in zip("點時鐘塊圓萬億兩號週個費歲", "点时钟块元万亿两号周个费岁", strict=True)
-}
-_LOWER = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
 
 _AMOUNT = re.compile(
     rf"(?P<rank>第 ?)?(?:(?P<sign>{CURRENCY_SIGN}) ?)?(?P<minus>(?<![^\s是为(:])(?<!\d )-(?=\d))?"
@@ -27,11 +21,6 @@ _AMOUNT = re.compile(
 )
 _HOUR = re.compile(r"(?P<half>(?<!个)半个?(?:小时|钟头)|\bhalf an hour)|\ban hour(?P<more> and a half)?")
 _STOPWATCH = re.compile(r"(?<![\d:])(\d\d?):([0-5]\d):(?!00)([0-5]\d)(?!\d)")
-_FREE = re.compile(
-    r"免费|免门?票|不要钱|不要门票|不收费|不收门票|不收钱|不用花钱|不花钱|(?:无需|不需要?|不用)(?:门票|买票|购票)"
-    r"|(?<![a-z-])(?<!feel )free(?: of charge)?(?![a-z-]| (?:time|to (?!enter|visit|get in)))"
-    r"|\bno (?:charge|(?:admission |entry |entrance )?fee)\b|\bcosts nothing"
-)
 _TO = re.compile(rf"(?:开始|起)?{calendar.TO}(?:次日)?")
 _BETWEEN = re.compile(r"between $")
 _ABOVE = re.compile(r"(?:\bover|more than|upwards of|超过了?|不止|突破了?) ?$")
@@ -43,8 +32,7 @@ _NO_UNIT = Measure("number", "", 1)
 
 def read_figures(text: str) -> list[Figure]:
     """Figures in order. Where two readings overlap, the more specific one wins."""
-    cased = text.translate(_NARROW)  # every character keeps its place
-    plain = cased.translate(_LOWER)
+    cased, plain = widths.narrow(text), widths.plain(text)
     kept: list[Figure] = []
     taken = bytearray(len(text))
 
@@ -78,7 +66,7 @@ def _stopwatch(text: str) -> Iterator[Figure]:
 
 
 def _set_phrases(text: str) -> Iterator[Figure]:
-    for found in _FREE.finditer(text):
+    for found in FREE.finditer(text):
         yield Figure("money", *found.span(), spelt=True)
     for found in _HOUR.finditer(text):
         hours = 0.5 if found["half"] else 1.5 if found["more"] else 1

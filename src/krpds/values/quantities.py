@@ -1,0 +1,117 @@
+"""A quantity as people type it in a cell or a question: -$1.2m, 1.200,50 €, 1h 30m, 两千块."""
+
+import re
+from typing import NamedTuple
+
+from krpds.values.measures import CLOCK, Measure, named, rescale, unit_at
+from krpds.values.numerals import HAN_NUMERAL, MULTIPLES, WORD_NUMERAL, read_digits, read_number, tidy
+
+_SIGN = r"(?:us|hk|nt|au|ca|nz|[acsr])?\$|[¥£€₩₹₽]|(?:rmb|cny|usd|gbp|eur|jpy|chf|aud|cad|inr|hkd|rs)\.?"
+_DIGITS = (
+    r"\d{1,3}(?P<group>[,.' ]| , )\d{3}(?:(?P=group)\d{3}){0,5}(?:(?!(?P=group))[.,]\d{1,20})?(?!\d)"
+    r"|\d\d?(?:,\d\d){1,4},\d{3}(?:\.\d{1,20})?(?!\d)|\d{1,30}(?:[.,]\d{1,30})?|\.\d{1,30}"
+)
+_MULTIPLE = "|".join(sorted((word for word in MULTIPLES if word != "m"), key=len, reverse=True))
+NUMBER = re.compile(
+    rf"(?P<minus>- ?|minus |negative |负|零下)?\+?(?:(?P<sign>{_SIGN}) ?(?P<minus_after>-)?)?(?P<percent>百分之)?"
+    rf"(?:(?P<digits>{_DIGITS})(?:e(?P<power>[-+]?\d\d?)(?![\da-z]))?"
+    rf"|(?P<words>{HAN_NUMERAL}(?:点[零一二三四五六七八九]{{1,6}}(?![十刻]))?|{WORD_NUMERAL}"
+    r"|(?:half )?an?(?= dozen| grand| million| hour)|半(?=个?小时|天|年|个月)))"
+    rf"(?:[多余]?(?P<multiple> ?(?:{_MULTIPLE})|(?<=\d) ?m)(?![a-z²³/]|(?<=千)[米克瓦卡焦]))?",
+    re.ASCII,
+)
+_CLOCK = re.compile(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d))?(\.\d{1,6})?(?![\d:])", re.ASCII)
+_BEFORE_UNIT = re.compile(r"[多余来]?(?P<half>个半| and a half)?\+?[ -]?")
+_AFTER_UNIT = re.compile(
+    r"(?P<half>半(?![价票])| and a half)|(?<=[米块斤])[一二三四五六七八九1-9](?![\d十百千个人位])"
+)
+_JOINT = re.compile(r" ?(?:and |零)?")
+_INCHES = re.compile(r" ?in\b|''")
+_SET_PHRASES = {"a": 1.0, "an": 1.0, "half a": 0.5, "half an": 0.5, "半": 0.5}
+_COMPOUND = ("duration", "length", "mass")
+
+
+class Quantity(NamedTuple):
+    number: float
+    measure: Measure | None
+    end: int
+    multiple: float = 1.0  # which `number` includes
+    spelt: bool = False
+
+
+def quantity_at(text: str, start: int = 0, decimal_comma: bool = False) -> Quantity | None:
+    """The quantity that begins at a place in plain text. Its parts are added up, as in 5 ft 10 in."""
+    whole = _clock(text, start) or _simple(text, start, decimal_comma)
+    for _ in range(3):
+        if not (whole and whole.measure and whole.measure.kind in _COMPOUND and whole.end < len(text)):
+            break
+        joint = _JOINT.match(text, whole.end)
+        part = _simple(text, joint.end() if joint else whole.end, decimal_comma)
+        if (
+            part
+            and whole.measure.unit == "foot"
+            and (not part.measure or text.startswith("''", part.end - 1))
+        ):
+            inches = _INCHES.match(text, part.end - bool(part.measure))
+            part = part._replace(measure=named("inch"), end=inches.end() if inches else part.end)
+        if not (part and part.measure and part.number >= 0) or part.measure == whole.measure:
+            break
+        extra = rescale(part.number, part.measure, whole.measure)
+        if extra is None or extra >= 1 or not text[whole.end : part.end].strip()[0].isalnum():
+            break
+        whole = whole._replace(number=tidy(whole.number + extra), end=part.end)
+    return whole
+
+
+def _clock(text: str, start: int) -> Quantity | None:
+    """1:23:45 is in hours and 1:23.45 in minutes; 1:23 may be either."""
+    if not (found := _CLOCK.match(text, start)):
+        return None
+    fraction = float(found[4] or 0)
+    rest = int(found[2]) + ((int(found[3]) + fraction) / 60 if found[3] else fraction)
+    measure = named("hour") if found[3] else named("minute") if found[4] else CLOCK
+    return Quantity(tidy(int(found[1]) + rest / 60), measure, found.end())
+
+
+def _simple(text: str, start: int, decimal_comma: bool) -> Quantity | None:
+    if not (found := NUMBER.match(text, start)):
+        return None
+    if digits := found["digits"]:
+        number = read_digits(digits, decimal_comma)
+        number = float(f"{number:f}e{found['power']}") if found["power"] else number
+    elif (words := found["words"]) in _SET_PHRASES:
+        number = _SET_PHRASES[words]
+    elif read := read_number(words):
+        number = read[1]
+    else:
+        return None
+    end, word = found.end(), (found["multiple"] or "").strip()
+    measure = named(found["sign"].rstrip(".")) if found["sign"] else named("%") if found["percent"] else None
+    if word == "m" and not measure:  # metres, unless a currency follows
+        after = unit_at(text, end + 1) if text[end : end + 1] == " " else unit_at(text, end)
+        if not (after and after[0].kind == "money"):
+            end, word = found.start("multiple"), ""
+    multiple = MULTIPLES.get(word, 1.0)
+    before = _BEFORE_UNIT.match(text, end) if end < len(text) else None
+    if before and (unit := unit_at(text, before.end())) and (not measure or unit[0].kind == measure.kind):
+        measure, end = unit
+        number += 0.5 if before["half"] else 0
+        if after_unit := _AFTER_UNIT.match(text, end):  # 一年半, 两米四
+            tenths = (5.0,) if after_unit["half"] else read_number(after_unit[0]) or (0.0,)
+            number, end = tidy(number + tenths[0] / 10), after_unit.end()
+    if multiple != 1:
+        number = tidy(number * multiple)
+    negative = found["minus"] or found["minus_after"]
+    return Quantity(-number if negative else number, measure, end, multiple, not digits)
+
+
+def share_ends(low: Quantity, high: Quantity) -> tuple[Quantity, Quantity]:
+    """The ends of a range, each with what is said only once: 2-3 million, $5-10, 600到1000元."""
+    if low.multiple == 1 and not low.measure and low.number * high.multiple <= high.number:
+        low = low._replace(number=tidy(low.number * high.multiple), multiple=high.multiple)
+    elif low.multiple == 1 and low.measure and low.measure.kind == "money" and not high.measure:
+        scaled = tidy(low.number * high.multiple)
+        low = low._replace(number=scaled) if scaled <= high.number else low
+    return low._replace(measure=low.measure or high.measure), high._replace(
+        measure=high.measure or low.measure
+    )
