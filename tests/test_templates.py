@@ -25,7 +25,8 @@ def draft_of(*facts, language="en"):
 
 def said(*facts, language="en"):
     draft = draft_of(*facts, language=language)
-    assert {quoted.choice for quoted in draft.quoted} == set(facts)
+    hops = {fact.steps[:size] for fact in facts for size in range(1, len(fact.steps) + 1)}
+    assert {quoted.choice.steps for quoted in draft.quoted} == hops
     return draft.text
 
 
@@ -70,7 +71,7 @@ def test_a_long_list_does_not_crowd_out_the_next():
 
 def test_a_chain_that_fans_out_is_cut_and_counted():
     draft = draft_of(*(fact(("Club", "member", f"P{n}"), (f"P{n}", "born_in", f"T{n}")) for n in range(40)))
-    assert len(draft.quoted) == 10
+    assert len(draft.quoted) == 20  # each hop is a fact
     assert draft.text.endswith("P9 was born in T9. There are 30 more.")
     assert "P10" not in draft.text
 
@@ -110,7 +111,7 @@ def test_one_value_of_several_is_not_called_the_only_one():
         return word_plan(Plan("answer", language, (choice,)), graph).text
 
     assert text(fact(*hops)) == "The authors of Emma include Ann, who was born in 1950."
-    assert text(fact(hops[0], inverse=True)) == "Ann is among the authors of Emma."
+    assert text(fact(hops[0], inverse=True)) == "The authors of Emma include Ann."
     assert text(fact(("甲", "作者", "林安"), inverse=True), "zh") == "林安是甲的作者之一。"
 
 

@@ -11,7 +11,7 @@ Act = Literal[
     "clarify",  # `choices` are the entities that the name may mean
     "no_fact",  # `subject` is known, but the graph lacks what was asked of it
     "no_entity",  # the question is about nothing in the graph; `choices` may hold near names
-    "unsupported",  # a comparison, range or count
+    "unsupported",  # about the data, but no query can hold it
     "help",  # "What can I ask?"
     "greet",
     "thanks",

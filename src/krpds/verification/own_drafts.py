@@ -54,6 +54,7 @@ def unstated_counts(draft: Draft, graph: Graph, said: frozenset[Triple]) -> set[
     last_steps = {quoted.choice.steps[-1] for quoted in draft.quoted}
     stated = {step.triple for step in last_steps}
     lists = Counter((step.origin, step.triple.relation, step.inverse) for step in last_steps)
+    passed = {(s.origin, s.triple.relation, s.inverse) for q in draft.quoted for s in q.choice.steps[:-1]}
     sizes, told = set(), 0
     earlier = Counter(
         (Step(triple, inverse).origin, triple.relation, inverse)
@@ -62,7 +63,7 @@ def unstated_counts(draft: Draft, graph: Graph, said: frozenset[Triple]) -> set[
     )
     for place, count in lists.items():
         size = len(one_hop(graph, *place))
-        told += size
+        told += 0 if place in passed else size
         sizes |= {size - count, size - count - earlier[place]}
     chains = (quoted.choice.steps for quoted in draft.quoted if len(quoted.choice.steps) > 1)
     routes = {(steps[0].origin, tuple((s.triple.relation, s.inverse) for s in steps)) for steps in chains}

@@ -58,8 +58,10 @@ def _decoded(
     if plan.act != "answer" or any(len(fact.steps) > 1 for fact in plan.facts):
         return None
     draft = decoder.word(turns, plan.facts, style, graph.passage_relations)
-    # An assistant always says whose fact it gives, so that a misread name shows.
-    return draft if draft and all(fact.triple.head in draft.text for fact in plan.facts) else None
+    # An assistant says whose fact it gives, so that a misread name shows; and of several, which is which.
+    relations = {fact.triple.relation for fact in plan.facts}
+    needed = {fact.triple.head for fact in plan.facts} | (relations if len(relations) > 1 else set())
+    return draft if draft and all(name in draft.text for name in needed) else None
 
 
 def located(text: str, facts: Sequence[Choice]) -> Draft:

@@ -14,7 +14,7 @@ from krpds.wording.chinese import sentences as chinese
 from krpds.wording.english import grammar as grammar_english
 from krpds.wording.english import sentences as english
 from krpds.wording.english import words as lexicon
-from krpds.wording.english.frames import Flag, Noun, Verb
+from krpds.wording.english.frames import Flag, Noun, Plain, Verb
 from krpds.wording.phrases import Piece, Stored, assemble
 from krpds.wording.shapes import TIMED, shared_shape
 
@@ -23,8 +23,7 @@ _ENTITIES_TRIED = 30
 _RELATIONS_TRIED = 20
 _LONGEST_NAME = 40
 _DULL = frozenset(("id", "uuid", "key", "name", "label", "title", "type", "编号", "序号", "名称"))
-# "How many" may be taken for a count, which is not supported.
-_STILTED = re.compile(r"^How many|^What .* (?:as|at|by|from|in|of|on|to|until|before|with)\?$|[(（]")
+_STILTED = re.compile(r"^What .* (?:as|at|by|from|in|of|on|to|until|before|with)\?$|[(（]")
 
 
 class _Example(NamedTuple):
@@ -84,10 +83,12 @@ def _english(name: str, relation: str, values: Sequence[str]) -> list[Piece]:
             return [f"{frame.verb.capitalize()} {frame.subject} {frame.rest} for {name}?"]
         clause = _inverted(name, frame, frame.rest)
         return [f"{clause[:1].upper()}{clause[1:]}?"]
+    plain = f"What is “{grammar_english.label_of(relation)}” for {name}?"
+    if isinstance(frame, Plain):
+        return [plain]
     if frame.counts:
         return [f"How many {frame.unit} does {name} have?"]
-    label = grammar_english.label_of(relation)
-    return [_open_question(name, frame, word, values) or f"What is the “{label}” entry for {name}?"]
+    return [_open_question(name, frame, word, values) or plain]
 
 
 def _open_question(name: str, frame: Verb, word: str, values: Sequence[str]) -> str | None:

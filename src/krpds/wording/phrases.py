@@ -39,6 +39,7 @@ class Statement:
     more: int = 0  # targets that are counted and not stated
     passage: bool = False
     partial: bool = False  # the graph holds more values than these, so they are "among" them
+    truth: bool | None = None  # what the one value means, where its column is known to hold yes and no
 
     @property
     def values(self) -> list[str]:
@@ -83,7 +84,8 @@ def outline(facts: Sequence[Choice], graph: Graph | None = None) -> Outline:
         stated = [fact for values in kept for fact in cut(values)]
         for depth in range(len(stated[0].steps) - 1):
             for fact in stated:
-                _add(statement_of(fact.steps[depth]), fact.steps[depth].target)
+                hop = Choice(fact.steps[: depth + 1], fact.score, lead_in=fact.lead_in)
+                _add(statement_of(hop.steps[-1]), hop.quote, hop)
         for fact in stated:
             statement = statement_of(fact.steps[-1])
             statement.passage |= fact.piece is not None
@@ -114,12 +116,14 @@ def _first_lists(lists: list[list[Choice]]) -> list[list[Choice]]:
     return kept
 
 
-def _add(statement: Statement, text: str, *choices: Choice) -> None:
+def _add(statement: Statement, text: str, choice: Choice) -> None:
+    """A hop that several chains share, or that is also asked for, is one fact."""
     for place, target in enumerate(statement.targets):
         if target.text == text:
-            statement.targets[place] = Stored(text, target.choices + choices)
+            others = (other for other in target.choices if other.steps != choice.steps)
+            statement.targets[place] = Stored(text, (*others, choice))
             return
-    statement.targets.append(Stored(text, choices))
+    statement.targets.append(Stored(text, (choice,)))
 
 
 def text_of(piece: Piece) -> str:

@@ -26,8 +26,8 @@ FIXED: dict[Act, dict[Language, str]] = {
         "zh": "想查资料的话，随时告诉我。",
     },
     "unsupported": {
-        "en": "Comparisons, ranges and counts are not supported yet, but I can look up facts by name.",
-        "zh": "暂时还不支持比较、范围筛选和计数。告诉我具体的名称，我可以帮你查它的信息。",
+        "en": "I can't work that out. I can look things up, and filter, count, rank and add them.",
+        "zh": "这个问题我算不出来。我可以查找、筛选、计数、排序和求和。",
     },
 }
 

@@ -30,22 +30,9 @@ _NEAR = re.compile(r"(?:附近|周边|周围|旁边|对面|楼下|内部|沿途)
 _ASKS = re.compile(r"谁|什么|哪|怎么|怎样|如何|多少|多久|多[大长高远重]|几[点个号天岁楼]|为何|何时|[吗呢]$")
 _WHETHER = re.compile(r"是否|是不是|有无|有没有|有否|能否|可否|(?P<verb>.)不(?P=verb)")
 _PREDICATE = re.compile(
-    r"[可能会需要有含带在对受已]|支持|设有|允许|提供|包[含括邮]|接受|适[合用宜]|开[放通设业]|免[费票]|收费|营业|必[须修]|推荐|公开|"
-    r"参[加与]|通过|完成|配[备送]|使用|属于|防[水尘]|[耐抗]|联网|上[市架]|停[产售运]|发[布货]|启用|过期|合格|达标|辣|缺货|限"
+    r"(?!会[员议]|有机|能源|要点|可乐|含量|带宽)"
+    r"(?:[可能会需要有含带]|支持|允许|提供|包[含括邮]|接受|适[合用宜]|开放|免[费票]|收费|营业|必[须修]|推荐|属于|防水)"
 )
-_DONE = re.compile(
-    r"上[市架线映]|下[架线]|停[产售运]|发[布货]|启用|过期|达标|开[通票]|毕业|绝育|认证|审核|付款|支付|接种|"
-    r"备[份案]|加急|退[休位役]|注册|签[约收]|预[约订]|售罄|.+化"
-)
-_THING = re.compile(r"(?:[品药物员生师课票房店食园区点产业种类车书菜校院队国司挡]|国企)$")
-_QUALITIES = word_set(
-    "无障碍 远程 寄宿 清真 有机 必修 选修 进口 国产 公立 私立 全职 兼职 手工 野生 常绿 原创 正版 全新 自动 "
-    "无线"
-)
-_FACILITY = re.compile(
-    r"(?i)(?:停车场|停车位|健身房|泳池|电梯|空调|暖气|阳台|厨房|餐厅|酒吧|包间|会议室|投影仪|车库|花园|热水|设施|服务|wi-?fi)$"
-)
-_NOT_PREDICATES = re.compile(r"会员|会议|有机|能源|要点|对象|受众|可乐|含量|带宽")
 _UNIT = (
     r"[十百千万亿]*(?:元|块|美元|港元|欧元|日元|人民币|(?:平方|立方)?(?:公里|千米|米|厘米|毫米)|平米|公顷|亩|公斤|千克|毫克|克|斤|吨|"
     r"毫升|升|小时|分钟|秒|天|周|个月|年|岁|人次|人|个|件|间|张|页|册|次|层|座|台|辆|只|分|度|摄氏度|千瓦时|千瓦|瓦|伏|毫安时|"
@@ -69,20 +56,20 @@ def readable(relation: str) -> str:
     frame = frame_of(relation, ["某"])
     if frame.kind == "quoted" and not has_han(relation):
         return f"“{grammar_english.readable(relation).strip('“”')}”"
-    return frame.words if frame.kind in ("noun", "quoted") else _name_and_unit(relation)[0]
+    return frame.words if frame.kind in ("noun", "quoted") else name_and_unit(relation)[0]
 
 
-def frame_of(relation: str, values: Sequence[str]) -> Frame:
+def frame_of(relation: str, values: Sequence[str], truth: bool | None = None) -> Frame:
     shape = shared_shape(values)
     if not has_han(relation):
         return _foreign(relation, shape)
-    name, unit = _name_and_unit(relation)
+    name, unit = name_and_unit(relation)
     if unit and not all(value[-1:].isdigit() for value in values):
         unsaid = any(re.search(r"\d[+\s]*(?:左右|以[上下内]|起)?$", value) for value in values)
         name, unit = f"{name}（{unit}）" if unsaid else name, ""
     if len(name) > _LONGEST_NAME or re.search(r"[，。？?！,你您我]", name):
         return Frame("quoted", f"“{name.replace('？', '').replace('?', '')}”")
-    if flag := _flag(name, shape, values[0]):
+    if flag := _flag(name, shape, values[0], truth):
         return flag
     if _WHETHER.search(name) or _ASKS.search(name):
         return Frame("label", name.removesuffix("吗").removesuffix("呢"), unit)
@@ -107,7 +94,7 @@ def _foreign(relation: str, shape: Shape) -> Frame:
     return Frame("quoted", f"“{grammar_english.label_of(relation)}”")
 
 
-def _name_and_unit(relation: str) -> tuple[str, str]:
+def name_and_unit(relation: str) -> tuple[str, str]:
     name, aside = split_bracket(relation)
     if not aside and (match := _TRAILING_UNIT.fullmatch(name)) and (unit := _unit(match[2] or match[3])):
         return match[1], unit
@@ -124,58 +111,31 @@ def _unit(text: str) -> str:
     return "元" if unit == "¥" else unit and text
 
 
-def _flag(name: str, shape: Shape, value: str) -> Frame | None:
+def _flag(name: str, shape: Shape, value: str, truth: bool | None) -> Frame | None:
+    """A yes or no is put into the sentence only where the name is plainly a predicate."""
     marked = _WHETHER.search(name)
-    bit = value in ("0", "1") and shape == "number" and marked is not None
-    if shape not in ("yes", "no") and not bit:
+    if truth is None and shape not in ("yes", "no") and not (marked and value in ("0", "1")):
         return None
-    holds = shape == "yes" or value == "1"
-    subject, body = "", re.sub(r"(?<=.)(?:吗|情况|状态)$", "", name)
+    holds = shape == "yes" or value == "1" if truth is None else truth
+    subject, body = "", name.removesuffix("吗") or name
     if marked:
         lead = marked["verb"] or {"有": "有", "能": "能", "可": "可以"}.get(marked[0][0], "")
         subject, body = name[: marked.start()], lead + body[marked.end() :]
-    elif value in ("有", "无", "没有") and not body.startswith(("有", "含")):
-        return Frame("flag", value + name)
     elif has_han(value) and value not in ("是", "是的", "否", "不是") and not _PREDICATE.match(body):
-        return Frame("flag", value + name)  # 退换: 不支持
-    elif _FACILITY.search(body) and not _PREDICATE.match(body):
-        body = "有" + re.split(r"[-－:：]", body)[-1]
-    predicate = (
-        _affirmed(body, holds) if marked or not _THING.search(body) or _PREDICATE.match(body) else None
-    )
-    if predicate is None:
-        return Frame("label", name) if marked or name.endswith("吗") else Frame("quoted", f"“{name}”")
-    return Frame("flag", f"的{subject}{predicate}" if subject else predicate)
-
-
-def _affirmed(body: str, holds: bool) -> str | None:
-    if not body or "（" in body:
-        return None
-    if body.startswith(("是", "为")) and body[1:]:
-        return ("是" if holds else "不是") + body[1:]
-    if body in _QUALITIES:
-        return f"{'是' if holds else '不是'}{body}的"
-    if body in ("有效", "有毒", "有货", "有害"):
-        return body if holds else "无" + body[1]
-    if body.startswith("已") or _DONE.fullmatch(body) or body.startswith(("通过", "完成")):
-        return ("已" if holds else "未") + body.removeprefix("已经").removeprefix("已")
-    if body.startswith("设有"):
-        return body if holds else "没有" + body[2:]
-    if _THING.search(body) and body.startswith(("上市", "免费", "限")):
-        return ("是" if holds else "不是") + body
-    if _PREDICATE.match(body) and not _NOT_PREDICATES.match(body):
-        if holds:
-            return body
-        return "没" + body if body.startswith("有") else "不" + body
-    return ("是" if holds else "不是") + body if _THING.search(body) else None
+        return Frame("flag", value + name)  # 电梯: 有; 退换: 不支持
+    if "（" in body or not (_PREDICATE.match(body) or body.startswith(("是", "已"))):
+        return Frame("label", name if marked else f"的{name}")
+    if not holds:
+        denied = {"有": "没有", "已": "未"}.get(body[0], "不" + body[0])
+        body = "无" + body[1] if body in ("有效", "有毒", "有害") else denied + body[1:].removeprefix("经")
+    return Frame("flag", f"的{subject}{body}" if subject else body)
 
 
 def asked(relation: str, value: str) -> str:
     """A yes-or-no column, or one named by a question, as the question that follows a name."""
-    name = _name_and_unit(relation)[0]
+    name = name_and_unit(relation)[0]
     if _WHETHER.search(name) or _ASKS.search(name):
         return name
-    affirmed = _flag(
-        name, "yes", "有" if value in ("无", "没有") else value.removeprefix("不").replace("否", "是")
-    )
-    return affirmed.words + ("吗" if affirmed.kind == "flag" else "") if affirmed else name
+    said = "有" if value in ("无", "没有") else value.removeprefix("不").replace("否", "是")
+    affirmed = _flag(name, "yes", said, True)
+    return f"{affirmed.words}吗" if affirmed and affirmed.kind == "flag" else f"的{name}是什么"

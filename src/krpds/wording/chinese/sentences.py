@@ -22,7 +22,7 @@ def answer(outline: Outline) -> list[Piece]:
     before: Statement | None = None  # of a short clause that the next may join
     clauses, kind = 0, ""
     for statement in outline.statements:
-        frame = frame_of(statement.relation, statement.values)
+        frame = frame_of(statement.relation, statement.values, statement.truth)
         if statement.passage or (not statement.inverse and shared_shape(statement.values) == "sentence"):
             sentences += _passage(statement, frame)
             before = None
@@ -82,13 +82,16 @@ def _forward(statement: Statement, frame: Frame) -> list[Piece]:
     values = listed(statement.targets, statement.more, frame.unit)
     if frame.kind == "flag":
         return [name, *_flagged(frame, value)]
+    if statement.truth is not None and value.text.isdigit():
+        values = ["是（" if statement.truth else "否（", value, "）"]
+        return [name, "" if frame.kind == "label" else "的", frame.words, "：", *values]
     if frame.kind == "label":
         return [name, frame.words, "：", *values]
     if frame.kind == "verb":
         repeated = statement.single and value.text.startswith(frame.words)
         return [name, "" if repeated else frame.words, *values]
     if shared_shape(statement.values) in ("yes", "no"):
-        return [name, "的", frame.words, "一项为“", value, "”"]
+        return [name, "的", frame.words, "：", value]
     alone = statement.single and not statement.partial
     copula = "是" if alone else "有"
     if alone and frame.kind == "noun" and _NEEDS_NO_COPULA.match(value.text):
@@ -112,7 +115,7 @@ def _inverse(statement: Statement, frame: Frame) -> list[Piece]:
         return [frame.words, "为“", unstopped(value), "”的是" if statement.single else "”的有", *heads]
     if frame.kind == "label":
         return [
-            f"“{frame.words}”为",
+            f"“{frame.words.removeprefix('的')}”为",
             unstopped(value),
             frame.unit,
             "的是" if statement.single else "的有",
@@ -142,13 +145,14 @@ def _passage(statement: Statement, frame: Frame) -> list[list[Piece]]:
     sentences: list[list[Piece]] = [[target] for target in statement.targets]
     if statement.more:
         sentences.append([f"另有{statement.more}条"])
-    if names(statement.targets[0].text, statement.origin):
+    about = frame.words in _ABOUT or frame.words[-2:] in _ABOUT - {"说明"}
+    if (about or statement.passage) and names(statement.targets[0].text, statement.origin):
         return sentences
     opening: list[Piece] = ["关于", Stored(statement.origin)]
-    if frame.kind == "noun" and frame.words[-2:] not in _ABOUT - {"说明"} and frame.words not in _ABOUT:
+    if frame.kind == "noun" and not about:
         opening += ["的", frame.words]
     elif frame.kind == "label":
         opening.append(frame.words)
-    elif frame.kind == "quoted" and has_han(frame.words):
+    elif frame.kind == "quoted" and (has_han(frame.words) or not statement.passage):
         opening += ["的", frame.words]
     return [[*opening, "：", *sentences[0]], *sentences[1:]]

@@ -1,4 +1,4 @@
-"""The three ways in which English states a relation: as a noun, as a verb, or as a yes or no."""
+"""The ways in which English states a relation: as a noun, a verb, a yes or no, or a plain heading."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -35,7 +35,6 @@ class Noun:
     plural: bool = False  # as the relation is named
     person: bool = False
     unit: str = ""
-    label: str = ""  # a name that could not be read, and so stands in quotation marks
 
 
 @dataclass(frozen=True)
@@ -61,16 +60,15 @@ class Flag:
     subject: str = ""
 
 
-Frame = Noun | Verb | Flag
+@dataclass(frozen=True)
+class Plain:
+    """As in "For X, host won: V". It suits any name, because it makes no use of the name's grammar."""
+
+    label: str
+    unit: str = ""
 
 
-def entry(label: str) -> Noun:
-    """The frame that suits any name, because it makes no use of the name's grammar."""
-    return Noun(f"“{label}” entry", f"“{label}” entries", "for", "for", label=label)
-
-
-def answer_to(question: str) -> Noun:
-    return Noun(f"answer to “{question}”", f"answers to “{question}”", "front", "for", label=question)
+Frame = Noun | Verb | Flag | Plain
 
 
 def noun(words: Sequence[str], unit: str = "", aside: str = "") -> Noun:

@@ -8,7 +8,7 @@ from krpds.text.keys import has_han
 from krpds.wording.english import verbs
 from krpds.wording.english import words as lexicon
 from krpds.wording.english.flags import flag
-from krpds.wording.english.frames import Frame, Noun, Verb, answer_to, entry, noun
+from krpds.wording.english.frames import Frame, Noun, Plain, Verb, noun
 from krpds.wording.english.names import Name, plain_words, read_name, split_bracket
 from krpds.wording.english.words import PREPOSITIONS, word_set
 from krpds.wording.shapes import NUMERIC, TIMED, Shape, shared_shape
@@ -19,12 +19,8 @@ NOT_COUNTED = word_set(
     "fees taxes prices rates wages savings odds costs comments remarks numbers codes results expenses "
     "winnings"
 )
-_NUMBERED_PLACES = {"floor": "on", "shelf": "on", "aisle": "in", "building": "in", "zone": "in"}
-_PLACE_NUMBER = re.compile(r"[A-Z]?\d{1,3}[A-Z]?|[A-Z]")
-_AMOUNT = re.compile(r"\d[\d,.]* ([a-z]+)")
-_SPANS = word_set("minutes hours days weeks months years")
 _TOPICS = {"also known as": "other names", "near": "nearby", "is a": "kind"}
-_LONGEST_NAME = 6  # words; a longer name is a sentence
+_LONGEST_NAME = 5  # words; a longer name is a sentence
 
 
 def label_of(relation: str) -> str:
@@ -50,35 +46,27 @@ def readable(relation: str) -> str:
     return _TOPICS.get(str(name), " ".join(words)) + (f" ({name.aside})" if name.aside else "")
 
 
-def frame_of(relation: str, values: Sequence[str]) -> Frame:
-    name, shape, label = read_name(relation), shared_shape(values), label_of(relation)
-    words = name.words
+def frame_of(relation: str, values: Sequence[str], truth: bool | None = None) -> Frame:
+    """`truth` is what the one value means, where its column is known to hold yes and no."""
+    name, shape = read_name(relation), shared_shape(values)
+    words, plain = name.words, Plain(label_of(relation))
     if has_han(relation) or not words or not any(len(word) > 1 and word[0].isalpha() for word in words):
-        return entry(label)
+        return plain
+    # 0 and 1 are as often a count, so the name must show that they are not.
+    if truth is None and (shape in ("yes", "no") or (list(values) in (["0"], ["1"]) and words[0] in _ASKING)):
+        truth = shape == "yes" or values[0] == "1"
+        if shape == "number" and words[0] == "has" and lexicon.is_plural(words[-1]):
+            truth = None
+    if truth is not None:
+        return (not name.aside and not name.unit and flag(words, truth)) or plain
     question = relation.rstrip().endswith("?") or words[0] in lexicon.QUESTION_WORDS
-    bit = list(values) in (["0"], ["1"])
-    if (shape in ("yes", "no") or bit) and not name.aside and not name.unit:
-        found = flag(words, shape == "yes" or values[0] == "1")
-        # 0 and 1 are as often a count, so the name alone must show that they are not.
-        if found and (
-            not bit or words[0] in _ASKING or (found.verb == "is" and not any(map(lexicon.is_plural, words)))
-        ):
-            return found
-    asking = words[0] in _ASKING and len(words) > 2 and (words[1] in lexicon.PRONOUNS or question)
-    if asking or (words[0] in lexicon.QUESTION_WORDS and len(words) > 2):
-        return answer_to(label)
-    if (
-        question
-        or len(words) > _LONGEST_NAME
-        or {*words} & (lexicon.PRONOUNS - {"i"})
-        or shape in ("yes", "no")
-    ):
-        return entry(label)
+    if question or len(words) > _LONGEST_NAME or {*words} & (lexicon.PRONOUNS - {"i"}):
+        return plain
     frame = _frame(name, shape, values)
-    if isinstance(frame, Verb) and (name.aside or shape in ("blank", "clause", "sentence")):
-        return entry(label)
-    if frame is None:
-        return entry(label)
+    if frame is None or (
+        isinstance(frame, Verb) and (name.aside or shape in ("blank", "clause", "sentence"))
+    ):
+        return plain
     return replace(frame, unit=name.unit) if name.unit and shape in NUMERIC else frame
 
 
@@ -99,13 +87,6 @@ def _frame(name: Name, shape: Shape, values: Sequence[str]) -> Noun | Verb | Non
             words = [event]
     if shape == "number" and words in (["in", "stock"], ["on", "hand"], ["on", "order"], ["available"]):
         return Verb("has", unit=" ".join(words))
-    if (
-        len(words) == 1
-        and words[0] in _NUMBERED_PLACES
-        and _PLACE_NUMBER.fullmatch(values[0])
-        and not values[1:]
-    ):
-        return Verb("is", f"{_NUMBERED_PLACES[words[0]]} {words[0]}")
     start = 0
     while start < len(words) - 1 and lexicon.is_adverb(words[start]) and words[start + 1] not in PREPOSITIONS:
         start += 1
@@ -113,8 +94,11 @@ def _frame(name: Name, shape: Shape, values: Sequence[str]) -> Noun | Verb | Non
         return verbs.before_preposition(words, start, shape)
     if start == len(words) - 1 and verbs.is_verbal(words[start]):
         return verbs.bare(words, shape, values)
-    if verb := verbs.with_object(words, shape, values):
-        return verb
+    acts = lexicon.is_finite_verb(words[0]) and shape == "text"  # teaches_course, but not costs_total
+    if acts or words[0] in lexicon.PAST_TENSE or (verbs.is_verbal(words[0]) and PREPOSITIONS & {*words}):
+        return None
+    if len(words) > 1 and lexicon.is_participle(words[-1]) and not noun(words).plural:  # "host won"
+        return None if words[0] not in verbs.TIME_NOUNS | {"amount", "total"} else _noun(name, shape, values)
     if words[0] in PREPOSITIONS - {"per", "outside", "inside"} or words[-1].isdigit():
         return None
     if lexicon.is_adjective(words[-1]) and words[-1] not in ("available", "elective") and shape != "number":
@@ -131,12 +115,8 @@ def _noun(name: Name, shape: Shape, values: Sequence[str]) -> Noun | Verb:
             return Verb("has", unit=" ".join(word for word in counted if word != "total"))
         if noun(words).plural and "and" not in words and not (NOT_COUNTED - {"years", "days"}) & {*words}:
             return noun(("number", "of", *words))  # units_sold, years_in_business
-    if len(values) == 1 and (amount := _AMOUNT.fullmatch(values[0])):
-        counted = words[2:] if words[:2] == ("number", "of") else words
-        if len(counted) == 1 and counted[0] not in NOT_COUNTED and counted[0] == lexicon.plural(amount[1]):
-            return Verb("has")  # pages: 120 pages
-        if lexicon.plural(amount[1]) in _SPANS and words[-1] != "hours" and len(words) > 1:
-            words = tuple("time" if word in _SPANS else word for word in words)  # days_to_deliver: 2 weeks
+    if len(values) == 1 and words[:2] == ("number", "of") and values[0].endswith(f" {words[-1]}"):
+        return Verb("has")  # num_pages: 120 pages
     unit_unsaid = name.unit and shape not in NUMERIC and not any(_has_unit(value) for value in values)
     return noun(words, aside=name.aside or (name.unit if unit_unsaid and shape == "text" else ""))
 

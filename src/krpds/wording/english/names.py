@@ -61,7 +61,9 @@ _LASTING = word_set(
     "incubation interval validity notice experience stay prep cook battery tenure maturity"
 )
 _BRACKET = re.compile(r"\s*[(（\[【]([^()（）\[\]【】]*)[)）\]】]\s*$")
-_PREFIX = re.compile(r"^(?:https?://\S*[/#]|[a-z]{2,8}:)(?=[A-Za-z])")
+_PREFIX = re.compile(
+    r"^(?:https?://\S*[/#]|(?:rdfs?|owl|skos|foaf|schema|dc|dct|dcterms|dbo|dbp|ex):)(?=[A-Za-z])"
+)
 _HYPHENATED = re.compile(r"(?:co|non|pre|sub|ex|re|e|vice|half|part|full)-", re.IGNORECASE)
 _PHRASAL = re.compile(r"\b(check|drop|pick|sign|walk|add|cut|set|start|follow) (in|out|off|up|on) ")
 _MIXED_CASE = re.compile(r"(?!is|Is|No|no)[A-Z]?[a-z]?[A-Z]+[a-z]?\d?(?<!^[A-Z][a-z])")  # SoC, vCPU, ATMs

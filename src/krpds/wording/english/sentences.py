@@ -7,8 +7,8 @@ from typing import NamedTuple
 from krpds.text.keys import has_han
 from krpds.wording.english import words as lexicon
 from krpds.wording.english.flags import is_perfect
-from krpds.wording.english.frames import Flag, Frame, Noun, Verb
-from krpds.wording.english.grammar import NOT_COUNTED, frame_of
+from krpds.wording.english.frames import Flag, Frame, Noun, Plain, Verb
+from krpds.wording.english.grammar import NOT_COUNTED, frame_of, label_of
 from krpds.wording.phrases import Outline, Piece, Statement, Stored, closed, joined, names, text_of, unstopped
 from krpds.wording.shapes import shape_of, shared_shape
 
@@ -33,7 +33,7 @@ def answer(outline: Outline) -> list[Piece]:
     sentences: list[list[Piece]] = []
     before: _Told | None = None  # a sentence of one clause, which another may join
     for statement in outline.statements:
-        told = _Told(statement, frame_of(statement.relation, statement.values))
+        told = _Told(statement, frame_of(statement.relation, statement.values, statement.truth))
         if _is_running_text(told):
             sentences += _passage(told)
             before = None
@@ -57,7 +57,7 @@ def _is_running_text(told: _Told) -> bool:
 
 
 def listed(items: Sequence[Stored], more: int = 0, unit: str = "", word: str = "and") -> list[Piece]:
-    parts = [_with_unit(item if len(items) == 1 and not more else unstopped(item), unit) for item in items]
+    parts = [with_unit(item if len(items) == 1 and not more else unstopped(item), unit) for item in items]
     if more:
         parts.append([f"{more} more"])
     if any(", " in item.text for item in items):
@@ -66,7 +66,7 @@ def listed(items: Sequence[Stored], more: int = 0, unit: str = "", word: str = "
     return joined(parts, ", ", f", {word} " if nested else f" {word} ")
 
 
-def _with_unit(value: Stored, unit: str) -> list[Piece]:
+def with_unit(value: Stored, unit: str) -> list[Piece]:
     if unit in ("$", "£", "€", "¥"):
         return [unit, value]
     if value.text == "1" and len(unit) > 3 and unit[-1].islower():
@@ -110,7 +110,7 @@ def _linked(frame: Noun, statement: Statement) -> tuple[str, str]:
         return frame.many, " includes " if _is_mass(frame) else " include "
     noun, verb = agreement(frame, values)
     shape = shared_shape(values)
-    if shape == "blank" and not frame.label:
+    if shape == "blank":
         return noun, f" {verb} listed as "
     if shape == "clause":
         return noun, f" {verb}: "
@@ -125,7 +125,7 @@ def _noun_and_values(frame: Noun, statement: Statement) -> tuple[str, list[Piece
     return noun, [verb, *listed(statement.targets, statement.more, frame.unit)]
 
 
-def _predicate(frame: Verb, values: list[Piece], many: bool = False) -> list[Piece]:
+def predicate(frame: Verb, values: list[Piece], many: bool = False) -> list[Piece]:
     verb, rest = frame.verb, frame.rest
     if many:
         *adverbs, last = verb.split()
@@ -140,17 +140,28 @@ def _predicate(frame: Verb, values: list[Piece], many: bool = False) -> list[Pie
     return [f" {verb} {rest} " if rest else f" {verb} ", *values]
 
 
-def _flagged(frame: Flag, heads: list[Piece], value: Stored, many: bool = False) -> list[Piece]:
+def affirmed(frame: Flag, many: bool = False) -> str:
+    """The predicate: "is not vegan", "have a pool"."""
     many = many and not frame.subject
     verb, rest = lexicon.base_form(frame.verb) if many else frame.verb, frame.rest
-    if many and frame.verb in ("is", "was") and (role := re.fullmatch(r"an? (.* )?(\w+)", rest)):
+    if many and frame.verb == "is" and (role := re.fullmatch(r"an? (.* )?(\w+)", rest)):
         rest = (role[1] or "") + lexicon.plural(role[2])
     if not frame.holds and is_auxiliary(frame):
         verb = "cannot" if verb == "can" else f"{verb} not"
     elif not frame.holds:
         verb = f"{'do' if many else 'does'} not {lexicon.base_form(frame.verb)}"
+    return f"{verb} {rest}".rstrip()
+
+
+def _flagged(frame: Flag, heads: list[Piece], value: Stored, many: bool = False) -> list[Piece]:
     subject = ["For ", *heads, f", {frame.subject}"] if frame.subject else heads
-    return [*subject, f" {verb} {rest}".rstrip(), " (", value, ")"]
+    return [*subject, f" {affirmed(frame, many)} (", value, ")"]
+
+
+def _plain(frame: Plain, heads: list[Piece], values: list[Piece], truth: bool | None) -> list[Piece]:
+    if truth is not None and text_of(values[0]).isdigit():
+        values = ["yes (" if truth else "no (", *values, ")"]
+    return ["For ", *heads, ", ", Stored(frame.label), ": ", *values]
 
 
 def is_auxiliary(frame: Verb | Flag) -> bool:
@@ -163,9 +174,11 @@ def _forward(told: _Told) -> list[Piece]:
     statement, frame = told
     if isinstance(frame, Flag):
         return _flagged(frame, [Stored(statement.origin)], statement.targets[0])
+    values = listed(statement.targets, statement.more, frame.unit)
+    if isinstance(frame, Plain):
+        return _plain(frame, [Stored(statement.origin)], values, statement.truth)
     if isinstance(frame, Verb):
-        values = listed(statement.targets, statement.more, frame.unit)
-        return [Stored(statement.origin), *_predicate(frame, values)]
+        return [Stored(statement.origin), *predicate(frame, values)]
     noun, values = _noun_and_values(frame, statement)
     return _opening(frame, noun, Stored(statement.origin)) + values
 
@@ -176,16 +189,18 @@ def _inverse(told: _Told) -> list[Piece]:
     heads = listed(statement.targets, statement.more)
     if isinstance(frame, Flag):
         return _flagged(frame, heads, value, many)
+    if isinstance(frame, Plain):
+        return _plain(frame, heads, [value], statement.truth)
     if isinstance(frame, Verb):
-        return heads + _predicate(frame, _with_unit(value, frame.unit), many)
+        return heads + predicate(frame, with_unit(value, frame.unit), many)
     noun, verb = _linked(frame, statement)
     shape, value = shape_of(value.text), unstopped(value)
     named = shape == "text" and not value.text[:1].islower() and not value.text[:1].isdigit()
     identifies = frame.one.split()[-1].lower() in _IDENTIFIERS and not value.text[:1].islower()
-    if (named or identifies) and not (frame.unit or frame.label or frame.link == "front" or verb == " are "):
-        role = f"among the {frame.many}" if frame.plural or statement.partial else f"the {noun}"
-        return [value, f" is {role} {frame.link if frame.link == 'for' else frame.fallback} ", *heads]
-    said = ["“", value, "”"] if shape in ("clause", "sentence") else _with_unit(value, frame.unit)
+    alone = not (frame.plural or statement.partial)
+    if (named or identifies) and alone and not (frame.unit or frame.link == "front"):
+        return [value, f" is the {noun} {frame.link if frame.link == 'for' else frame.fallback} ", *heads]
+    said = ["“", value, "”"] if shape in ("clause", "sentence") else with_unit(value, frame.unit)
     if not many:
         return [*_opening(frame, noun, statement.targets[0]), verb.replace(":", ""), *said]
     return [f"The {noun}", verb.replace(":", ""), *said, " for ", *heads]
@@ -194,9 +209,9 @@ def _inverse(told: _Told) -> list[Piece]:
 def _continuation(before: _Told, told: _Told) -> list[Piece] | None:
     """A second clause for the sentence before, where the two read well as one."""
     first, second, frame = before.statement, told.statement, told.frame
-    if second.inverse or not first.single or isinstance(before.frame, Flag):
+    if second.inverse or not first.single or isinstance(before.frame, Flag | Plain):
         return None
-    if isinstance(frame, Flag) or re.search(r"[,;.!?。！？]$|, ", first.targets[0].text):
+    if isinstance(frame, Flag | Plain) or re.search(r"[,;.!?。！？]$|, ", first.targets[0].text):
         return None
     chained = first.leads_to(second)
     if first.inverse and not (chained and _inverse(before)[-2:] == listed(first.targets)):
@@ -204,13 +219,13 @@ def _continuation(before: _Told, told: _Told) -> list[Piece] | None:
     if not chained and (first.origin != second.origin or type(frame) is not type(before.frame)):
         return None
     if isinstance(frame, Verb):
-        predicate = _predicate(frame, listed(second.targets, second.more, frame.unit))
+        said = predicate(frame, listed(second.targets, second.more, frame.unit))
         if not chained:
-            return [" and", *predicate]
-        return [", who", *predicate] if gives_person(before.frame) and not first.inverse else None
+            return [" and", *said]
+        return [", who", *said] if gives_person(before.frame) and not first.inverse else None
     noun, values = _noun_and_values(frame, second)
     if chained:
-        return None if frame.label or frame.link == "front" else [f", whose {noun}", *values]
+        return None if frame.link == "front" else [f", whose {noun}", *values]
     possessive = isinstance(before.frame, Noun) and isinstance(
         _opening(before.frame, "", Stored(first.origin))[0], Stored
     )
@@ -220,7 +235,7 @@ def _continuation(before: _Told, told: _Told) -> list[Piece] | None:
 def gives_person(frame: Frame) -> bool:
     if isinstance(frame, Noun):
         return frame.person
-    words = frame.rest.split()
+    words = frame.rest.split() if isinstance(frame, Verb) else []
     return words == ["married", "to"] or (words[-1:] == ["by"] and words[0] in _BY_A_PERSON)
 
 
@@ -230,11 +245,13 @@ def _passage(told: _Told) -> list[list[Piece]]:
     sentences: list[list[Piece]] = [[target] for target in statement.targets]
     if statement.more:
         sentences.append([f"There are {statement.more} more"])
-    if names(statement.targets[0].text, statement.origin):
+    heading = frame.one if isinstance(frame, Noun) else frame.label if isinstance(frame, Plain) else ""
+    about = heading.lower() in _ABOUT
+    if (about or statement.passage) and names(statement.targets[0].text, statement.origin):
         return sentences
     opening: list[Piece] = ["About ", Stored(statement.origin)]
-    if isinstance(frame, Noun) and frame.label:
-        opening += [] if frame.label.lower() in _ABOUT else [f", under “{frame.label}”"]
-    elif isinstance(frame, Noun) and frame.one not in _ABOUT:
+    if isinstance(frame, Noun) and not about:
         opening = ["On ", *owned(frame, frame.many if frame.plural else frame.one, Stored(statement.origin))]
+    elif not about:
+        opening = ["For ", Stored(statement.origin), ", ", Stored(label_of(statement.relation))]
     return [[*opening, ": ", *sentences[0]], *sentences[1:]]

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from krpds.text.keys import key
 from krpds.wording.english import words as lexicon
 from krpds.wording.english.frames import Verb
 from krpds.wording.english.words import PREPOSITIONS, word_set
@@ -16,7 +15,6 @@ _WHEN: dict[Shape, str] = {
     "day": "on",
     "time": "at",
 }
-_KINDS_OF_PLACE = word_set("building category city country department language region room series state town")
 TIME_NOUNS = word_set("date day month time year")
 
 
@@ -149,31 +147,3 @@ def bare(words: list[str], shape: Shape, values: Sequence[str]) -> Verb | None:
     if word in lexicon.PLACED and values[0][:1].isupper():
         return Verb(_tense(word, shape), f"{text} in")
     return _finite(text) if word in lexicon.DEEDS | lexicon.PAST_TENSE and values[0][:1].isupper() else None
-
-
-def with_object(words: list[str], shape: Shape, values: Sequence[str]) -> Verb | None:
-    """A verb and the kind of thing that it takes: `teaches_course`, `located_in_city`."""
-    *body, kind = words
-    linked = bool(body) and body[-1] in PREPOSITIONS - {"per", "of"}
-    first = words[0]
-    if kind in ("abroad", "online", "here", "well") or lexicon.is_adverb(kind):
-        return None
-    if len(body) == 1 and (
-        first in lexicon.PAST_TENSE or (lexicon.is_finite_verb(first) and shape == "text")
-    ):
-        verb = Verb(first) if not lexicon.is_participle(kind) and kind not in lexicon.STATES else None
-    elif linked and len(body) <= 2 and (is_verbal(first) or (body == ["in"] and kind in _KINDS_OF_PLACE)):
-        verb = before_preposition(body, 0, shape)
-    else:
-        return None
-    if verb is None or (shape in NUMERIC and (lexicon.is_plural(first) or len(body) == 1) and kind != "room"):
-        return None
-    if (shape in TIMED and kind in TIME_NOUNS) or all(
-        key(lexicon.singular(kind)) in key(value) for value in values
-    ):
-        return verb
-    kind = lexicon.plural(kind) if len(values) > 1 else lexicon.singular(kind)
-    named = kind if values[0][:1].isdigit() else f"the {kind}"
-    if kind in ("city", "town", "country", "state", "province"):
-        named += " of"
-    return Verb(verb.verb, f"{verb.rest} {named}".strip())

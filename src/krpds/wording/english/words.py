@@ -69,7 +69,6 @@ PLACED = word_set("based born buried found grown headquartered held housed kept 
 NAMING = word_set(
     "aged called colored coloured dated graded named nicknamed pronounced ranked rated spelled spelt titled"
 )
-STATES = word_set("available free mandatory necessary needed ok open optional possible present welcome")
 _ADJECTIVES = word_set(
     "active adjacent alive automatic bad best cheap close compact complete compulsory current dead "
     "deciduous digital domestic dry due elective electric empty equal equivalent essential evergreen "
