@@ -53,6 +53,10 @@ class MentionFinder:
         values = {mention[:2] for mention in kept if mention.how == "value"}
         return tuple(sorted(m if m[:2] in values else as_shared_name(m, message) for m in kept))
 
+    def candidates(self, message: str) -> list[Mention]:
+        """Those of `find`, and every whole name or value that they won against."""
+        return list(dict.fromkeys([*self.find(message), *self._whole(FoldedText(message))]))
+
     def _is_ordinary(self, typed: str) -> bool:
         """Whether these are function words, or words of the relations' names."""
         return key(typed) in self._relation_keys or all(
@@ -70,6 +74,8 @@ class MentionFinder:
                     continue
                 form = text.key[start:end]
                 entities = names.exact.get(form) or names.aliases.get(form)
+                if not entities and form in names.codes:
+                    entities = names.coded(form, text.text[slice(*text.span(start, end))])
                 how: How = "exact" if entities else "short"
                 if entities := entities or names.short.get(form):
                     yield from self._mention(text, *text.span(start, end), entities, how)

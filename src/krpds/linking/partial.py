@@ -21,12 +21,12 @@ _LAST_WORD = re.compile(r"(?<=[^.!?\s]\s)([A-Z]\w*|\d+)[ -]$")
 class PartialNames:
     def __init__(self, graph: Graph) -> None:
         self._by_unit: dict[str, list[str]] = {}
-        for name in (name for name in graph.entities if len(name) <= _MAX_LENGTH):
+        for label, name in (named for named in graph.names() if len(named[1]) <= _MAX_LENGTH):
             # A long qualifier describes the entity; a short one is part of what it is called.
             bare = without_qualifier(name)
             spoken = bare if has_han(name) and len(name) - len(bare) > 9 else name
             for unit in {unit.key for unit in unit_spans(spoken[:80])}:
-                self._by_unit.setdefault(unit, []).append(name)
+                self._by_unit.setdefault(unit, []).append(label)
 
     def knows(self, unit: str) -> bool:
         return unit in self._by_unit

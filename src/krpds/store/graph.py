@@ -1,55 +1,48 @@
-"""The graph: its triples, indexed from both ends."""
+"""The graph: a store of records, which can also be walked as triples."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Self
+from pathlib import Path
+from typing import Any, Self
 
+from krpds.errors import KrpdsError
 from krpds.readers import StrPath, read_files
-from krpds.readers.flatten import flatten_tables
 from krpds.readers.reading import Options
 from krpds.readers.strings import read_strings
+from krpds.readers.table import Table
 from krpds.store.collector import collector_paused
-from krpds.text.keys import key
+from krpds.store.inference.headings import is_alias_relation
+from krpds.store.inference.notes import loading_lines, shared_names
+from krpds.store.inference.passes import infer
+from krpds.store.inference.triples import with_one_spelling
+from krpds.store.settings import SettingError, Settings, read_settings
+from krpds.store.settings_file import settings_in_force
+from krpds.store.view import Edges, TripleView
+from krpds.store.writing import write_store
 from krpds.text.passages import holds_passages
 from krpds.triple import Triple
 
-Edges = Mapping[str, Sequence[Triple]]  # by relation, in the order read
-
-_ALIAS_RELATIONS = frozenset(
-    key(name)
-    for name in (
-        "alias|aliases|aka|also known as|also called|known as|other name|other names|nickname|nicknames|"
-        "alt name|alt names|alt label|alternate name|alternate names|alternative name|alternative names|"
-        "alternative label|short name|abbreviation|acronym|synonym|synonyms|former name|"
-        "别名|别称|又名|又称|又叫|简称|俗称|俗名|昵称|曾用名|旧称|其他名称|其它名称"
-    ).split("|")
-)
 _PASSAGE_SAMPLE = 200
 
 
-def is_alias_relation(relation: str) -> bool:
-    return key(relation) in _ALIAS_RELATIONS
-
-
 class Graph:
-    """A set of facts. Make one with `Graph.load` or `Graph.from_triples`; it never changes."""
+    """Records and their facts. Make one with `load`, `from_tables` or `from_triples`; it never changes."""
 
-    def __init__(self, triples: Iterable[Triple], notes: Sequence[str] = (), warnings: Sequence[str] = ()):
-        self.notes = tuple(notes)  # what was assumed on loading, a line a file or sheet
-        self.warnings = tuple(warnings)  # what only the reader could see, such as rows that share a name
-        self._triples: list[Triple] = []
-        self._outgoing: dict[str, dict[str, list[Triple]]] = {}
-        self._incoming: dict[str, dict[str, list[Triple]]] = {}
-        self._by_relation: dict[str, list[Triple]] = {}
-        seen = set()
-        for triple in triples:
-            if triple.bare in seen:
-                continue
-            seen.add(triple.bare)
-            self._triples.append(triple)
-            self._outgoing.setdefault(triple.head, {}).setdefault(triple.relation, []).append(triple)
-            self._incoming.setdefault(triple.tail, {}).setdefault(triple.relation, []).append(triple)
-            self._by_relation.setdefault(triple.relation, []).append(triple)
+    def __init__(
+        self,
+        triples: Iterable[Triple] = (),
+        tables: Sequence[Table] = (),
+        settings: Settings | None = None,
+        entity_column: str | None = None,
+    ) -> None:
+        drafts = infer(tables, triples, settings or Settings(), entity_column)
+        self.store = write_store(drafts)
+        self.settings = settings_in_force(drafts)  # what `krpds graph schema` writes
+        self.notes = tuple(loading_lines(drafts))  # what was assumed on loading, a line a file or sheet
+        self.warnings = tuple(shared_names(drafts))
+        self.view = TripleView(self.store)
+        for draft in drafts:  # they point at one another, so they would wait for the collector
+            draft.release()
 
     @classmethod
     def load(
@@ -58,15 +51,24 @@ class Graph:
         layout: str | None = None,
         entity_column: str | None = None,
         encoding: str | None = None,
+        schema: StrPath | None = None,
+        include_hidden: bool = False,
     ) -> Self:
         """Read one graph from one or more files; `notes` then says what was assumed about each.
 
-        `layout` is "triples" or "table", and `entity_column` heads the column that names a table's rows.
+        `layout` is "triples" or "table", `entity_column` heads the column that names a table's rows, and
+        `schema` is a TOML file of corrections. `include_hidden` reads what a workbook hides.
         """
+        settings = None if schema is None else read_settings(Path(schema))
         with collector_paused():
-            reading = read_files(paths, Options(layout, entity_column, encoding))
-            flatten_tables(reading)
-            return cls(reading.triples, reading.notes, reading.warnings)
+            reading = read_files(paths, Options(layout, entity_column, encoding, include_hidden))
+            try:
+                graph = cls(with_one_spelling(reading.triples), reading.tables, settings, entity_column)
+            except SettingError as error:
+                raise KrpdsError(f"{schema}: {error}") from None
+            graph.notes, graph.warnings = (*graph.notes, *reading.notes), (*reading.warnings, *graph.warnings)
+            del reading
+        return graph
 
     @classmethod
     def from_triples(cls, triples: Iterable[Sequence[str]]) -> Self:
@@ -74,62 +76,69 @@ class Graph:
         with collector_paused():
             return cls(read_strings(triples))
 
+    @classmethod
+    def from_tables(cls, tables: Iterable[Table]) -> Self:
+        with collector_paused():
+            return cls(tables=list(tables))
+
+    def schema(self) -> dict[str, Any]:
+        """The kinds of record and their relations, as plain data."""
+        return self.store.schema.to_dict()
+
     def __len__(self) -> int:
-        return len(self._triples)
+        return self.view.size
 
     def __iter__(self) -> Iterator[Triple]:
-        return iter(self._triples)
+        return iter(self.view.all())
 
     @property
     def entities(self) -> Mapping[str, Edges]:
-        """Everything that has facts of its own, with those facts."""
-        return self._outgoing
+        """Every record by its label, with its facts."""
+        return self.view.entities
 
     @property
     def values(self) -> Mapping[str, Edges]:
         """Every tail, with the facts that end in it."""
-        return self._incoming
+        return self.view.values
 
     @property
     def relations(self) -> Edges:
-        return self._by_relation
+        return self.view.relations
 
     def outgoing(self, name: str) -> Edges:
-        return self._outgoing.get(name, {})
+        return self.view.outgoing(name)
 
     def incoming(self, name: str) -> Edges:
-        return self._incoming.get(name, {})
+        return self.view.incoming(name)
 
     def between(self, head: str, tail: str) -> list[Triple]:
-        """The facts from `head` to `tail`, found from whichever end has fewer."""
-        outgoing, incoming = self.outgoing(head), self.incoming(tail)
-        return [
-            triple
-            for relation, ending in incoming.items()
-            for triple in min(outgoing.get(relation, ()), ending, key=len)
-            if triple.head == head and triple.tail == tail
-        ]
+        """The facts from `head` to `tail`."""
+        return list(self.view.between(head, tail))
 
     def sample_values(self, relation: str, count: int) -> list[str]:
         """Values spread evenly over a relation, whatever the order of the rows."""
-        tails = self._sorted_tails[relation]
-        return tails[:: max(1, len(tails) // count)][:count]
+        return self.view.sample_values(relation, count)
 
-    @cached_property
-    def _sorted_tails(self) -> dict[str, list[str]]:
-        return {
-            relation: sorted({t.tail for t in triples}) for relation, triples in self._by_relation.items()
-        }
+    def names(self) -> Iterator[tuple[str, str]]:
+        """The label and the name of each record that has a name of its own, as "Kenya, 1982" has not."""
+        kinds = self.store.schema.kinds
+        return (
+            (record.label, record.name) for record in self.store.records() if kinds[record.kind].has_names
+        )
 
     @cached_property
     def passage_relations(self) -> frozenset[str]:
+        given = {relation.name: stretch.given_type for relation, stretch in self.store.stretches.items()}
         return frozenset(
-            r for r in self._by_relation if holds_passages(self.sample_values(r, _PASSAGE_SAMPLE))
+            name
+            for name in self.relations
+            if given[name] == "passage"
+            or (not given[name] and holds_passages(self.sample_values(name, _PASSAGE_SAMPLE)))
         )
 
     @cached_property
     def alias_relations(self) -> frozenset[str]:
-        return frozenset(filter(is_alias_relation, self._by_relation))
+        return frozenset(filter(is_alias_relation, self.relations))
 
 
 def one_hop(graph: Graph, origin: str, relation: str, inverse: bool) -> Sequence[Triple]:

@@ -28,7 +28,7 @@ class EntityIndex:
         self._graph = graph
         self._values = names.values
         self._names: dict[str, list[str]] = {}
-        for table in (names.exact, names.aliases, names.short):
+        for table in (names.exact, names.aliases, names.short, names.codes):
             for form, named in table.items():
                 self._names.setdefault(form, []).extend(named)
         self._sorted = sorted(self._names)

@@ -4,9 +4,13 @@ import re
 from collections.abc import Iterator
 
 from krpds.store.graph import Graph
+from krpds.store.inference.headings import spoken, stem_of
+from krpds.store.records import Record, Store
+from krpds.store.schema import Kind, Relation
 from krpds.text.keys import key
 
 MAX_KEY_LENGTH = 120
+_BARE_ID_DIGITS = 5
 _MAX_NAMESAKES = 1000  # a short form that more entities share, as "Unit" of "Unit (12)", names none
 
 _QUALIFIER = re.compile(r"\s*[(（\[【][^()（）]*[)）\]】]\s*$")
@@ -36,34 +40,82 @@ def _add(table: Table, form: str, name: str) -> None:
 
 
 class Names:
-    """Lookup tables. Of the entities' tables, an earlier one wins over a later one."""
+    """Lookup tables, from a key to labels or values. Of the entities' tables, an earlier one wins."""
 
     def __init__(self, graph: Graph) -> None:
         self.exact: Table = {}
         self.aliases: Table = {}
         self.short: Table = {}
+        self.codes: Table = {}  # read it through `coded`; a code that is one slip away is another code
         self.values: Table = {}
-        self.symbolic = {name for name in graph.entities if not key(name)}  # such as an album named ？
-        for name, edges in graph.entities.items():
-            _add(self.exact, name, name)
-            for form in {*_short_forms(name)} - {name}:
-                _add(self.short, form, name)
-            for relation in graph.alias_relations & edges.keys():
-                for triple in edges[relation]:
-                    for alias in {triple.tail, *re.split(rf"{_LIST_MARK.pattern}|/", triple.tail)}:
-                        _add(self.aliases, alias, name)
-                        _add(self.short, _ARTICLE_OR_TITLE.sub("", alias.strip()), name)
+        self.symbolic: set[str] = set()  # such as an album named ？
+        self._spellings: set[str] = set()
+        store = graph.store
+        for record in store.records():
+            self._add_record(record, store.schema.kinds[record.kind].has_names)
+        for kind in store.schema.kinds.values():
+            self._add_kind(store, kind)
         self.short = {form: names for form, names in self.short.items() if len(names) <= _MAX_NAMESAKES}
-        for value, edges in graph.values.items():
-            if value in graph.entities or len(value) > 2 * MAX_KEY_LENGTH:
-                continue
-            if not edges.keys() <= graph.passage_relations:
-                pieces = [piece for piece in _LIST_MARK.split(value) if len(piece.strip()) > 1]
-                for form in {value, *_short_forms(value), *pieces}:
-                    _add(self.values, form, value)
-        tables = (self.exact, self.aliases, self.short, self.values)
+        for value in graph.view.plain_values(graph.passage_relations, 2 * MAX_KEY_LENGTH):
+            pieces = [piece for piece in _LIST_MARK.split(value) if len(piece.strip()) > 1]
+            for form in {value, *_short_forms(value), *pieces}:
+                _add(self.values, form, value)
+        tables = (self.exact, self.aliases, self.short, self.codes, self.values)
         # For each first two characters, the lengths of the keys that begin so.
         self.lengths: dict[str, set[int]] = {}
         for table in tables:
             for form_key in table:
                 self.lengths.setdefault(form_key[:2], set()).add(len(form_key))
+
+    def coded(self, form: str, typed: str) -> list[str]:
+        """The records with this code. One of letters alone must be typed as stored: "far" is no airport."""
+        return self.codes.get(form, []) if not form.isalpha() or typed in self._spellings else []
+
+    def _add_record(self, record: Record, has_name: bool) -> None:
+        _, _, name, label, _ = record
+        _add(self.exact, label, label)
+        if not label.isalnum() and not key(label):
+            self.symbolic.add(label)
+        if name != label:
+            _add(self.exact, name, label)
+        for form in {*_short_forms(name)} - {name} if has_name else ():
+            _add(self.short, form, label)
+
+    def _add_kind(self, store: Store, kind: Kind) -> None:
+        for relation in kind.relations:
+            if relation.role == "alias":
+                for label, text in store.column(relation):
+                    for alias in {text, *re.split(rf"{_LIST_MARK.pattern}|/", text)}:
+                        _add(self.aliases, alias, label)
+                        _add(self.short, _ARTICLE_OR_TITLE.sub("", alias.strip()), label)
+            elif relation.role == "key":
+                self._add_codes(store, kind, relation)
+            for word, value in relation.value_synonyms.items():
+                _add(self.aliases if store.labelled(value) else self.values, word, value)
+        if kind.has_names and len(kind.named_by) == 2:
+            given, family = (next(r for r in kind.relations if r.name == name) for name in kind.named_by)
+            givens = dict(store.column(given))
+            for label, text in store.column(family):
+                if label in givens:
+                    _add(self.aliases, f"{text} {givens[label]}", label)
+                    _add(self.aliases, f"{givens[label]} {text}", label)
+
+    def _add_codes(self, store: Store, kind: Kind, relation: Relation) -> None:
+        """A short number is an id only after the word for its kind, as in "invoice 98"."""
+        nouns = {spoken(name) for name in (kind.name, *kind.synonyms)} | {" ".join(stem_of(relation.name))}
+        nouns.discard("")
+        endings = ("",) if kind.has_names else ("", "no", "number", "id")
+        before = (
+            [f"{noun} {ending}" for noun in nouns for ending in endings]
+            if (relation.name,) == kind.key
+            else []
+        )
+        for label, code in store.column(relation):
+            if code.isdigit():
+                for form in [f"{words} {code}" for words in before] + [code] * (len(code) >= _BARE_ID_DIGITS):
+                    _add(self.codes, form, label)
+            elif not key(code).isalpha():
+                _add(self.aliases, code, label)
+            elif len(code) > 1:
+                _add(self.codes, code, label)
+                self._spellings.update((code, code.upper()))

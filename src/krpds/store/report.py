@@ -74,10 +74,12 @@ def _first(kind: str, messages: Iterable[str]) -> list[Problem]:
 
 def _similar_names(graph: Graph, linking_relations: Sequence[str]) -> list[Problem]:
     """Among the entities, and the values that were probably meant to be entities."""
-    sources = {name: next(iter(edges.values()))[0].source for name, edges in graph.entities.items()}
+    kinds = graph.store.schema.kinds
+    sources = {record.name: record.source for record in graph.store.records() if kinds[record.kind].has_names}
     for relation in linking_relations:
         for triple in graph.relations[relation]:
-            sources.setdefault(triple.tail, triple.source)
+            if triple.tail not in graph.entities:
+                sources.setdefault(triple.tail, triple.source)
     names = [name for name in islice(sources, MOST_NAMES) if len(name) <= _LONGEST_NAME]
     messages = (
         f"{quoted(one)} ({sources[one]}) and {quoted(other)} ({sources[other]}) {difference}"

@@ -3,11 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from krpds.errors import KrpdsError
 
+VERSION = 1  # of `Schema.to_dict`
+_EXAMPLES = 5
+_EXAMPLE_LENGTH = 200
+
 Type = Literal["text", "number", "date", "yes-no", "link", "passage"]
+Role = Literal["", "name", "key", "alias"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +25,7 @@ class Relation:
     unit: str = ""  # of a number, as `values.measures` spells it
     targets: tuple[str, ...] = ()  # of a link: the kinds that it leads to, the commonest first
     many: bool = False  # some record has several values
-    role: Literal["", "name", "key", "alias"] = ""  # the column names or identifies its record
+    role: Role = ""  # the column names or identifies its record
     is_year: bool = False  # a number that is a calendar year
     is_hours: bool = False  # text that gives opening hours
     decimals: int = 0  # of a number: the most that a cell has
@@ -69,6 +74,10 @@ class Hop(NamedTuple):
 class Schema:
     kinds: Mapping[str, Kind]
 
+    def to_dict(self) -> dict[str, Any]:
+        """As plain data for JSON, without what is empty or false of a relation."""
+        return {"version": VERSION, "kinds": [_kind_data(kind) for kind in self.kinds.values()]}
+
     def hops(self, kind: str) -> tuple[Hop, ...]:
         """Every way out of a kind: its own relations, then the links that lead to it."""
         return self._hops[kind]
@@ -99,3 +108,20 @@ class Schema:
                 for target in relation.targets:
                     hops[target].append(Hop(relation, inverse=True))
         return {name: tuple(ways) for name, ways in hops.items()}
+
+
+def _kind_data(kind: Kind) -> dict[str, Any]:
+    data = {name: list(value) if isinstance(value, tuple) else value for name, value in vars(kind).items()}
+    return {**data, "relations": list(map(_relation_data, kind.relations))}
+
+
+def _relation_data(relation: Relation) -> dict[str, Any]:
+    data = {
+        **vars(relation),
+        "samples": tuple(text[:_EXAMPLE_LENGTH] for text in relation.samples[:_EXAMPLES]),
+    }
+    return {
+        name: list(value) if isinstance(value, tuple) else value
+        for name, value in data.items()
+        if name != "kind" and (value or (name in ("least", "most") and value is not None))
+    }

@@ -11,6 +11,7 @@ HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 _HAN = re.compile(f"[{HAN}]")
 _SIMPLIFY = OpenCC("t2s")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_SIGN = re.compile("[.．+#]")
 _MEANINGFUL_SIGN = re.compile(r"(?<=\d)[.．](?=\d)|(?<=[A-Za-z+])[+#]")  # 1.5, C++, C#
 
 
@@ -34,6 +35,16 @@ def _fold_character(character: str) -> str:
     return "".join(_SIMPLIFY.convert(part) for part in kept) if has_han(kept) else kept
 
 
+class _Folds(dict[int, str]):
+    """A table for `str.translate`, filled as characters are met."""
+
+    def __missing__(self, code: int) -> str:
+        return self.setdefault(code, _fold_character(chr(code)))
+
+
+_FOLDS = _Folds()
+
+
 def fold(text: str) -> Folded:
     """Drop case, width, accents, spacing, punctuation and the traditional script."""
     pieces = list(map(_fold_character, text))
@@ -43,9 +54,9 @@ def fold(text: str) -> Folded:
 
 
 def key(text: str) -> str:
-    if _MEANINGFUL_SIGN.search(text):
+    if not text.isalnum() and _SIGN.search(text) and _MEANINGFUL_SIGN.search(text):
         return fold(text).key
-    return "".join(map(_fold_character, text))
+    return text.translate(_FOLDS)
 
 
 def relation_words(relation: str) -> str:

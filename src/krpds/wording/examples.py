@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from krpds.plan import Language
 from krpds.store import Graph
-from krpds.store.graph import is_alias_relation
+from krpds.store.inference.headings import is_alias_relation
 from krpds.text.keys import has_han, key
 from krpds.wording.chinese import grammar as grammar_chinese
 from krpds.wording.chinese import sentences as chinese

@@ -1,0 +1,185 @@
+"""Links by id: declared foreign keys, and columns whose values are another table's keys."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from krpds.readers import headers
+from krpds.store.inference.draft import Column, Draft, Node
+from krpds.store.inference.headings import (
+    SUPERIORS,
+    abbreviates,
+    id_stem,
+    means,
+    plain_words,
+    spoken,
+    stem_of,
+    without_id,
+    words,
+)
+from krpds.store.inference.keys import counts_rows
+
+Index = Mapping[str, Node]
+
+
+class Key(NamedTuple):
+    draft: Draft
+    column: Column
+    nodes: Index  # by `id_form`
+
+
+def id_form(text: str) -> str:
+    """A data frame writes the id 3 as 3.0 where its column has a gap."""
+    return text.removesuffix(".0").casefold()
+
+
+def key_of(draft: Draft, column: Column) -> Key:
+    """A value that several rows have identifies none."""
+    nodes: dict[str, Node] = {}
+    forms = ((id_form(entry.text), entry.node) for entry in column.written)
+    for form in {form for form, node in forms if nodes.setdefault(form, node) is not node}:
+        del nodes[form]
+    return Key(draft, column, nodes)
+
+
+def link_ids(drafts: Sequence[Draft]) -> None:
+    tables = [draft for draft in drafts if not draft.of_triples]
+    keys = [key_of(d, column) for d in tables for column in d.columns.values() if column.role == "key"]
+    for draft in tables:
+        for column in draft.shown:
+            if column.reference and (declared := _declared(column.reference, tables)):
+                make_link(draft, column, declared)
+        for column in sorted(draft.shown, key=lambda column: words(column.heading)[-1:] != ("id",)):
+            if column.entries and may_link(column) and (inferred := _inferred(draft, column, keys)):
+                make_link(draft, column, inferred)
+
+
+def may_link(column: Column) -> bool:
+    return (
+        column.type in ("text", "number") and column.settings.type in ("", "link") and column.role != "alias"
+    )
+
+
+def _declared(reference: tuple[str, str], drafts: Sequence[Draft]) -> Key | None:
+    table, heading = reference
+    for draft in sorted(drafts, key=lambda draft: draft.table != table):
+        if draft.table.casefold() == table.casefold():
+            named = [c for c in draft.columns.values() if c.heading.casefold() == heading.casefold()]
+            if columns := named if heading else draft.key:
+                return key_of(draft, columns[0])
+    return None
+
+
+def _inferred(draft: Draft, column: Column, keys: Sequence[Key]) -> Key | None:
+    """The one key with the best evidence. Small integers overlap by chance, so they need their heading."""
+    sample = [id_form(text) for text in column.sample()]
+    found = []
+    for key in keys:
+        wanted = column.settings.link
+        if key.column is column or key.column.type == "link" or (wanted and wanted != key.draft.table):
+            continue
+        share = sum(form in key.nodes for form in sample) / len(sample)
+        if share >= 0.5 and not is_rival(draft, column, key.draft) and not _owns(draft, column, key):
+            weight = _heading_evidence(draft, column, key)
+            if weight and (share >= 0.8 or id_stem(column.heading) is not None):
+                found.append(((weight, share, key.column in key.draft.key), key))
+            elif share >= 0.9 and _are_distinctive(column, sample) and not _is_own(column, key):
+                found.append(((0, share, key.column in key.draft.key), key))
+    found.sort(key=lambda scored: scored[0], reverse=True)
+    tied = len(found) > 1 and found[0][0] == found[1][0] and found[0][1].draft is not found[1][1].draft
+    return found[0][1] if found and not tied else None
+
+
+def _heading_evidence(draft: Draft, column: Column, key: Key) -> int:
+    stem, key_stem = stem_of(column.heading), stem_of(key.column.heading)
+    is_id = id_stem(column.heading) is not None
+    if not is_id and column.type == "number" and plain_words(column.heading) != stem:
+        return 0  # "rooms" counts them
+    if key.draft is draft and not SUPERIORS.isdisjoint(stem):
+        return 2 if is_id or not counts_rows(column) else 0
+    if not is_id and column.type == "number" and stem != key.draft.noun:
+        return 0
+    if _is_own(column, key):
+        return 0
+    if stem and "".join(stem) == "".join(key.draft.noun):
+        return 4
+    if means(stem, key.draft.noun):
+        return 3
+    if words(column.heading) == words(key.column.heading):
+        return 2 if stem or (column.type == "text" and not key.column.sample(1)[0].isdigit()) else 0
+    return int(key.column in key.draft.key and means(stem, key_stem) and len(stem) >= len(key_stem))
+
+
+def _is_own(column: Column, key: Key) -> bool:
+    """Whether the values only repeat their own rows' keys."""
+    return all(key.nodes.get(id_form(entry.text)) is entry.node for entry in column.entries[:20])
+
+
+def _owns(draft: Draft, column: Column, key: Key) -> bool:
+    """Of two tables with one key, it belongs to the one that it is named after, or that has the names."""
+
+    def claim(table: Draft, ids: Column) -> tuple[bool, bool, bool, int, int]:
+        stem, named = stem_of(ids.heading), any(map(headers.marks_names, table.columns))
+        return stem == table.noun, means(stem, table.noun), named, len(table.nodes), -table.nodes[0].id
+
+    return column.role == "key" and claim(draft, column) >= claim(key.draft, key.column)
+
+
+def _are_distinctive(column: Column, sample: Sequence[str]) -> bool:
+    if all(form.isdigit() for form in sample):
+        is_id = bool(id_stem(column.heading)) and column.role != "key"
+        return is_id and len(sample) >= 3 and min(map(len, sample)) >= 4
+    numbered = all(any(map(str.isdigit, form)) for form in sample)
+    return column.type == "text" and min(map(len, sample)) >= 2 and len(sample) >= (2 if numbered else 3)
+
+
+def _beside(draft: Draft, link: Column) -> Iterator[Column]:
+    """`team_name` and `team_code`, beside `team_id`."""
+    stem = stem_of(link.heading)
+    for column in draft.shown:
+        if stem and column is not link and words(column.heading)[: len(stem)] == stem:
+            yield column
+
+
+def is_rival(draft: Draft, column: Column, target: Draft) -> bool:
+    """Whether the column spells out a link that its table already has."""
+    subject = tuple(word for word in stem_of(column.heading) if word not in ("name", "title"))
+    links = (link for link in draft.shown if link.type == "link" and stem_of(link.heading) == subject)
+    return any(target in link.targets() for link in links)
+
+
+def make_link(draft: Draft, column: Column, key: Key) -> None:
+    if column.many and all(id_form(entry.text) in key.nodes for entry in column.written):
+        column.entries = column.written
+    for entry in column.entries:
+        entry.target = key.nodes.get(id_form(entry.text))
+    if not any(entry.target for entry in column.entries):
+        return
+    column.type, column.role = "link", ""
+    column.measure()
+    name = without_id(column.heading)
+    if id_stem(name) == () or abbreviates(name.lower(), "".join(key.draft.noun)):
+        name = spoken(key.draft.name)
+    _drop_copies(draft, column, key.draft)
+    if all(other.name != name for other in draft.shown):
+        column.name = name
+
+
+def _drop_copies(draft: Draft, link: Column, target: Draft) -> None:
+    linked = {entry.node: entry.target for entry in link.entries}
+    for column in _beside(draft, link):
+        given = column.settings
+        if link.many or column.type == "link" or given.rename or given.synonyms or given.values:
+            continue
+        if column.heading in draft.settings.name or column in draft.key:
+            continue
+        rest = words(column.heading)[len(stem_of(link.heading)) :]
+        for original in target.columns.values():
+            if rest and words(original.heading)[-len(rest) :] != rest:
+                continue
+            texts: dict[Node | None, str] = {entry.node: entry.text for entry in original.written}
+            if not original.settings.hide and all(
+                texts.get(linked.get(e.node)) == e.text for e in column.written
+            ):
+                column.entries = []
+                draft.copies.append(column.heading)
+                break

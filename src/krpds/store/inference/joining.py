@@ -1,0 +1,125 @@
+"""Records that are one thing, because their names coincide: in two tables, or in a table and triples."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from krpds.readers import headers
+from krpds.readers.reading import quoted
+from krpds.store.inference.cells import apply_type
+from krpds.store.inference.draft import Column, Draft, Entry, Node
+from krpds.store.inference.headings import id_stem, means, words
+from krpds.store.inference.keys import counts_rows
+from krpds.text.keys import key
+
+Same = Mapping[Node, Node]  # a record that goes: the one that takes its facts
+
+
+def join_by_name(drafts: Sequence[Draft]) -> None:
+    named = [draft for draft in drafts if draft.has_names and draft.nodes]
+    if len(named) < 2:
+        return
+    indexes = {draft: _index(draft) for draft in named}
+    gone: dict[Node, Node] = {}
+    hosts: list[Draft] = []
+    for draft in sorted(named, key=lambda draft: (draft.of_triples, not draft.key, -len(draft.nodes))):
+        for host in hosts:
+            names = indexes[host]
+            same = {node: names[name] for name, node in indexes[draft].items() if name in names}
+            same = {node: kept for node, kept in same.items() if node not in gone}
+            if same and (draft.of_triples or _are_one(draft, host, same)):
+                _join(draft, host, same)
+                gone.update(same)
+                indexes[host] = _index(host)
+                if not draft.nodes:
+                    break
+        else:
+            hosts.append(draft)
+    for column in (column for draft in drafts for column in draft.shown if gone):
+        for entry in column.entries:
+            if entry.target in gone:
+                entry.target = gone[entry.target]
+
+
+def _index(draft: Draft) -> dict[str, Node]:
+    """The records whose names are theirs alone."""
+    names = [(key(node.name), node) for node in draft.nodes]
+    counts = Counter(name for name, _ in names)
+    return {name: node for name, node in names if name and counts[name] == 1}
+
+
+def _are_one(draft: Draft, host: Draft, same: Same) -> bool:
+    if 2 * len(same) <= min(len(draft.nodes), len(host.nodes)):
+        return False
+    if (draft.has_ids and host.has_ids) or (draft.declared_key and host.declared_key):
+        return False
+    one, other = _subject(draft), _subject(host)
+    if one and other and not means(one, other):  # planets and rooms
+        return False
+    for column in (*draft.shown, *host.shown):
+        if column.type == "link" and column.targets() & {draft, host} and not _is_identity(column, same):
+            if column.targets() != {column.entries[0].node.draft}:
+                return False
+    for column in draft.shown:
+        rival = host.columns.get(column.heading)
+        if rival and not column.is_name and not (counts_rows(column) and id_stem(column.heading) == ()):
+            held = {node: key(entry.text) for node, entry in rival.by_node().items()}
+            pairs = [(held[same[n]], key(e.text)) for n, e in column.by_node().items() if same.get(n) in held]
+            if 2 * sum(mine != theirs for mine, theirs in pairs) > len(pairs):
+                return False
+    return True
+
+
+def _subject(draft: Draft) -> tuple[str, ...]:
+    """What the heading of the names says that they name."""
+    if len(draft.named_by) != 1 or headers.name_column([draft.named_by[0].heading]) is not None:
+        return ()
+    return tuple(word for word in words(draft.named_by[0].heading) if word not in ("name", "title", "item"))
+
+
+def _is_identity(column: Column, same: Same) -> bool:
+    """Whether a link leads from each record to its own other half."""
+    linked = [entry for entry in column.entries if entry.node in same]
+    return bool(linked) and all(entry.target is same[entry.node] for entry in linked)
+
+
+def _join(draft: Draft, host: Draft, same: Same) -> None:
+    """All of a table joins its host; of triples, only the records that the host has."""
+    staying = [node for node in draft.nodes if node not in same]
+    if not draft.of_triples:
+        if len(draft.nodes) >= 0.8 * len(host.nodes):
+            host.synonyms += [draft.name, *draft.settings.synonyms]
+        for node in staying:
+            node.draft = host
+        host.nodes += staying
+        draft.joined_to, draft.fate, staying = host, f"more columns of {quoted(host.name)}", []
+    for column in draft.shown:
+        moved = [replace(e, node=same.get(e.node, e.node)) for e in column.entries]
+        moved = [entry for entry in moved if entry.node.draft is host]
+        if column.is_name and len(host.named_by) == 1:
+            new = [entry for entry in column.entries if entry.node not in same]
+            host.named_by[0].entries = host.named_by[0].entries + new
+            host.named_by[0].measure()
+        elif moved and not column.is_name and not (column.type == "link" and _is_identity(column, same)):
+            _absorb(host, column, moved, draft.name)
+        if draft.of_triples:
+            column.entries = [entry for entry in column.entries if entry.node not in same]
+    draft.nodes = staying
+
+
+def _absorb(host: Draft, column: Column, entries: list[Entry], table: str) -> None:
+    rival = host.columns.get(column.heading)
+    if rival is None or rival.settings.hide or rival.role == "key" or rival.is_name:
+        if rival and rival.settings.hide:
+            return
+        if rival and {(e.node, e.text) for e in entries} <= {(e.node, e.text) for e in rival.entries}:
+            return
+        name = column.name if rival is None else f"{column.name} ({table})"
+        added = replace(column, name=name, entries=entries, written=entries)
+        added.measure()
+        host.add(added)
+        return
+    held = {(entry.node, key(entry.text)) for entry in rival.entries}
+    rival.entries = rival.entries + [entry for entry in entries if (entry.node, key(entry.text)) not in held]
+    rival.whole = True
+    apply_type(rival)

@@ -1,0 +1,147 @@
+"""The store: records and their typed cells, by id, by value and by the words that they hold."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from krpds.store.database import Database, Row
+from krpds.store.schema import Kind, Relation, Schema
+from krpds.store.search import WordIndex
+from krpds.text.keys import key
+
+if TYPE_CHECKING:
+    from sqlalchemy import ClauseElement, ColumnElement, Subquery
+
+_RECORDS = "SELECT id, kind, name, label, source FROM records WHERE"
+
+
+class Record(NamedTuple):
+    id: int
+    kind: str
+    name: str
+    label: str  # unique in the graph: the name, or the name and what tells it from its namesakes
+    source: str
+
+
+class Cell(NamedTuple):
+    text: str  # as stored; of a link, its target's label
+    number: float | None
+    date: str | None
+    target: int | None  # of a link, unless its value is no record
+    source: str
+
+
+class Stretch(NamedTuple):
+    """Where a relation's facts lie."""
+
+    number: int
+    ids: range
+    stated: bool  # false for the column that only repeats the records' names
+    given_type: str  # by a schema file
+
+
+class Store:
+    """It never changes, and threads may share it."""
+
+    def __init__(self, database: Database, schema: Schema, stretches: Mapping[Relation, Stretch]) -> None:
+        self.database, self.schema, self.stretches = database, schema, stretches
+        self._kinds = dict(enumerate(schema.kinds, 1))
+        self._kind_numbers = {name: number for number, name in self._kinds.items()}
+        self._relations = {stretch.number: relation for relation, stretch in stretches.items()}
+        self.word_index = WordIndex(
+            database,
+            {s.number: s.ids for relation, s in stretches.items() if relation.type in ("text", "passage")},
+            [number for number, name in self._kinds.items() if schema.kinds[name].has_names],
+        )
+        self._holding = lru_cache(maxsize=4096)(self._find_holders)
+        self._containing = lru_cache(maxsize=4096)(self._find_containing)
+
+    def record(self, record_id: int) -> Record:
+        for row in self.database.rows(f"{_RECORDS} id = ?", [record_id]):
+            return self._record(row)
+        raise KeyError(record_id)
+
+    def labelled(self, label: str) -> Record | None:
+        return next(map(self._record, self.database.rows(f"{_RECORDS} label = ?", [label])), None)
+
+    def named(self, name: str) -> list[Record]:
+        """All the records of this name, in any case or spacing."""
+        rows = self.database.rows(f"{_RECORDS} key = ? AND key != '' ORDER BY id", [key(name)])
+        return list(map(self._record, rows))
+
+    def records(self, kind: Kind | str | None = None) -> Iterator[Record]:
+        """Those of a kind, or all, in stored order."""
+        if kind is None:
+            return map(self._record, self.database.paged(f"{_RECORDS} true"))
+        return map(self._record, self.database.paged(f"{_RECORDS} kind = ?", [self._kind_number(kind)]))
+
+    def cells(self, record_id: int, relation: Relation) -> Sequence[Cell]:
+        sql = "SELECT text, number, date, target, source FROM facts WHERE record = ? AND relation = ? ORDER BY id"
+        return list(map(Cell._make, self.database.rows(sql, [record_id, self.stretches[relation].number])))
+
+    def column(self, relation: Relation) -> Iterator[tuple[str, str]]:
+        """Every value of a relation, after its record's label."""
+        ids = self.stretches[relation].ids
+        sql = "SELECT id, (SELECT label FROM records WHERE id = record), text FROM facts WHERE id < ?"
+        return (row[1:] for row in self.database.paged(sql, [ids.stop], after=ids.start - 1))
+
+    def holders(self, text: str) -> Sequence[Relation]:
+        """The relations that have exactly this value, in any case or spacing."""
+        return self._holding(text)
+
+    def containing(self, words: str) -> Mapping[Relation | str, int]:
+        """The relations of text, and the kinds by their records' names, that hold these words; with counts."""
+        return self._containing(words)
+
+    def values_containing(self, relation: Relation | str, words: str, limit: int) -> list[str]:
+        """A relation's values, or a kind's names, the commonest first."""
+        number = (
+            -self._kind_number(relation) if isinstance(relation, str) else self.stretches[relation].number
+        )
+        return self.word_index.texts(number, words, limit)
+
+    # SQLAlchemy is slow to import, and only a query needs it.
+
+    def records_of(self, kind: Kind | str) -> "Subquery":
+        """A new selectable of `id`, `name`, `label` and `key`, which is the name's."""
+        from krpds.store import sql
+
+        return sql.records_of(self._kind_number(kind))
+
+    def relation_of(self, relation: Relation) -> "Subquery":
+        """A new selectable of `record`, `text`, `key`, `number`, `date`, `target`, `source` and, in order, `id`."""
+        from krpds.store import sql
+
+        return sql.relation_of(self.stretches[relation].number, self.stretches[relation].ids)
+
+    def holds_words(self, column: "ColumnElement[Any]", words: str) -> "ColumnElement[bool]":
+        from krpds.store import sql
+
+        return sql.holds_words(column, words)
+
+    def execute(self, statement: "ClauseElement", seconds: float) -> list[Row]:
+        """Raises `TooSlow` when the time is up."""
+        from krpds.store import sql
+
+        return self.database.rows_within(seconds, *sql.compiled(statement))
+
+    def _kind_number(self, kind: Kind | str) -> int:
+        return self._kind_numbers[kind if isinstance(kind, str) else kind.name]
+
+    def _record(self, row: Row) -> Record:
+        return Record(row[0], self._kinds[row[1]], *row[2:])
+
+    def _find_holders(self, text: str) -> tuple[Relation, ...]:
+        record = self.labelled(text)
+        form, found = key(record.name if record else text), [0]
+        step = "SELECT min(relation) FROM facts WHERE key = ? AND relation > ?"  # however many facts have it
+        while form and (number := self.database.rows(step, [form, found[-1]])[0][0]):
+            found.append(number)
+        return tuple(self._relations[number] for number in found[1:])
+
+    def _find_containing(self, words: str) -> Mapping[Relation | str, int]:
+        counts = self.word_index.counts(words)
+        return MappingProxyType(
+            {self._relations[n] if n > 0 else self._kinds[-n]: count for n, count in counts}
+        )
