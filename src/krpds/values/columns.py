@@ -11,6 +11,7 @@ from krpds.values import lists
 from krpds.values.cells import Typed, is_blank, is_null, read_most
 from krpds.values.date_cells import read_date, settle_order
 from krpds.values.headings import Heading, read_heading, spell_unit
+from krpds.values.hours import are_hours
 from krpds.values.number_cells import Numbers, as_numbers
 
 __all__ = ["ColumnType", "Typed", "type_column"]
@@ -21,6 +22,9 @@ _MOST_DECIMALS = 15
 _ROWS_TO_TRUST_BITS = 20
 _FLAGS = dict.fromkeys([*YES, "1", "1.0"], 1.0) | dict.fromkeys([*NO, "0", "0.0"], 0.0)
 _FLAG_REMARK = re.compile(r" ?[(（,，;].*| - .*|[.。]$")
+_HOURS = re.compile(r"[\dm点时] ?(?:[-–—~～至到]|to) ?\d|\d ?[ap]m|\d[:：]\d|24|全天", re.IGNORECASE)
+_WEEKDAY = re.compile(r"\b(?:mo|tu|we|sa|daily|every)|周|星期|每[天日]|工作日", re.IGNORECASE)
+_SMALL_RANGE = re.compile(r"[\d.]+|[0-6](?:\.\d)? ?[-–] ?[\d.]+|\d+ ?[-–] ?(?:2[5-9]|[3-9]\d)|24")
 _DIGIT = re.compile(r"\d")
 
 
@@ -70,11 +74,13 @@ def type_column(
     sample = _sample(texts)
     if declared == "passage":
         return ColumnType("passage")
+    spread = sample[:: len(sample) // _PROSE_SAMPLE + 1]
+    if declared in ("", "text") and _are_hours(said, spread):
+        return ColumnType(is_hours=True)
     if declared != "text" and (typed := _typed(said, texts, sample, declared, date_order)):
         return typed
     if not sample:
         return ColumnType()
-    spread = sample[:: len(sample) // _PROSE_SAMPLE + 1]
     if 2 * sum(len(text) > 12 for text in spread) >= len(spread) and holds_passages(spread):
         return ColumnType("passage")
     if not (separator := lists.separator_of(said, sample)):
@@ -126,6 +132,16 @@ def _typed(
         warning=numbers.warning,
         _read_item=as_number,
     )
+
+
+def _are_hours(heading: Heading, sample: list[str]) -> bool:
+    said = "opening" in heading.hints
+    if not said and not any(map(_WEEKDAY.search, sample)):
+        return False
+    if all(map(_SMALL_RANGE.fullmatch, sample)):
+        return False  # hours of work: 2-3
+    likely = sum(bool(_HOURS.search(text[:300])) for text in sample) >= 0.3 * len(sample)
+    return likely and are_hours(sample, said)
 
 
 def _as_flag(text: str) -> Typed | None:

@@ -45,8 +45,9 @@ _PER = re.compile(r" ?(?:/|\bper\b|每).*")
 _MULTIPLE = re.compile(r"thousands?|millions?|billions?|(?<!\d)'?000'?s?|百万|千万|十亿|[万亿]|千(?=元|人|$)")
 _SHORT_MULTIPLE = re.compile(r"([$£€¥]|usd|gbp|eur) ?(k|m|mn|b|bn)|(k|m|mn|bn) ?([$£€¥]|usd|gbp|eur)|k|mn|bn")
 _MULTIPLE_NAMES = {1e3: "thousand", 1e4: "万", 1e6: "million", 1e8: "亿", 1e9: "billion"}
+_NEEDS = {"s": {"duration"}, "k": {"large", "price", "amount"}}  # or it is a plural, or kelvin
 _ORDINARY_WORDS = frozenset(
-    "s t d w l min second day week month year stone yard foot gig cal mo ha cc clock".split()
+    "s t d w l k min second day week month year stone stones ton yard foot gig cal mo ha cc clock".split()
 )
 
 
@@ -88,9 +89,9 @@ def spell_unit(spelling: str) -> str:
 
 def _unit(text: str, bare: str, hints: frozenset[str]) -> str:
     for inside in _BRACKETED.findall(text):
-        if (unit := spell_unit(inside)) and (inside != "s" or "duration" in hints):
+        if (unit := spell_unit(inside)) and (inside not in _NEEDS or hints & _NEEDS[inside]):
             return "million" if unit == "m" and "large" in hints else unit
-    words = re.split("[ ,]+", _PER.sub("", bare) if " per " in bare and "per cent" not in bare else bare)
+    words = re.split("[ ,]+", re.sub(r" per (?!cent).*| / .*", "", bare))
     if len(words) > 1 and words[-1] == "min" and "duration" in hints:
         return "minute"
     for ending in (" ".join(words[-2:]), words[-1]):

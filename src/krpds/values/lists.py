@@ -33,7 +33,7 @@ def separator_of(heading: Heading, sample: Sequence[str]) -> str:
     joined = "".join(sample)
     if "[" in joined and 2 * sum(bool(_ARRAY.fullmatch(text)) for text in sample) > len(sample):
         return BRACKETS
-    if "whole" in heading.hints:
+    if heading.hints & {"whole", "score"}:
         return ""
     for marks in _MARKS:
         if any(mark in joined for mark in marks):

@@ -87,9 +87,9 @@ _FURTHER: dict[Kind, str] = {
                453.59237 lb 磅
                6350.29318 stone
                1000000 tonne t""",
-    "area": """1 m² m2 sq_m square_metre square_meter ㎡ 平方
-               0.09290304 ft² ft2 sqft sq_ft square_foot square_feet
-               1000000 km² km2 sqkm sq_km square_km square_kilometre square_kilometer
+    "area": """1 m² m2 sq_m m_square square_metre square_meter ㎡ 平方
+               0.09290304 ft² ft2 sqft sq_ft ft_square square_foot square_feet
+               1000000 km² km2 sqkm sq_km km_square square_km square_kilometre square_kilometer
                2589988.11 mi² mi2 sqmi sq_mi square_mile""",
     "volume": """0.001 ml millilitre milliliter cc 毫升
                  0.01 cl
@@ -139,7 +139,9 @@ MEASURES |= dict.fromkeys(("years old", "year old", "year-old", "years of age"),
 CLOCK = Measure("clock", "clock", 1)
 _ALL = MEASURES | _spellings(_FURTHER) | {"clock": CLOCK}
 _ALL |= {f"{word}s": measure for word, measure in _ALL.items() if re.fullmatch("[a-z ]{2,}", word)} | _ALL
-_UNIT_WORDS = re.compile(r"(?:sq|square|per|years?(?: of)?|°)[ -][a-z]+|°?[a-z]+(?:/[a-z]+|[23²³])?")
+_UNIT_WORDS = re.compile(
+    r"[a-z]+ square\b|(?:sq|square|per|years?(?: of)?|°)[ -][a-z]+|°?[a-z]+(?:/[a-z]+|[23²³])?"
+)
 _DOLLARS = {"aud", "cad", "nzd", "sgd", "hkd", "twd"}
 _OTHER_SENSE = {  # what a word means beside a unit of another kind
     ("pound", "mass"): _ALL["lb"],

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from krpds.text.widths import narrow, plain
@@ -15,6 +15,9 @@ from krpds.values.numerals import tidy
 from krpds.values.quantities import Quantity, quantity_at, share_ends
 
 _PLAIN = re.compile(r"-?\d{1,30}(?:\.\d{1,30})?", re.ASCII)
+_FRAMED = re.compile(
+    r"(\D{0,4})((?:[1-9]\d{0,2}(?:,\d{3}){1,6}|\d{1,30})(?:\.\d{1,30})?)(\D{0,12})", re.ASCII
+)
 _LEAD = re.compile(
     r"(?:[~≈<>≤≥]=?|(?:about|approx|around|circa|ca?|from|over|under|up to|est)\b\.?|大?约|第|#) ?"
 )
@@ -22,7 +25,7 @@ _PRICE_LABEL = re.compile(r"(?!\D{0,4}(?:学生|儿童|老人|优惠))[一-鿿]{
 _TO = re.compile(rf" ?\.\.\.? ?|{calendar.TO}")
 _TAIL = re.compile(
     r"(?:st|nd|rd|th)?\+?\.?(?: ?(?P<word>[a-zµ°][a-z²³.]{0,14}(?:/[a-z\d²³]{1,6})?(?<!per)|[一-鿿]{1,3}))??"
-    r"(?: ?(?:/|per |an? |每) ?(?P<per>\w{1,12}))?(?: each| pp| or more|起|左右|以[上下内])?"
+    r"(?: ?(?:/|per |an? |out of |每) ?(?P<per>\w{1,12}))?(?: each| pp| or more|起|左右|以[上下内])?"
     r"(?P<remark> ?[(\[*†，。;].*|[,.:] \D.*| - \D.*)?",
     re.DOTALL,
 )
@@ -32,6 +35,7 @@ _YEAR_SPAN = re.compile(r"([12]\d{3}) ?[-/] ?(?:\d\d|[12]\d{3}|present|now)?")
 _CODE = re.compile(r"0\d+|\+\d{7,}|\+\d{1,3}[ -]\d.*|0\d+[ -]\d.*|\d{3}-(?!\d+00$)\d{4}|\d+[A-JNPQ-UX-Z]")
 _ISO_DURATION = re.compile(r"pt(?=\d)")
 _LONGEST = 300
+_FRAMES = 5
 
 
 class Cell(NamedTuple):
@@ -78,8 +82,10 @@ def _read_cell(cell: str, decimal_comma: bool, is_price: bool) -> Cell | None:
     tail = _TAIL.fullmatch(text, (high or low).end)
     if not tail:
         return None
-    word = "" if low.measure else narrow(cell)[slice(*tail.span("word"))]
-    return Cell(low, high, word, tail["per"] or "", tail["remark"] or "")
+    word = narrow(cell)[slice(*tail.span("word"))]
+    if word.istitle() and (len(word) > 3 or low.measure):  # a name: 600cc Suzuki, 7 Dials
+        return None
+    return Cell(low, high, "" if low.measure else word, tail["per"] or "", tail["remark"] or "")
 
 
 def _singular(word: str) -> str:
@@ -98,10 +104,13 @@ class Numbers:
     m_is_million: bool = False
     computed: bool = False  # some numbers are not those written, so their decimals may differ
     warning: str = ""
+    frames: frozenset[tuple[str, str]] = frozenset()  # before and after digits that need no converting
 
     def read(self, text: str) -> float | None:
         if not self.decimal_comma and _PLAIN.fullmatch(text):
             return float(text)
+        if self.frames and (framed := _FRAMED.fullmatch(text)) and framed.group(1, 3) in self.frames:
+            return float(framed[2].replace(",", ""))
         if self.is_year and (span := _YEAR_SPAN.fullmatch(plain(text))):
             return float(span[1])
         cell = _read_cell(text, self.decimal_comma, self.is_price)
@@ -152,9 +161,8 @@ def as_numbers(heading: Heading, sample: Sequence[str], whole: str, declared: bo
         return Numbers(unit, comma, is_price)
     cells = read_most(sample, lambda text: _read_cell(text, comma, is_price), most_odd)
     ranges = sum(cell.high is not None for cell in cells)
-    if not declared and (
-        not cells or (ranges and "score" in hints and len(cells) < len(sample) + ranges // 2)
-    ):
+    scores = ranges and ("score" in hints or any(map(_falls, sample)))
+    if not declared and (scores or not cells):
         return None
     measures = Counter(cell.quantity.measure for cell in cells if cell.quantity.measure)
     millions = _m_is_million(heading, cells, measures)
@@ -180,7 +188,15 @@ def as_numbers(heading: Heading, sample: Sequence[str], whole: str, declared: bo
         f"cells that do not convert to {unit or 'the same unit'} are not compared": unread,
     }
     warning = "; ".join(note for note, applies in notes.items() if applies)
-    return Numbers(unit, comma, is_price, False, per, millions, computed, warning)
+    framed = [found for text in sample[:_FRAMES] if (found := _FRAMED.fullmatch(text)) and not comma]
+    frames = {f.group(1, 3) for f in framed if numbers.read(f[0]) == float(f[2].replace(",", "")) > 0}
+    return replace(numbers, warning=warning, frames=frozenset(frames))
+
+
+def _falls(text: str) -> bool:
+    """As a score may, and a range does not."""
+    pair = re.fullmatch(r"(\d{1,9}) ?- ?(\d{1,9})", plain(text))
+    return bool(pair and int(pair[1]) > int(pair[2]))
 
 
 def _has_decimal_commas(whole: str) -> bool:
