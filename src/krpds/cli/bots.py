@@ -1,16 +1,13 @@
 """The options that make a bot, declared once for every command that needs one."""
 
-import functools
-import inspect
-from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from krpds.cli.options import EncodingOption, EntityColumnOption, GraphOption, LayoutOption, load_graph
+from krpds.cli.options import GraphOptions
 from krpds.llm.client import DEFAULT_TIMEOUT, KEY_VARIABLE, LlmSettings
 from krpds.store import Graph
 
@@ -57,11 +54,7 @@ LlmTimeoutOption = Annotated[
 
 
 @dataclass(frozen=True)
-class BotOptions:
-    graph: GraphOption = None
-    layout: LayoutOption = None
-    entity_column: EntityColumnOption = None
-    encoding: EncodingOption = None
+class BotOptions(GraphOptions):
     model: ModelOption = None
     style: StyleOption = StyleName.assistant
     llm_url: LlmUrlOption = None
@@ -70,9 +63,6 @@ class BotOptions:
 
     def __post_init__(self) -> None:
         LlmSettings.given(self.llm_url, self.llm_model, self.llm_timeout)  # refused before anything is loaded
-
-    def load_graph(self) -> Graph:
-        return load_graph(self.graph, self.layout, self.entity_column, self.encoding)
 
     def make_bot(self, graph: Graph | None = None) -> "Bot":
         """A bot on the graph that the options name, unless it is given already loaded."""
@@ -87,18 +77,3 @@ class BotOptions:
             llm_model=self.llm_model,
             llm_timeout=self.llm_timeout,
         )
-
-
-def with_bot_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Show typer the fields of `BotOptions` in place of the command's first parameter."""
-    own = list(inspect.signature(command).parameters.values())[1:]
-    shared = inspect.signature(BotOptions).parameters.values()
-    parameters = [*own, *(parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in shared)]
-
-    @functools.wraps(command)
-    def run(**values: Any) -> None:
-        command(BotOptions(**{field.name: values.pop(field.name) for field in fields(BotOptions)}), **values)
-
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return run

@@ -1,4 +1,4 @@
-"""`krpds graph`: describe a graph, or write it out."""
+"""`krpds graph`: describe a graph, or write out its schema or its facts."""
 
 import sys
 from collections.abc import Iterable, Iterator
@@ -8,39 +8,47 @@ from typing import Annotated
 import typer
 from rich.cells import cell_len, set_cell_size
 
-from krpds.cli.options import EncodingOption, EntityColumnOption, GraphOption, LayoutOption, load_graph
+from krpds.cli.options import GraphOptions, with_options
 from krpds.cli.terminal import json_line, printable
+from krpds.readers.reading import counted
 from krpds.store.report import Report, describe
+from krpds.store.schema import Kind, Relation, Schema
+from krpds.store.settings_file import as_toml
 
-app = typer.Typer(help="Describe a graph, or write it out as triples.", no_args_is_help=True)
+app = typer.Typer(help="Describe a graph, or write out its schema or its facts.", no_args_is_help=True)
 
+_MOST_KINDS = 50
 _MOST_RELATIONS = 50
 _CELL_WIDTH = 40
 
 
 @app.command()
+@with_options
 def info(
-    graph: GraphOption = None,
-    layout: LayoutOption = None,
-    entity_column: EntityColumnOption = None,
-    encoding: EncodingOption = None,
+    options: GraphOptions,
     as_json: Annotated[bool, typer.Option("--json", help="Write one JSON object.")] = False,
 ) -> None:
-    """Count the facts and relations, and warn of what will hurt answers."""
-    report = describe(load_graph(graph, layout, entity_column, encoding))
-    _write([json_line(asdict(report))] if as_json else map(printable, _lines(report)))
+    """Show each kind of record with its key, name, links and types, and warn of what will hurt answers."""
+    graph = options.load_graph()
+    report = describe(graph)
+    if as_json:
+        _write([json_line({**asdict(report), "kinds": graph.schema()["kinds"]})])
+    else:
+        _write(map(printable, _lines(report, graph.store.schema)))
 
 
 @app.command()
-def export(
-    graph: GraphOption = None,
-    layout: LayoutOption = None,
-    entity_column: EntityColumnOption = None,
-    encoding: EncodingOption = None,
-) -> None:
+@with_options
+def schema(options: GraphOptions) -> None:
+    """Write the schema as TOML. Correct it, and give it to any command with --schema."""
+    _write(as_toml(options.load_graph().settings))
+
+
+@app.command()
+@with_options
+def export(options: GraphOptions) -> None:
     """Write a {"head", "relation", "tail"} line for each fact. The result is a .jsonl graph."""
-    triples = load_graph(graph, layout, entity_column, encoding)
-    _write(json_line({"head": t.head, "relation": t.relation, "tail": t.tail}) for t in triples)
+    _write(json_line({"head": t.head, "relation": t.relation, "tail": t.tail}) for t in options.load_graph())
 
 
 def _write(lines: Iterable[str]) -> None:
@@ -49,19 +57,11 @@ def _write(lines: Iterable[str]) -> None:
     sys.stdout.buffer.flush()
 
 
-def _lines(report: Report) -> Iterator[str]:
+def _lines(report: Report, schema: Schema) -> Iterator[str]:
     yield f"triples: {report.triples:,}  entities: {report.entities:,}  relations: {len(report.relations):,}"
-    yield ""
-    rows = [("relation", "facts", "holds", "example")]
-    rows += [
-        (_cell(relation.name), f"{relation.facts:,}", relation.holds, _cell(relation.example))
-        for relation in report.relations[:_MOST_RELATIONS]
-    ]
-    name_width, count_width = (max(cell_len(row[column]) for row in rows) for column in (0, 1))
-    for name, count, holds, example in rows:
-        yield f"{set_cell_size(name, name_width)}  {count:>{count_width}}  {holds:8}  {example}"
-    if len(report.relations) > _MOST_RELATIONS:
-        yield f"and {len(report.relations) - _MOST_RELATIONS:,} more (--json lists them all)"
+    for kind in list(schema.kinds.values())[:_MOST_KINDS]:
+        yield from ("", _heading(kind), *_table(kind))
+    yield from _more(len(schema.kinds) - _MOST_KINDS)
     yield ""
     for warning in report.warnings:
         yield f"warning: {warning.kind}: {warning.message}"
@@ -69,6 +69,46 @@ def _lines(report: Report) -> Iterator[str]:
         yield "No warnings."
 
 
+def _heading(kind: Kind) -> str:
+    parts = [counted(kind.rows, "record")]
+    for what, columns in (
+        ("key", kind.key),
+        ("named by" if kind.has_names else "told apart by", kind.named_by),
+    ):
+        parts += [f"{what} {', '.join(map(_cell, columns))}"] * bool(columns)
+    return f"{_cell(kind.name)}: {'; '.join(parts)}"
+
+
+def _table(kind: Kind) -> Iterator[str]:
+    """The columns in their order or, of very many, the most filled."""
+    relations = list(kind.relations)
+    if len(relations) > _MOST_RELATIONS:
+        relations.sort(key=lambda relation: -relation.filled)
+    rows = [("relation", "filled", "type", "example")] * bool(relations)
+    rows += [
+        (_cell(relation.name), f"{relation.filled:,}", _cell(_type(relation)), _cell(relation.samples[0]))
+        for relation in relations[:_MOST_RELATIONS]
+    ]
+    widths = [max((cell_len(row[column]) for row in rows), default=0) for column in range(3)]
+    for name, filled, holds, example in rows:
+        cells = set_cell_size(name, widths[0]), filled.rjust(widths[1]), set_cell_size(holds, widths[2])
+        yield f"  {'  '.join(cells)}  {example}"
+    yield from _more(len(relations) - _MOST_RELATIONS)
+
+
+def _type(relation: Relation) -> str:
+    if relation.type == "link":
+        said = f"link to {' or '.join(relation.targets)}"
+    else:
+        said = "alias" if relation.role == "alias" else "year" if relation.is_year else relation.type
+    return ", ".join(filter(None, (said, relation.unit, "several" * relation.many)))
+
+
+def _more(count: int) -> Iterator[str]:
+    if count > 0:
+        yield f"and {count:,} more (--json lists them all)"
+
+
 def _cell(text: str) -> str:
-    text = printable(" ".join(text.split()))
+    text = printable(" ".join(text[: 10 * _CELL_WIDTH].split()))
     return text if cell_len(text) <= _CELL_WIDTH else set_cell_size(text, _CELL_WIDTH - 3) + "..."

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, cast
 
 import typer
 
-from krpds.cli.bots import BotOptions, with_bot_options
+from krpds.cli.bots import BotOptions
+from krpds.cli.options import with_options
 from krpds.cli.terminal import json_line
 from krpds.errors import KrpdsError
 from krpds.messages import READ_AHEAD
@@ -22,7 +23,7 @@ MAX_LINE_BYTES = 16 * 2**20
 _CHUNK_BYTES = 2**20
 
 
-@with_bot_options
+@with_options
 def reply(options: BotOptions) -> None:
     """Read {"messages": [...]} lines on standard input, and write a reply for each."""
     bot = options.make_bot()
@@ -30,7 +31,7 @@ def reply(options: BotOptions) -> None:
     _answer_lines(lines, lambda request: bot.reply(_field(request, "messages")).to_dict())
 
 
-@with_bot_options
+@with_options
 def verify(options: BotOptions) -> None:
     """Read {"messages": [...], "draft": "..."} lines, and write {"ok", "text", "repairs"} for each."""
     bot = options.make_bot()

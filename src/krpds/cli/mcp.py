@@ -2,11 +2,12 @@
 
 from importlib.util import find_spec
 
-from krpds.cli.bots import BotOptions, with_bot_options
+from krpds.cli.bots import BotOptions
+from krpds.cli.options import with_options
 from krpds.errors import KrpdsError
 
 
-@with_bot_options
+@with_options
 def mcp(options: BotOptions) -> None:
     """Serve the Model Context Protocol on standard input and output: ask, look up an entity, verify."""
     if find_spec("mcp") is None:

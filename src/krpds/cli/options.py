@@ -1,10 +1,13 @@
 """The options that choose and read a graph, shared by the commands."""
 
+import functools
+import inspect
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -26,7 +29,7 @@ GraphOption = Annotated[
         "--graph",
         "-g",
         metavar="FILE",
-        help="A CSV, TSV, Excel, JSON, JSON Lines or RDF file. Repeat it to join files.",
+        help="A table, workbook, database or graph file, or a folder of them. Repeat it to join files.",
         show_default="the sample graph",
         readable=False,  # the reader says what is wrong, in one line
         rich_help_panel=_PANEL,
@@ -51,16 +54,63 @@ EncodingOption = Annotated[
         "--encoding", metavar="NAME", help="The files' encoding, such as big5.", rich_help_panel=_PANEL
     ),
 ]
+SchemaOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--schema",
+        metavar="FILE",
+        help="Corrections to what is inferred, as `krpds graph schema` writes them.",
+        readable=False,
+        rich_help_panel=_PANEL,
+    ),
+]
+IncludeHiddenOption = Annotated[
+    bool,
+    typer.Option(
+        "--include-hidden", help="Read a workbook's hidden sheets, columns and rows.", rich_help_panel=_PANEL
+    ),
+]
 
 
-def load_graph(
-    paths: Sequence[Path] | None = None,
-    layout: Layout | None = None,
-    entity_column: str | None = None,
-    encoding: str | None = None,
-) -> Graph:
-    """Read the files, or the sample graph, and say on standard error what was assumed."""
-    graph = Graph.load(paths or SAMPLE_GRAPH, layout=layout, entity_column=entity_column, encoding=encoding)
-    for note in graph.notes:
-        print(printable(note), file=sys.stderr)
-    return graph
+@dataclass(frozen=True)
+class GraphOptions:
+    graph: GraphOption = None
+    layout: LayoutOption = None
+    entity_column: EntityColumnOption = None
+    encoding: EncodingOption = None
+    schema: SchemaOption = None
+    include_hidden: IncludeHiddenOption = False
+
+    @property
+    def files(self) -> list[Path]:
+        """All that a load reads."""
+        return [*(self.graph or [SAMPLE_GRAPH]), *([self.schema] if self.schema else [])]
+
+    def load_graph(self) -> Graph:
+        """Read the files, or the sample graph, and say on standard error what was assumed."""
+        graph = Graph.load(
+            self.graph or SAMPLE_GRAPH,
+            layout=self.layout,
+            entity_column=self.entity_column,
+            encoding=self.encoding,
+            schema=self.schema,
+            include_hidden=self.include_hidden,
+        )
+        for note in graph.notes:
+            print(printable(note), file=sys.stderr)
+        return graph
+
+
+def with_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Show typer the fields of the dataclass that is the command's first parameter, in its place."""
+    first, *own = inspect.signature(command).parameters.values()
+    shared = inspect.signature(first.annotation).parameters
+    parameters = [*own, *(parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in shared.values())]
+
+    @functools.wraps(command)
+    def run(**values: Any) -> None:
+        command(first.annotation(**{name: values.pop(name) for name in shared}), **values)
+
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run

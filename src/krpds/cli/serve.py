@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from krpds.cli.bots import BotOptions, with_bot_options
-from krpds.cli.options import SAMPLE_GRAPH
+from krpds.cli.bots import BotOptions
+from krpds.cli.options import with_options
 from krpds.cli.terminal import printable
 from krpds.errors import KrpdsError
 from krpds.server.settings import KEY_VARIABLE, ServerSettings
@@ -24,7 +24,7 @@ _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://[^/\s*]+")
 _log = logging.getLogger("krpds.server")
 
 
-@with_bot_options
+@with_options
 def serve(
     options: BotOptions,
     host: Annotated[
@@ -80,7 +80,7 @@ def serve(
     )
     _start_logging()
     with listen(address) as listener:  # before the slow load, so that a port in use is reported at once
-        watcher = Watcher(options.graph or [SAMPLE_GRAPH], options.make_bot) if watch else None
+        watcher = Watcher(options.files, options.make_bot) if watch else None
         app = create_app(options.make_bot(), settings)
 
         def swap(bot: "Bot") -> None:

@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from krpds.cli.bots import BotOptions, with_bot_options
+from krpds.cli.bots import BotOptions
+from krpds.cli.options import with_options
 from krpds.cli.terminal import json_line, printable
 from krpds.errors import KrpdsError
 from krpds.messages import RECENT_TURNS
@@ -18,7 +19,7 @@ _MAX_PATHS = 6
 _MAX_NAME = 60
 
 
-@with_bot_options
+@with_options
 def ask(
     options: BotOptions,
     question: Annotated[str, typer.Argument(help="One question.", show_default=False)],
@@ -32,7 +33,7 @@ def ask(
         _show(reply)
 
 
-@with_bot_options
+@with_options
 def chat(options: BotOptions) -> None:
     """Talk to a graph. /reset forgets the conversation; /quit or Ctrl-D ends it."""
     bot = options.make_bot()

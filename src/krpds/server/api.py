@@ -50,6 +50,11 @@ def api_routes(service: Service) -> APIRouter:
 
         return await service.lookups.run(request, describe)
 
+    @router.get("/api/schema")
+    async def describe_schema(request: Request) -> dict[str, Any]:
+        """The kinds of record, each with its key, name and typed relations."""
+        return await service.lookups.run(request, lambda: service.served.bot.graph.schema())
+
     @router.get("/api/entities")
     async def search_entities(request: Request, q: Name = "", limit: Limit = 10) -> Entities:
         """Find entities by a name or an alias, whole, partial or slightly misspelt."""

@@ -43,7 +43,8 @@ class Report:
 
 
 def describe(graph: Graph) -> Report:
-    relations = [_summary(graph, relation) for relation in graph.relations]
+    links = {relation.name for relation in graph.store.stretches if relation.type == "link"}
+    relations = [_summary(graph, relation, relation in links) for relation in graph.relations]
     relations.sort(key=lambda relation: -relation.facts)
     warnings = [
         *_first("shared name", graph.warnings),
@@ -53,15 +54,14 @@ def describe(graph: Graph) -> Report:
     return Report(len(graph), len(graph.entities), relations, list(graph.notes), warnings)
 
 
-def _summary(graph: Graph, relation: str) -> RelationSummary:
+def _summary(graph: Graph, relation: str, linked: bool) -> RelationSummary:
     triples = graph.relations[relation]
     if relation in graph.alias_relations:
         holds = "aliases"
     elif relation in graph.passage_relations:
         holds = "passages"
     else:
-        linked = sum(triple.tail in graph.entities for triple in triples)
-        holds = "entities" if 2 * linked >= len(triples) else "values"
+        holds = "entities" if linked else "values"
     return RelationSummary(relation, len(triples), holds, triples[0].tail[:200])
 
 
@@ -114,17 +114,15 @@ def _near_pairs(names: Iterable[str]) -> Iterator[tuple[str, str, str]]:
 
 def _conflicts(graph: Graph) -> Iterator[str]:
     """Values from different rows, where the relation mostly has one value or each file gives one."""
-    heads: dict[str, int] = {}
-    several: dict[str, list[Sequence[Triple]]] = {}
-    for edges in graph.entities.values():
-        for relation, triples in edges.items():
-            heads[relation] = heads.get(relation, 0) + 1
-            if len(triples) > 1:
-                several.setdefault(relation, []).append(triples)
-    for relation, groups in several.items():
-        if relation in graph.alias_relations or relation in graph.passage_relations:
+    several = {relation.name for relation in graph.store.stretches if relation.many}
+    for relation in filter((several - graph.alias_relations).__contains__, graph.relations):
+        if relation in graph.passage_relations:
             continue
-        mostly_single = 2 * len(groups) <= heads[relation] + 1
+        by_head: dict[str, list[Triple]] = {}
+        for triple in graph.relations[relation]:
+            by_head.setdefault(triple.head, []).append(triple)
+        groups = [triples for triples in by_head.values() if len(triples) > 1]
+        mostly_single = 2 * len(groups) <= len(by_head) + 1
         for triples in groups:
             if len({triple.source for triple in triples}) < len(triples):
                 continue  # a list in one record

@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
-from krpds.cli.options import EncodingOption, EntityColumnOption, GraphOption, LayoutOption, load_graph
+from krpds.cli.options import (
+    EncodingOption,
+    EntityColumnOption,
+    GraphOption,
+    GraphOptions,
+    IncludeHiddenOption,
+    LayoutOption,
+    SchemaOption,
+)
 from krpds.cli.terminal import json_line, printable
 from krpds.errors import KrpdsError
 from krpds.reply import Style
@@ -29,6 +37,9 @@ class Benchmark(StrEnum):
     VERIFIER = "verifier"
     QUESTIONS = "questions"
     CROSSWOZ = "crosswoz"
+    CROSSWOZ_SEARCH = "crosswoz-search"
+    WIKISQL = "wikisql"
+    SPIDER = "spider"
     OPENDIALKG = "opendialkg"
     TRANSD = "transd"
 
@@ -51,6 +62,9 @@ _TAKES = {
     Benchmark.VERIFIER: _Takes(("test", "dev", "train"), ("--model",)),
     Benchmark.QUESTIONS: _Takes(("test", "dev"), (*_TALKING, "--questions")),
     Benchmark.CROSSWOZ: _Takes(("val",), _TALKING),
+    Benchmark.CROSSWOZ_SEARCH: _Takes(("val",), _TALKING),
+    Benchmark.WIKISQL: _Takes(("dev", "train"), _TALKING),
+    Benchmark.SPIDER: _Takes(("dev", "train"), _TALKING),
     Benchmark.OPENDIALKG: _Takes(("test", "valid"), _TALKING),
     Benchmark.TRANSD: _Takes(("test", "valid"), ("--corpus", "--epochs")),
 }
@@ -62,7 +76,7 @@ def evaluate(
     ] = None,
     split: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="Such as dev.", show_default="test; dev for film and music"),
+        typer.Option(metavar="NAME", help="Such as dev.", show_default="test, where there is one"),
     ] = None,
     style: Annotated[
         Style | None, typer.Option(help="How to talk.", show_default="companion for travel, else assistant")
@@ -103,10 +117,17 @@ def evaluate(
     layout: LayoutOption = None,
     entity_column: EntityColumnOption = None,
     encoding: EncodingOption = None,
+    schema: SchemaOption = None,
+    include_hidden: IncludeHiddenOption = False,
 ) -> None:
     """Measure a model on a benchmark or on your own questions."""
     benchmark = benchmark or (Benchmark.QUESTIONS if questions else Benchmark.TRAVEL)
-    reading = {"--layout": layout, "--entity-column": entity_column, "--encoding": encoding}
+    reading: dict[str, object] = {
+        "--layout": layout,
+        "--entity-column": entity_column,
+        "--encoding": encoding,
+    }
+    reading |= {"--schema": schema, "--include-hidden": include_hidden}
     if graph and not questions:
         raise KrpdsError("a benchmark has its own graph; to measure yours, add --questions FILE")
     if any(reading.values()) and not graph:
@@ -127,7 +148,11 @@ def evaluate(
     _protect_inputs(report, inputs, "report")
     if report and (report.is_dir() or (records and report.resolve() == records.resolve())):
         raise KrpdsError(f"{report}: the report needs a file of its own")
-    own_graph = load_graph(graph, layout, entity_column, encoding) if graph else None
+    own_graph = (
+        GraphOptions(graph, layout, entity_column, encoding, schema, include_hidden).load_graph()
+        if graph
+        else None
+    )
 
     from krpds.research.commands.benchmarks import RUNNERS, Run, run_paper
 

@@ -6,7 +6,15 @@ from typing import Annotated
 import typer
 
 from krpds.cli.bots import ModelOption
-from krpds.cli.options import EncodingOption, EntityColumnOption, GraphOption, LayoutOption, load_graph
+from krpds.cli.options import (
+    EncodingOption,
+    EntityColumnOption,
+    GraphOption,
+    GraphOptions,
+    IncludeHiddenOption,
+    LayoutOption,
+    SchemaOption,
+)
 from krpds.cli.terminal import printable
 from krpds.errors import KrpdsError
 from krpds.research.commands.data import DataOption, data_folder
@@ -56,6 +64,8 @@ def train(
     layout: LayoutOption = None,
     entity_column: EntityColumnOption = None,
     encoding: EncodingOption = None,
+    schema: SchemaOption = None,
+    include_hidden: IncludeHiddenOption = False,
 ) -> None:
     """Rebuild the shipped model or, with -g and --dialogues, fine-tune it. Run again to resume."""
     published = preset != Preset.DEFAULT
@@ -86,7 +96,7 @@ def train(
     else:
         from krpds.research.corpora.own import read_conversations
 
-        loaded = load_graph(graph, layout, entity_column, encoding)
+        loaded = GraphOptions(graph, layout, entity_column, encoding, schema, include_hidden).load_graph()
         conversations = read_conversations(dialogues)[:limit]
         from krpds.research.training.finetune import FineTuning, fine_tune
 
