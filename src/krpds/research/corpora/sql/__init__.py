@@ -1,0 +1,1 @@
+"""Turn a corpus's SQL into the parser's frames."""
