@@ -1,4 +1,4 @@
-"""Triples, their names and passages, and the files that they are read from."""
+"""Records and their facts: the schema, its inference, the database and the index of names."""
 
 from krpds.store.graph import Graph
 from krpds.triple import Triple

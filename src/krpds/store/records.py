@@ -77,7 +77,7 @@ class Store:
         return map(self._record, self.database.paged(f"{_RECORDS} kind = ?", [self._kind_number(kind)]))
 
     def cells(self, record_id: int, relation: Relation) -> Sequence[Cell]:
-        sql = "SELECT text, number, date, target, source FROM facts WHERE record = ? AND relation = ? ORDER BY id"
+        sql = f"SELECT {', '.join(Cell._fields)} FROM facts WHERE record = ? AND relation = ? ORDER BY id"
         return list(map(Cell._make, self.database.rows(sql, [record_id, self.stretches[relation].number])))
 
     def column(self, relation: Relation) -> Iterator[tuple[str, str]]:
@@ -91,7 +91,7 @@ class Store:
         return self._holding(text)
 
     def containing(self, words: str) -> Mapping[Relation | str, int]:
-        """The relations of text, and the kinds by their records' names, that hold these words; with counts."""
+        """The relations of text, and the kinds by their records' names, that hold these words, counted."""
         return self._containing(words)
 
     def values_containing(self, relation: Relation | str, words: str, limit: int) -> list[str]:
@@ -110,7 +110,7 @@ class Store:
         return sql.records_of(self._kind_number(kind))
 
     def relation_of(self, relation: Relation) -> "Subquery":
-        """A new selectable of `record`, `text`, `key`, `number`, `date`, `target`, `source` and, in order, `id`."""
+        """A new selectable of a `Cell`'s fields, `record`, the text's `key`, and `id` for their order."""
         from krpds.store import sql
 
         return sql.relation_of(self.stretches[relation].number, self.stretches[relation].ids)

@@ -9,6 +9,7 @@ _TABLES = """
 CREATE TABLE texts (id INTEGER PRIMARY KEY, holder INTEGER, text TEXT, count INTEGER);
 CREATE VIRTUAL TABLE words USING fts5(terms, content='', columnsize=0, tokenize='ascii');
 """
+_ADD = "INSERT INTO texts SELECT NULL, ?, {0}, count(*) FROM {1} GROUP BY {0} ORDER BY min(id)"
 _MATCHING = "FROM words CROSS JOIN texts ON texts.id = words.rowid WHERE words MATCH ?"
 _MOST_TERMS = 50
 
@@ -41,11 +42,10 @@ class WordIndex:
                 return
             connection.executescript(_TABLES)
             connection.create_function("cut", 1, cut)
-            add = "INSERT INTO texts (holder, text, count) SELECT ?, {0}, count(*) FROM {1} GROUP BY {0} ORDER BY min(id)"
             facts = [(number, ids.start, ids.stop) for number, ids in self._relations.items()]
-            connection.executemany(add.format("text", "facts WHERE id >= ? AND id < ?"), facts)
+            connection.executemany(_ADD.format("text", "facts WHERE id >= ? AND id < ?"), facts)
             connection.executemany(
-                add.format("name", "records WHERE kind = ?"), [(-k, k) for k in self._kinds]
+                _ADD.format("name", "records WHERE kind = ?"), [(-k, k) for k in self._kinds]
             )
             connection.execute("INSERT INTO words (rowid, terms) SELECT id, cut(text) FROM texts")
             self._built = True

@@ -14,7 +14,8 @@ Edges = Mapping[str, Sequence[Triple]]  # by relation, in the order read
 
 _FEW = 256  # facts that are fetched together; a longer list is fetched as it is read
 _CACHED = 16_384
-_FACTS = "SELECT label, relation, text, facts.source FROM facts CROSS JOIN records ON records.id = record"
+_TRIPLE = "label, relation, text, facts.source"
+_JOINED = "facts CROSS JOIN records ON records.id = record"
 
 
 class Facts(Sequence[Triple]):
@@ -110,7 +111,7 @@ class TripleView:
         return {name: listed(ranges) for name, ranges in self._ranges.items()}
 
     def fetch(self, ids: Sequence[int]) -> list[Triple]:
-        sql = _FACTS.replace("FROM facts", "FROM json_each(?) AS wanted CROSS JOIN facts ON facts.id = value")
+        sql = f"SELECT {_TRIPLE} FROM json_each(?) CROSS JOIN {_JOINED} WHERE facts.id = value"
         return self._triples(sql, [str(list(ids))])
 
     def sample_values(self, relation: str, count: int) -> list[str]:
@@ -161,8 +162,8 @@ class TripleView:
         elif not (ending := self.incoming(tail).values()) or all(isinstance(group, list) for group in ending):
             found = [triple for group in ending for triple in group if triple.head == head]
         else:
-            sql = f"{_FACTS} WHERE record = (SELECT id FROM records WHERE label = ?) AND text = ?"
-            found = self._triples(f"{sql} AND {self._stated}", [head, tail])
+            own = f"record = (SELECT id FROM records WHERE label = ?) AND text = ? AND {self._stated}"
+            found = self._triples(f"SELECT {_TRIPLE} FROM {_JOINED} WHERE {own}", [head, tail])
         if len(found) > 1:
             order = list(self.incoming(tail))
             found.sort(key=lambda triple: order.index(triple.relation))
@@ -170,8 +171,9 @@ class TripleView:
 
     def _edges(self, where: str, values: list[object]) -> Edges:
         where = f"{where} AND {self._stated}"
-        sql = f"{_FACTS.replace('facts.source', 'facts.source, place, facts.id')} WHERE {where} LIMIT {_FEW + 1}"
-        rows = self._rows(sql, values)
+        rows = self._rows(
+            f"SELECT {_TRIPLE}, place, facts.id FROM {_JOINED} WHERE {where} LIMIT {_FEW + 1}", values
+        )
         if len(rows) > _FEW:
             return self._many_edges(where, values)
         edges: dict[str, list[Triple]] = {}
@@ -181,7 +183,7 @@ class TripleView:
         return edges
 
     def _many_edges(self, where: str, values: list[object]) -> Edges:
-        sql = f"SELECT relation, count(*) FROM facts WHERE {where} GROUP BY relation ORDER BY min(place), relation"
+        sql = f"SELECT relation, count(*) FROM facts WHERE {where} GROUP BY 1 ORDER BY min(place), 1"
         sizes: dict[str, dict[int, int]] = {}
         for number, size in self._rows(sql, values):
             sizes.setdefault(self._names[number], {})[number] = size

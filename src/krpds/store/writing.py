@@ -12,6 +12,8 @@ from krpds.store.schema import Kind, Relation, Schema
 from krpds.text.keys import key
 
 _SAMPLES = 40
+# The driver binds None far more slowly than a text or a number.
+_ADD_FACT = "INSERT INTO facts VALUES (NULL, {:d}, ?, ?, ?, nullif(?, ''), nullif(?, ''), nullif(?, 0), ?, ?)"
 
 
 def write_store(drafts: Sequence[Draft]) -> Store:
@@ -53,9 +55,8 @@ def _write_facts(connection: Connection, column: Column, relation: int) -> Count
     names = {entry.target.label: entry.target.name for entry in entries if entry.target}
     keys = {text: key(names.get(text, text)) for text in counts}
     linked = column.type == "link"
-    # The driver binds None far more slowly than a text or a number.
     connection.executemany(
-        f"INSERT INTO facts VALUES (NULL, {relation:d}, ?, ?, ?, nullif(?, ''), nullif(?, ''), nullif(?, 0), ?, ?)",
+        _ADD_FACT.format(relation),
         (
             (
                 e.node.id,

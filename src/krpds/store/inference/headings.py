@@ -44,7 +44,8 @@ ATTRIBUTES = frozenset(
     "address street city town state province region county country nationality location zip postal postcode "
     "phone telephone mobile fax email mail url link website status type category class colour color size "
     "gender sex note comment remark role job position department manager owner author by answer password "
-    "result score time hour detail area 地址 城市 电话 邮箱 状态 类型 类别 颜色 性别 备注 职位 部门 负责人".split()
+    "result score time hour detail area "
+    "地址 城市 电话 邮箱 状态 类型 类别 颜色 性别 备注 职位 部门 负责人".split()
 )
 SUPERIORS = frozenset("manager mgr parent boss supervisor report mentor head lead 上级 主管 父".split())
 _ALIASES = frozenset(

@@ -9,7 +9,8 @@ from krpds.readers.reading import quoted
 from krpds.store.inference.cells import apply_type
 from krpds.store.inference.draft import Column, Draft, Entry, Node
 from krpds.store.inference.headings import id_stem, means, words
-from krpds.store.inference.keys import counts_rows
+from krpds.store.inference.keys import counts_rows, is_event
+from krpds.store.inference.naming import give_up_names
 from krpds.text.keys import key
 
 Same = Mapping[Node, Node]  # a record that goes: the one that takes its facts
@@ -20,6 +21,10 @@ def join_by_name(drafts: Sequence[Draft]) -> None:
     if len(named) < 2:
         return
     indexes = {draft: _index(draft) for draft in named}
+    for draft in list(named):
+        if any(host is not draft and _refers_to(draft, host, indexes[host]) for host in named):
+            give_up_names(draft)
+            named.remove(draft)
     gone: dict[Node, Node] = {}
     hosts: list[Draft] = []
     for draft in sorted(named, key=lambda draft: (draft.of_triples, not draft.key, -len(draft.nodes))):
@@ -48,8 +53,19 @@ def _index(draft: Draft) -> dict[str, Node]:
     return {name: node for name, node in names if name and counts[name] == 1}
 
 
+def _refers_to(draft: Draft, host: Draft, names: Mapping[str, Node]) -> bool:
+    """Whether the rows are about the host's records, as visits are about patients, some of them twice."""
+    if len(draft.named_by) != 1 or draft.settings.name or is_event(host):
+        return False
+    column = draft.named_by[0]
+    if (column.unique and not is_event(draft)) or (draft.key and not means(_subject(draft), host.noun)):
+        return False
+    sample = column.sample()
+    return sum(key(text) in names for text in sample) > 0.8 * len(sample)
+
+
 def _are_one(draft: Draft, host: Draft, same: Same) -> bool:
-    if 2 * len(same) <= min(len(draft.nodes), len(host.nodes)):
+    if 2 * len(same) <= min(len(draft.nodes), len(host.nodes)) or is_event(draft) != is_event(host):
         return False
     if (draft.has_ids and host.has_ids) or (draft.declared_key and host.declared_key):
         return False
@@ -57,9 +73,9 @@ def _are_one(draft: Draft, host: Draft, same: Same) -> bool:
     if one and other and not means(one, other):  # planets and rooms
         return False
     for column in (*draft.shown, *host.shown):
-        if column.type == "link" and column.targets() & {draft, host} and not _is_identity(column, same):
-            if column.targets() != {column.entries[0].node.draft}:
-                return False
+        other_half = host if column.entries[0].node.draft is draft else draft
+        if column.type == "link" and other_half in column.targets() and not _is_identity(column, same):
+            return False
     for column in draft.shown:
         rival = host.columns.get(column.heading)
         if rival and not column.is_name and not (counts_rows(column) and id_stem(column.heading) == ()):

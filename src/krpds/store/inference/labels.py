@@ -112,7 +112,7 @@ def _qualifying_columns(draft: Draft) -> list[Column]:
     """Words and times tell more than codes, and codes more than figures."""
 
     def rank(column: Column) -> int:
-        if column.role == "key":
+        if column.role == "key" or (column.type != "link" and id_stem(column.heading) is not None):
             return 2
         if column.type == "link" or column.is_time:
             return 0

@@ -34,6 +34,15 @@ def choose_naming(draft: Draft, entity_column: str | None) -> None:
         _name_records(draft, replacing=bool(told))
 
 
+def give_up_names(draft: Draft) -> None:
+    """The names have proved to be those of another table's records."""
+    for column in draft.named_by:
+        column.role, column.is_name = "", False
+    for node in draft.nodes:
+        node.name = ""
+    draft.named_by, draft.has_names = _telling(draft, draft.shown), False
+
+
 def _name_records(draft: Draft, replacing: bool) -> None:
     for column in draft.named_by:
         keep_whole(column)
@@ -102,12 +111,10 @@ def _score(column: Column, draft: Draft, rivals: Sequence[Column]) -> float:
     )
     if sum(map(len, texts)) > _LONGEST_NAME * len(texts) or not _is_wordy(texts) or id_stem(column.heading):
         return 0
-    if (
-        (is_attribute(column.heading) or column.type == "passage")
-        and not caption
-        and (draft.key or not first)
-    ):
-        return float(first and variety == 1 and _is_plain_count(draft.key[0]) and not draft.declared_key)
+    if (is_attribute(column.heading) or column.type == "passage") and not caption:
+        keyed = [key for key in draft.key if not _is_plain_count(key) or draft.declared_key]
+        if not first or any(key not in draft.shown[draft.shown.index(column) :] for key in keyed):
+            return 0
     if variety < (0.55 if first else 0.8):
         return 0
     return 2 + variety + 0.3 * first + 0.2 * caption * (column.type == "text")

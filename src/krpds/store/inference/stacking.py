@@ -13,6 +13,7 @@ _MONTH = re.compile(
     r"(?i)jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|"
     r"nov(ember)?|dec(ember)?|(?:\d\d?|[一二三四五六七八九十]{1,2})月"
 )
+_UNNAMED = re.compile(r"(?i)(?:sheet|工作表|tabelle|feuil|hoja|data) ?\d*")
 _PIECE = re.compile(r"\d+[年月]?|[^\W\d_]+")
 
 
@@ -34,13 +35,20 @@ def stacks(tables: Sequence[Table]) -> list[Stack]:
     found = []
     for group in alike.values():
         if len(group) == 1 or _of_nodes(group[0]):
-            found.append(Stack(group[0].name, group, [""] * len(group)))
+            found.append(Stack(_name(group[0], tables), group, [""] * len(group)))
         elif _are_parts(group, tables):
             found.append(_stacked(group))
         else:
             found += [Stack(table.name, [table], [""]) for table in group]
     order = {id(table): place for place, table in enumerate(tables)}
     return sorted(found, key=lambda stack: order[id(stack.tables[0])])
+
+
+def _name(table: Table, tables: Sequence[Table]) -> str:
+    """A workbook's only sheet may never have been given a name."""
+    unnamed = table.name == table.origin.sheet and _UNNAMED.fullmatch(table.name)
+    alone = unnamed and sum(other.origin.path == table.origin.path for other in tables) == 1
+    return table.origin.path.stem if alone else table.name
 
 
 def _of_nodes(table: Table) -> bool:
@@ -99,7 +107,7 @@ def _stacked(group: list[Table]) -> Stack:
         heading = "month"
     else:
         heading, parts = "sheet" if one_file else "file", names if all(map(_is_serial, parts)) else parts
-    if shared.lower() in ("", "sheet", "q", "工作表"):
+    if len(shared) < 2 or _UNNAMED.fullmatch(shared):
         shared = first.origin.path.stem if one_file else first.name if not by_sheet else "records"
     if len(set(parts)) == 1:
         return Stack(first.name, group, parts)
