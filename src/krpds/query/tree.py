@@ -173,7 +173,14 @@ def _first_fault(error: ValidationError, given: object) -> str:
 
 def _place(steps: Sequence[int | str], part: Any) -> str | None:
     """Where a fault lies, as `where.0.op`; None if it was found by reading a part as another type."""
-    marks = {"any": "AnyOf", "all": "AllOf", "not": "Not", "some": "Some", "record": "Record", "kind": "Query"}
+    marks = {
+        "any": "AnyOf",
+        "all": "AllOf",
+        "not": "Not",
+        "some": "Some",
+        "record": "Record",
+        "kind": "Query",
+    }
     place: list[str] = []
     for count, step in enumerate(steps, 1):
         if isinstance(step, int) and isinstance(part, list | tuple):

@@ -1,0 +1,237 @@
+"""A query's filters as SQL. Nothing else turns a user's value into SQL, and here each is bound."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from datetime import date
+from typing import Any, NamedTuple
+
+from sqlalchemy import Executable, Select, and_, false, literal_column, or_, select, true
+
+from krpds.errors import KrpdsError
+from krpds.query.compiler_links import (
+    Column,
+    Edge,
+    Test,
+    check_figure,
+    edge_of,
+    figure_by_part,
+    leading_to,
+    present,
+    records_of,
+)
+from krpds.query.compiler_values import Scalar, as_number, as_text, value_test
+from krpds.query.routes import Route, Way, ends_in_records, kinds_at_end, route_of
+from krpds.query.tree import AllOf, AnyOf, Condition, Filter, Not, Query, Record, Some
+from krpds.store.records import Store
+from krpds.text.keys import key
+from krpds.values.hours import is_open
+
+_ZERO: Column = literal_column("0")
+_CLOCK = r"(?:[01]\d|2[0-4]):[0-5]\d"
+_MOMENT = re.compile(rf"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)(?: {_CLOCK})?|{_CLOCK}", re.ASCII)
+
+
+class Operands(NamedTuple):
+    """What a condition compares with: one value, or all that an inner query gave."""
+
+    values: Sequence[Scalar] = ()
+    unit: str = ""
+    records: Sequence[int] | Select[Any] | None = None
+
+
+class Doubt(NamedTuple):
+    """How to take a condition that the data does not settle. `not` turns it round."""
+
+    met: bool = False
+    if_empty: bool = False  # an empty cell settles nothing, as unreadable hours never do
+
+
+class Compiler:
+    """`execute` runs a statement, and `operands` an inner query."""
+
+    def __init__(
+        self,
+        store: Store,
+        today: date,
+        execute: Callable[[Executable], Sequence[Any]],
+        operands: Callable[[Query], Operands],
+    ) -> None:
+        self.store, self._today, self._execute, self._operands = store, today, execute, operands
+        self._hours: dict[Way, Sequence[Any]] = {}
+
+    def route(self, kinds: Sequence[str], path: Sequence[str]) -> Route:
+        return route_of(self.store.schema, kinds, path)
+
+    def all_of(self, filters: Iterable[Filter], kinds: Sequence[str], record: Column, doubt: Doubt) -> Test:
+        """Whether the record with this id, of one of these kinds, meets every filter."""
+        return and_(true(), *(self._test(part, kinds, record, doubt) for part in filters))
+
+    def figure_test(self, figure: Column, condition: Condition, route: Route) -> Test:
+        op = "=" if condition.op == "!=" else condition.op
+        if op == "empty":
+            return figure == 0 if condition.aggregate == "count" else figure.is_(None)
+        operands = self._given(condition)
+        if op in ("contains", "open") or operands.records is not None:
+            raise KrpdsError("a figure can only be compared with a number or a date")
+        relation = None if condition.aggregate == "count" else route[-1].relation
+        tests = [value_test(figure, op, value, operands.unit, relation) for value in operands.values]
+        return ~or_(*tests) if tests and condition.op == "!=" else or_(false(), *tests)
+
+    def _test(self, part: Filter, kinds: Sequence[str], record: Column, doubt: Doubt) -> Test:
+        match part:
+            case AllOf():
+                return self.all_of(part.all, kinds, record, doubt)
+            case AnyOf():
+                return or_(false(), *(self._test(option, kinds, record, doubt) for option in part.any))
+            case Not():
+                return ~self._test(part.negated, kinds, record, doubt._replace(met=not doubt.met))
+            case Some():
+                return self._some(part, kinds, record, doubt)
+        route = self.route(kinds, part.path)
+        if part.aggregate:
+            return self._by_figure(part, route, kinds, record, doubt)
+        if part.op == "empty":
+            return ~record.in_(self._filled(route)) if route else false()
+        if part.op == "open":
+            return self._open(part, route, record, doubt)
+        test = self._compared(part, route, kinds, record)
+        if doubt.met and doubt.if_empty:
+            other = self._given(part)
+            if not other.values and other.records is None:  # it is the other side's cell that is empty
+                return true()
+            test |= self._unsettled(route, record, typed=part.op != "contains")
+        return test
+
+    def _some(self, part: Some, kinds: Sequence[str], record: Column, doubt: Doubt) -> Test:
+        route = self.route(kinds, part.path)
+        if not route:
+            return self.all_of(part.some, kinds, record, doubt)
+        if not ends_in_records(route):
+            raise KrpdsError(f"'some' needs a path to records, and {part.path[-1]!r} is no link")
+        edge = edge_of(self.store, route[-1])
+        inner = self.all_of(part.some, route[-1].targets, edge.end, doubt)
+        test = record.in_(self._through(route, edge, edge.end.is_not(None), inner))
+        return test | self._unsettled(route, record) if doubt.met and doubt.if_empty else test
+
+    def _through(self, route: Route, last: Edge, *tests: Test) -> Select[Any]:
+        return leading_to(self.store, route[:-1], last.origins(*tests, *present(last)))
+
+    def _filled(self, route: Route, typed: bool = False) -> Select[Any]:
+        edge = edge_of(self.store, route[-1])
+        readable = (
+            [edge.value.is_not(None)] if typed and edge.way.type in ("number", "date", "yes-no") else []
+        )
+        return self._through(route, edge, *readable)
+
+    def _unsettled(self, route: Route, record: Column, typed: bool = False) -> Test:
+        """Whether a cell on the route is empty. That nothing links to a record is no empty cell."""
+        if not route:
+            return false()
+        test = ~record.in_(self._filled(route, typed))
+        inverses = [place for place, way in enumerate(route, 1) if way.inverse]
+        return test & record.in_(self._filled(route[: inverses[-1]])) if inverses else test
+
+    def _given(self, condition: Condition) -> Operands:
+        value = condition.value
+        if value is None:
+            raise KrpdsError(f"a condition with {condition.op!r} needs a value")
+        if isinstance(value, Record):
+            if not (found := self.store.labelled(value.record)):
+                raise KrpdsError(f"there is no record {value.record!r:.80}")
+            return Operands(records=[found.id])
+        if not isinstance(value, Query):
+            return Operands([value], condition.unit)
+        operands = self._operands(value)
+        if len(operands.values) > 1 and condition.op not in ("=", "!="):
+            raise KrpdsError(
+                f"{condition.op!r} compares with one value, and the inner query gives {len(operands.values)}"
+            )
+        return operands
+
+    def _compared(self, condition: Condition, route: Route, kinds: Sequence[str], record: Column) -> Test:
+        op, operands = "=" if condition.op == "!=" else condition.op, self._given(condition)
+        if not route:
+            named = self._named(op, operands, kinds, record)
+            return ~named if condition.op == "!=" else named
+        edge = edge_of(self.store, route[-1])
+        if ends_in_records(route):
+            test = self._named(op, operands, kinds_at_end(route, kinds), edge.end)
+            if operands.values and not edge.way.inverse:
+                test |= edge.end.is_(None) & self._worded(op, operands.values, edge.table.c)
+        else:
+            test = self._valued(op, operands, edge)
+        met = record.in_(self._through(route, edge, test))
+        return record.in_(self._filled(route, typed=True)) & ~met if condition.op == "!=" else met
+
+    def _named(self, op: str, operands: Operands, kinds: Sequence[str], record: Column) -> Test:
+        if op not in ("=", "contains") or (op == "contains" and operands.records is not None):
+            raise KrpdsError(f"records cannot be compared by {op!r}; give the path to a number or a date")
+        if operands.records is not None:
+            return record.in_(operands.records)
+        table = records_of(self.store, kinds)
+        found = select(table.c.id).where(self._worded(op, operands.values, table.c)).correlate(None)
+        labelled = (self.store.labelled(as_text(value)) for value in operands.values)
+        told_apart = [other.id for other in labelled if other and other.label != other.name]
+        return record.in_(found) | record.in_(told_apart) if told_apart else record.in_(found)
+
+    def _worded(self, op: str, values: Sequence[Scalar], columns: Any) -> Test:
+        texts = [as_text(value) for value in values]
+        if op == "=":
+            return columns.key == key(texts[0]) if len(texts) == 1 else columns.key.in_([*map(key, texts)])  # type: ignore[no-any-return]
+        if not all(map(key, texts)):
+            raise KrpdsError("'contains' needs words to look for")
+        column = columns.text if "text" in columns else columns.name
+        return or_(false(), *(self.store.holds_words(column, text) for text in texts))
+
+    def _valued(self, op: str, operands: Operands, edge: Edge) -> Test:
+        relation, values = edge.way.relation, operands.values
+        if operands.records is not None:
+            if op != "=":
+                raise KrpdsError(f"{relation.name!r} cannot be compared by {op!r} with records")
+            table = records_of(self.store, list(self.store.schema.kinds))
+            names = select(table.c.key).where(table.c.id.in_(operands.records)).correlate(None)
+            return edge.table.c.key.in_(names)
+        if op == "contains" or (values[1:] and relation.type in ("text", "passage")):
+            return self._worded(op, values, edge.table.c)
+        if values[1:] and relation.type == "date":
+            return edge.value.in_([*map(as_text, values)])
+        if values[1:]:
+            numbers = [as_number(value, operands.unit, op, relation) for value in values]
+            return edge.value.is_not(None) & edge.value.in_([n for n in numbers if n is not None])
+        keys = edge.table.c.key
+        return or_(
+            false(), *(value_test(edge.value, op, one, operands.unit, relation, keys) for one in values)
+        )
+
+    def _by_figure(
+        self, condition: Condition, route: Route, kinds: Sequence[str], record: Column, doubt: Doubt
+    ) -> Test:
+        if not route or not condition.aggregate:
+            raise KrpdsError("a figure in `where` needs a path; one on groups belongs in `having`")
+        check_figure(route, condition.aggregate)
+        table = records_of(self.store, kinds)
+        members = select(table.c.id.label("part"), table.c.id).subquery()
+        figures = figure_by_part(self.store, members, route, condition.aggregate)
+        met = self.figure_test(figures.c.figure, condition, route)
+        test = record.in_(select(figures.c.part).where(met).correlate(None))
+        lacking = ~record.in_(self._filled(route, typed=True))
+        if condition.aggregate == "count":
+            return test | (lacking & self.figure_test(_ZERO, condition, route))
+        return test | lacking if condition.op == "empty" or (doubt.met and doubt.if_empty) else test
+
+    def _open(self, condition: Condition, route: Route, record: Column, doubt: Doubt) -> Test:
+        moment = condition.value
+        if not route or route[-1].type not in ("text", "passage"):
+            raise KrpdsError("'open' needs a path to opening hours")
+        if not isinstance(moment, str) or not _MOMENT.fullmatch(moment):
+            raise KrpdsError(
+                f"'open' needs a moment such as 'Mon 17:00', 'Mon' or '17:00', not {moment!r:.40}"
+            )
+        edge = edge_of(self.store, route[-1])
+        text, sure = edge.table.c.text, not doubt.met
+        if edge.way not in self._hours:
+            self._hours[edge.way] = self._execute(select(text).distinct())
+        # In doubt it is "not surely closed", so that `not` finds those that are.
+        wanted = [hours for (hours,) in self._hours[edge.way] if is_open(hours, moment, self._today) is sure]
+        test = record.in_(self._through(route, edge, text.in_(wanted)))
+        return test if sure else ~test

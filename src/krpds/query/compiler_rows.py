@@ -1,0 +1,154 @@
+"""SQL for a query's rows: one for each record, or one for each group."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import BigInteger, FromClause, Select, Subquery, cast, func, select
+
+from krpds.errors import KrpdsError
+from krpds.query.compiler import Compiler, Doubt
+from krpds.query.compiler_links import (
+    Column,
+    check_figure,
+    crossed,
+    edge_of,
+    figure_by_part,
+    rank_by_part,
+    records_of,
+)
+from krpds.query.routes import Route, kinds_at_end
+from krpds.query.tree import Figure, Order, Query
+
+
+class Listing(NamedTuple):
+    """A statement that is not yet ordered or cut. Each row has a record's id, a part, and then the figures.
+
+    A group's record is its first member, and its part is the value that the members share.
+    """
+
+    rows: Select[Any]
+    record: Column
+    place: Column  # in stored order, among the groups of one first member
+    rank: Column | None
+
+
+def matching(compiler: Compiler, query: Query, doubt: Doubt | None = None) -> Select[Any]:
+    """The ids of the records that meet `where`."""
+    compiler.store.schema.follow(query.kind, ())
+    records = records_of(compiler.store, [query.kind])
+    test = compiler.all_of(query.where, [query.kind], records.c.id, doubt or Doubt())
+    return select(records.c.id).where(test).correlate(None)
+
+
+def computed(query: Query) -> list[Figure]:
+    """The figures that a row has: those selected, then those that are only ranked or compared."""
+    others = [*([query.order] if query.order else []), *query.having]
+    used = [Figure(aggregate=other.aggregate, path=other.path) for other in others if other.aggregate]
+    return list(dict.fromkeys([*query.figures, *used]))
+
+
+def record_listing(compiler: Compiler, query: Query, matched: Select[Any]) -> Listing:
+    record, order, kinds = matched.selected_columns[0], query.order, [query.kind]
+    if order is None:
+        return Listing(matched, record, record, None)
+    route = compiler.route(kinds, order.path)
+    if not order.aggregate and len(route) == 1 and not route[0].to_many and route[0].type != "link":
+        edge = edge_of(compiler.store, route[0])
+        ranked = matched.join(edge.table, edge.origin == record).where(edge.value.is_not(None))
+        return Listing(ranked, record, record, edge.value)
+    if order.aggregate and not route:
+        raise KrpdsError("ranking records by a figure needs a path, or a `group`")
+    members = matched.add_columns(record.label("part")).subquery()
+    ranks = _ranks(compiler, members, route, kinds, order)
+    rank = func.coalesce(ranks.c.figure, 0) if order.aggregate == "count" else ranks.c.figure
+    rows = matched.outerjoin(ranks, ranks.c.part == record).where(rank.is_not(None))
+    return Listing(rows.add_columns(record.label("part"), rank.label("figure")), record, record, rank)
+
+
+def _ranks(
+    compiler: Compiler, members: Subquery, route: Route, kinds: Sequence[str], order: Order
+) -> Subquery:
+    if order.aggregate is None:
+        return rank_by_part(compiler.store, members, route, kinds, order.descending)
+    check_figure(route, order.aggregate)
+    return figure_by_part(compiler.store, members, route, order.aggregate)
+
+
+class Groups:
+    """The groups of a query: by `group`, or by all that it selects if that is to be `distinct`."""
+
+    def __init__(self, compiler: Compiler, query: Query, matched: Select[Any]) -> None:
+        self._compiler, self._query, self._kinds = compiler, query, [query.kind]
+        self._path = query.paths[0] if query.group is None else query.group
+        self._route = compiler.route(self._kinds, self._path)
+        self._members, self._ends = self._paired(matched)
+        members = self._members
+        first, place = func.min(members.c.id).label("first"), func.min(members.c.place).label("place")
+        groups = select(members.c.part, first, place, func.count().label("size"))
+        self._groups = groups.group_by(members.c.part).subquery()
+        self._joined: FromClause = self._groups
+        self.placed = select(members.c.id).distinct() if self._route else None  # the records in any group
+
+    def listing(self) -> Listing:
+        query, groups = self._query, self._groups
+        figures = {(figure.aggregate, figure.path): self._figure(figure) for figure in computed(query)}
+        tests = []
+        for condition in query.having:
+            if condition.aggregate is None:
+                raise KrpdsError("a condition in `having` needs an `aggregate`")
+            route = self._compiler.route(self._kinds, condition.path)
+            figure = figures[condition.aggregate, condition.path]
+            tests.append(self._compiler.figure_test(figure, condition, route))
+        rank = None
+        if order := query.order:
+            rank = figures[order.aggregate, order.path] if order.aggregate else self._rank(order)
+            tests.append(rank.is_not(None))
+        labelled = [figure.label(f"figure_{place}") for place, figure in enumerate(figures.values())]
+        rows = select(groups.c.first, groups.c.part, *labelled).select_from(self._joined).where(*tests)
+        return Listing(rows, groups.c.first, groups.c.place, rank)
+
+    def _paired(self, matched: Select[Any]) -> tuple[Subquery, Subquery]:
+        """Each group's members; and, where it is a link's, the record that it stands for."""
+        store, record = self._compiler.store, matched.selected_columns[0]
+        records = matched.add_columns(record.label("part"), record.label("place")).subquery()
+        if not self._route:
+            return records, records
+        owners, edge = crossed(store, records, self._route[:-1]), edge_of(store, self._route[-1])
+        columns = (
+            edge.identity.label("part"),
+            owners.c.part.label("member"),
+            edge.end.label("target"),
+            edge.table.c.id,
+        )
+        joined = select(*columns).join_from(owners, edge.table, edge.origin == owners.c.id)
+        pairs = joined.where(edge.identity.is_not(None)).subquery().c
+        place = cast(pairs.member, BigInteger) * 2**32 + func.min(pairs.id)
+        members = select(pairs.part, pairs.member.label("id"), place.label("place"))
+        ends = select(pairs.part, pairs.target.label("id")).distinct()
+        return members.group_by(pairs.part, pairs.member).subquery(), ends.subquery()
+
+    def _from(self, path: tuple[str, ...], itself: bool) -> tuple[Subquery, Route, Sequence[str]]:
+        """A path through the group's link starts from the group's own record, and not from its members."""
+        route, size = self._compiler.route(self._kinds, path), len(self._path)
+        linked = bool(self._route) and self._route[-1].type == "link"
+        if linked and route[:size] == self._route and (itself or len(route) > size):
+            return self._ends, route[size:], kinds_at_end(self._route, self._kinds)
+        return self._members, route, self._kinds
+
+    def _figure(self, figure: Figure) -> Column:
+        members, route, _ = self._from(figure.path, itself=False)
+        check_figure(route, figure.aggregate)
+        if not route:
+            return self._groups.c.size
+        column = self._join(figure_by_part(self._compiler.store, members, route, figure.aggregate))
+        return func.coalesce(column, 0) if figure.aggregate == "count" else column
+
+    def _rank(self, order: Order) -> Column:
+        members, route, kinds = self._from(order.path or self._path, itself=True)
+        if route and route == self._route and route[-1].type != "link":
+            return self._groups.c.part
+        return self._join(rank_by_part(self._compiler.store, members, route, kinds, order.descending))
+
+    def _join(self, figures: Subquery) -> Column:
+        self._joined = self._joined.outerjoin(figures, figures.c.part == self._groups.c.part)
+        return figures.c.figure
