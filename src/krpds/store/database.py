@@ -44,7 +44,7 @@ class Database:
         self._connection = sqlite3.connect(":memory:", check_same_thread=False)
         self._connection.create_function("holds_words", 2, holds_words, deterministic=True)
         self._connection.executescript(
-            f"PRAGMA page_size = 2048; PRAGMA journal_mode = OFF; PRAGMA temp_store = MEMORY; {TABLES}"
+            f"PRAGMA page_size = 4096; PRAGMA journal_mode = OFF; PRAGMA temp_store = MEMORY; {TABLES}"
         )
 
     @contextmanager

@@ -1,19 +1,19 @@
 """Write the records that were worked out into the database, and describe them as a schema."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from operator import attrgetter
 from sqlite3 import Connection
 
 from krpds.store.database import INDEXES, Database
 from krpds.store.inference.corrections import value_synonyms
-from krpds.store.inference.draft import Column, Draft, unused
+from krpds.store.inference.draft import Column, Draft, Node, unused
 from krpds.store.records import Store, Stretch
 from krpds.store.schema import Kind, Relation, Schema
-from krpds.text.keys import key
+from krpds.text.keys import keys
 
 _SAMPLES = 40
-# The driver binds None far more slowly than a text or a number.
-_ADD_FACT = "INSERT INTO facts VALUES (NULL, {:d}, ?, ?, ?, nullif(?, ''), nullif(?, ''), nullif(?, 0), ?, ?)"
+_ROWS_AT_ONCE = 100  # in one statement, which takes half the time of a statement for each
 
 
 def write_store(drafts: Sequence[Draft]) -> Store:
@@ -22,8 +22,7 @@ def write_store(drafts: Sequence[Draft]) -> Store:
     start = 1
     with database.writing() as connection:
         for number, draft in enumerate((draft for draft in drafts if draft.nodes), 1):
-            rows = ((n.id, number, n.name, n.label, key(n.name), n.source) for n in draft.nodes)
-            connection.executemany("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?)", rows)
+            _write_records(connection, draft.nodes, number)
             relations: dict[Column, Relation] = {}
             names: set[str] = set()
             for column in draft.shown:
@@ -47,31 +46,44 @@ def write_store(drafts: Sequence[Draft]) -> Store:
     return Store(database, Schema(kinds), stretches)
 
 
+def _insert(connection: Connection, table: str, fields: Mapping[str, Sequence[object]]) -> None:
+    size, width = len(fields["key"]), len(fields)
+    values: list[object] = [None] * (size * width)
+    for place, field in enumerate(fields.values()):
+        values[place::width] = field
+    head, row = f"INSERT INTO {table} ({', '.join(fields)}) VALUES ", f"({', '.join('?' * width)})"
+    grouped = (size - size % _ROWS_AT_ONCE) * width
+    for rows, start, stop in ((_ROWS_AT_ONCE, 0, grouped), (1, grouped, len(values))):
+        if start < stop:
+            batches = (values[first : first + rows * width] for first in range(start, stop, rows * width))
+            connection.executemany(head + ", ".join([row] * rows), batches)
+
+
+def _write_records(connection: Connection, nodes: Sequence[Node], kind: int) -> None:
+    fields = {name: list(map(attrgetter(name), nodes)) for name in ("id", "name", "label", "source")}
+    _insert(connection, "records", {**fields, "key": keys(fields["name"]), "kind": [kind] * len(nodes)})
+
+
 def _write_facts(connection: Connection, column: Column, relation: int) -> Counter[str]:
     """A link shows its target's label, and is found by its target's name."""
     entries = column.entries
     texts = [entry.target.label if entry.target else entry.text for entry in entries]
-    counts = Counter(texts)
-    names = {entry.target.label: entry.target.name for entry in entries if entry.target}
-    keys = {text: key(names.get(text, text)) for text in counts}
-    linked = column.type == "link"
-    connection.executemany(
-        _ADD_FACT.format(relation),
-        (
-            (
-                e.node.id,
-                text,
-                keys[text],
-                "" if linked or e.number is None else e.number,
-                "" if linked else e.date or "",
-                e.target.id if linked and e.target else 0,
-                e.source,
-                e.place,
-            )
-            for e, text in zip(entries, texts, strict=True)
-        ),
-    )
-    return counts
+    fields: dict[str, Sequence[object]] = {
+        "relation": [relation] * len(entries),
+        "record": [entry.node.id for entry in entries],
+        "text": texts,
+        "key": keys([entry.target.name if entry.target else entry.text for entry in entries]),
+        "source": [entry.source for entry in entries],
+        "place": [entry.place for entry in entries],
+    }
+    if column.type == "link":
+        fields["target"] = [entry.target.id if entry.target else None for entry in entries]
+    elif column.type not in ("text", "passage"):
+        fields["number"] = [entry.number for entry in entries]
+        if column.type == "date" or column.is_time:
+            fields["date"] = [entry.date for entry in entries]
+    _insert(connection, "facts", fields)
+    return Counter(texts)
 
 
 def _describe(draft: Draft, column: Column, name: str, texts: Counter[str]) -> Relation:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 _HAN = re.compile(f"[{HAN}]")
 _SIMPLIFY = OpenCC("t2s")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_ASCII_DROPPED = bytes(code for code in range(1, 128) if not chr(code).isalnum())
 _SIGN = re.compile("[.．+#]")
 _MEANINGFUL_SIGN = re.compile(r"(?<=\d)[.．](?=\d)|(?<=[A-Za-z+])[+#]")  # 1.5, C++, C#
 
@@ -57,6 +59,16 @@ def key(text: str) -> str:
     if not text.isalnum() and _SIGN.search(text) and _MEANINGFUL_SIGN.search(text):
         return fold(text).key
     return text.translate(_FOLDS)
+
+
+def keys(texts: Sequence[str]) -> list[str]:
+    """The key of each text. Plain ASCII, which most large columns are, is folded all at once."""
+    whole = "\0".join(texts)
+    if whole.isascii() and not _SIGN.search(whole):
+        found = whole.encode().lower().translate(None, _ASCII_DROPPED).decode().split("\0")
+        if len(found) == len(texts):
+            return found
+    return list(map({text: key(text) for text in set(texts)}.__getitem__, texts))
 
 
 def relation_words(relation: str) -> str:

@@ -2,6 +2,7 @@
 
 from krpds.store.inference.draft import Column, Entry
 from krpds.store.inference.headings import is_alias_relation
+from krpds.values.cells import is_null
 from krpds.values.columns import ColumnType, type_column
 
 
@@ -12,10 +13,14 @@ def apply_type(column: Column) -> None:
         column.type = typed.type
         if is_alias_relation(column.settings.rename or column.heading):
             column.role = "alias"
-        if not column.whole:
+        plain = typed.type in ("text", "passage")
+        if column.whole:
+            if not plain:
+                _read_whole(column, typed)
+        elif plain and not typed.many:
+            column.entries = [entry for entry in column.entries if not is_null(entry.text)]
+        else:
             _split(column, typed)
-        elif typed.type not in ("text", "passage"):
-            _read_whole(column, typed)
     column.measure()
 
 

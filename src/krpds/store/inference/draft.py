@@ -148,6 +148,16 @@ def unused(name: str, taken: Iterable[str]) -> str:
     return next(free for free in numbered if free not in taken) if name in taken else name
 
 
+def once_each(entries: list[Entry]) -> list[Entry]:
+    """Without any value that its record has already."""
+    if len({entry.node for entry in entries}) == len(entries):
+        return entries
+    first: dict[tuple[Node, Node | str], Entry] = {}
+    for entry in entries:
+        first.setdefault((entry.node, entry.target or entry.text), entry)
+    return list(first.values())
+
+
 def combinations(nodes: Sequence[Node], columns: Sequence[Column]) -> int:
     """How many of the records these columns tell apart."""
     cells = [{e.node: e.target or e.text for e in column.entries} for column in columns]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 from krpds.readers.table import Cell, Ref, Row, Table
-from krpds.store.inference.draft import Column, Draft, Entry, Node, unused
+from krpds.store.inference.draft import Column, Draft, Entry, Node, once_each, unused
 from krpds.store.inference.stacking import stacks
 
 _ALIAS = "alias"
@@ -88,6 +88,7 @@ class Gathering:
             for entry in column.entries:
                 if entry.ref:
                     entry.target = self._by_id.get(entry.ref)
+            column.entries = once_each(column.entries)
             if 2 * sum(entry.target is not None for entry in column.entries) >= max(1, len(column.entries)):
                 column.type = "link"
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from krpds.readers.reading import quoted
-from krpds.store.inference.draft import Column, Draft, Entry, combinations
+from krpds.store.inference.draft import Column, Draft, Entry, combinations, once_each
 from krpds.store.inference.headings import id_stem
 from krpds.store.inference.keys import is_event
 
@@ -42,9 +42,8 @@ def _add_link(draft: Draft, start: Column, end: Column) -> str:
             links.setdefault(entry.target.draft, []).append(replace(ends[entry.node], node=entry.target))
     for owner, entries in links.items():
         name = draft.name if by_table or any(c.name == wanted for c in owner.shown) else wanted
-        entries = list({(e.node, e.target or e.text): e for e in reversed(entries)}.values())[::-1]
         synonyms = [*draft.settings.synonyms, *end.settings.synonyms, *[draft.name] * (name != draft.name)]
-        column = Column(name, name, entries, type="link", synonyms=synonyms)
+        column = Column(name, name, once_each(entries), type="link", synonyms=synonyms)
         column.measure()
         owner.add(column)
     return name

@@ -7,7 +7,7 @@ from krpds.store.inference.draft import Column, Draft, Node
 from krpds.store.inference.headings import means, stem_of
 from krpds.store.inference.id_links import is_rival, key_of, make_link, may_link
 from krpds.store.settings import SettingError
-from krpds.text.keys import key
+from krpds.text.keys import key, keys
 
 Index = Mapping[str, Sequence[Node]]  # by the key of the name
 
@@ -36,8 +36,8 @@ def link_names(drafts: Sequence[Draft]) -> None:
 
 def _index(draft: Draft) -> Index:
     index: dict[str, list[Node]] = {}
-    for node in draft.nodes:
-        index.setdefault(key(node.name), []).append(node)
+    for name, node in zip(keys([node.name for node in draft.nodes]), draft.nodes, strict=True):
+        index.setdefault(name, []).append(node)
     index.pop("", None)
     return index
 
@@ -59,9 +59,10 @@ def _evidence(draft: Draft, column: Column, target: Draft, index: Index) -> floa
 def _link(column: Column, index: Index) -> None:
     """A name that several records have stays a text."""
     nodes = {}
-    for text in {entry.text for entry in column.entries}:
-        found = index.get(key(text), ())
-        found = [node for node in found if node.name == text] or found
+    texts = list({entry.text for entry in column.entries})
+    for text, name in zip(texts, keys(texts), strict=True):
+        if len(found := index.get(name, ())) > 1:
+            found = [node for node in found if node.name == text]
         if len(found) == 1:
             nodes[text] = found[0]
     if nodes:
@@ -78,11 +79,11 @@ def _link_as_told(
     target = next(other for other in drafts if other.table == (column.reference or [column.settings.link])[0])
     while target.joined_to:
         target = target.joined_to
-    keys = [key_of(target, c) for c in target.columns.values() if c.role == "key" and c is not column]
+    ids = [key_of(target, c) for c in target.columns.values() if c.role == "key" and c is not column]
     sample, names = column.sample(), indexes.get(target, {})
-    hits = [sum(text.casefold() in found.nodes for text in sample) for found in keys]
+    hits = [sum(text.casefold() in found.nodes for text in sample) for found in ids]
     if max(hits, default=0) > sum(key(text) in names for text in sample):
-        make_link(draft, column, keys[hits.index(max(hits))])
+        make_link(draft, column, ids[hits.index(max(hits))])
     else:
         _link(column, names)
     if column.type != "link":

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
-from krpds.store.inference.draft import Column, Draft, Entry, Node
+from krpds.store.inference.draft import Column, Draft, Entry, Node, once_each
 from krpds.store.inference.gathering import Gathering
 from krpds.text.keys import key
 from krpds.triple import Triple
@@ -40,20 +40,20 @@ def add_triples(gathering: Gathering, triples: Iterable[Triple]) -> None:
     """One kind, named after the first file. A triple is one fact, so its value is never split or dropped."""
     draft = None
     nodes: dict[str, Node] = {}
-    entries: dict[str, dict[tuple[str, str], Entry]] = {}
+    entries: dict[str, list[Entry]] = {}
     for (head, relation, tail, source), place in zip(triples, gathering.places, strict=False):
         if draft is None:
             draft = gathering.new_draft(PurePath(source.partition(":")[0]).stem or "triples")
         if (node := nodes.get(head)) is None:
             node = nodes[head] = gathering.new_node(draft, source, head)
         if (known := entries.get(relation)) is None:
-            known = entries[relation] = {}
-        known.setdefault((head, tail), Entry(node, tail, source, place))
+            known = entries[relation] = []
+        known.append(Entry(node, tail, source, place))
     if draft is not None:
         draft.of_triples = True
         for relation, known in entries.items():
             draft.columns[relation] = Column(
-                relation, relation, list(known.values()), whole=True, of_triples=True
+                relation, relation, once_each(known), whole=True, of_triples=True
             )
 
 
