@@ -169,7 +169,7 @@ def meets(record, part):
     if "not" in part:
         return not meets(record, part["not"])
     if "any" in part or "all" in part:
-        return (any if "any" in part else all)(meets(record, inner) for inner in [*part.values()][0])
+        return (any if "any" in part else all)(meets(record, inner) for inner in next(iter(part.values())))
     values = ends([record], part["path"])
     if "some" in part:
         return any(all(meets(end, inner) for inner in part["some"]) for end in values)

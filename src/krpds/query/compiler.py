@@ -19,9 +19,9 @@ from krpds.query.compiler_links import (
     present,
     records_of,
 )
-from krpds.query.compiler_values import Scalar, as_number, as_text, value_test
+from krpds.query.compiler_values import Scalar, as_number, value_test
 from krpds.query.routes import Route, Way, ends_in_records, kinds_at_end, route_of
-from krpds.query.tree import AllOf, AnyOf, Condition, Filter, Not, Query, Record, Some
+from krpds.query.tree import AllOf, AnyOf, Condition, Filter, Not, Query, Record, Some, as_text
 from krpds.store.records import Store
 from krpds.text.keys import key
 from krpds.values.hours import is_open

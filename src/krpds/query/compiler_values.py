@@ -11,6 +11,7 @@ from sqlalchemy import and_, case, func
 
 from krpds.errors import KrpdsError
 from krpds.query.compiler_links import Column, Test
+from krpds.query.tree import as_text
 from krpds.store.schema import Relation
 from krpds.text.keys import key
 from krpds.values.measures import convert
@@ -28,10 +29,6 @@ _MONTH_ON = r"-(?:0[1-9]|1[0-2])(?:-(?:0[1-9]|[12]\d|3[01])(?:T\d\d:\d\d(?::\d\d
 _PERIOD = re.compile(rf"\d{{4}}(?:{_MONTH_ON})?|-{_MONTH_ON}", re.ASCII)
 _TRUTHS = {"yes": 1, "true": 1, "1": 1, "no": 0, "false": 0, "0": 0}
 _NOISE = 4  # steps of a float, which is as much as converting a unit adds
-
-
-def as_text(value: Scalar) -> str:
-    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
 
 
 def as_number(value: Scalar, unit: str, op: str, relation: Relation | None) -> float | None:

@@ -123,6 +123,35 @@ def conditions(filters: Iterable[Filter], start: tuple[str, ...] = ()) -> Iterat
                 yield from conditions(part.any if isinstance(part, AnyOf) else part.all, start)
 
 
+def options(part: Filter) -> list[Condition]:
+    """The conditions of a filter that is one equality, or a choice of them on one path; else none."""
+    parts = part.any if isinstance(part, AnyOf) else (part,)
+    equal = [p for p in parts if isinstance(p, Condition) and p.op == "=" and not p.aggregate]
+    alike = len(equal) == len(parts) and all(p.path == equal[0].path for p in equal)
+    return equal if alike and not any(isinstance(p.value, Query) for p in equal) else []
+
+
+def flattened(filters: Sequence[Filter]) -> list[Filter]:
+    return [one for part in filters for one in (flattened(part.all) if isinstance(part, AllOf) else [part])]
+
+
+def names_in(query: Query) -> list[str]:
+    """The names, if the query's records are chosen by name alone."""
+    where = flattened(query.where)
+    named = options(where[0]) if len(where) == 1 else []
+    return [name_of(condition) for condition in named if not condition.path]
+
+
+def name_of(condition: Condition) -> str:
+    """A condition's value as text."""
+    value = condition.value
+    return value.record if isinstance(value, Record) else as_text(value)
+
+
+def as_text(value: object) -> str:
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+
+
 def read_query(given: object) -> Query:
     """A query from JSON text or from the data that it parses to. One that is too large is refused."""
     if isinstance(given, Query):
@@ -183,9 +212,9 @@ def _place(steps: Sequence[int | str], part: Any) -> str | None:
     }
     place: list[str] = []
     for count, step in enumerate(steps, 1):
-        if isinstance(step, int) and isinstance(part, list | tuple):
-            part = part[step]
-        elif isinstance(part, dict) and step in part:
+        if (isinstance(step, int) and isinstance(part, list | tuple)) or (
+            isinstance(part, dict) and step in part
+        ):
             part = part[step]
         elif isinstance(part, dict) and (count < len(steps) or place[-1:] == ["value"]):
             meant = next((marks[name] for name in part if name in marks), None)

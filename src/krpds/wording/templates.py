@@ -19,7 +19,7 @@ def word_plan(plan: Plan, graph: Graph) -> Draft:
 def state_plainly(triples: Sequence[Triple], language: Language) -> str:
     """The sentences that state these stored facts."""
     facts = [Choice((Step(triple),)) for triple in triples]
-    return assemble(_answer(outline(facts), language)).text
+    return assemble(sentences_of(outline(facts), language)).text
 
 
 def _pieces(plan: Plan, graph: Graph) -> list[Piece]:
@@ -30,13 +30,13 @@ def _pieces(plan: Plan, graph: Graph) -> list[Piece]:
     if plan.act == "clarify":
         return replies.clarify(plan.choices, plan.language)
     if plan.act == "answer" and plan.facts:
-        return _answer(_marked(outline(plan.facts, graph), graph), plan.language)
+        return sentences_of(marked(outline(plan.facts, graph), graph), plan.language)
     if plan.act != "no_entity" and plan.subject:
         return replies.no_fact(plan.subject, graph, plan.language)
     return replies.no_entity(plan.choices, plan.language)
 
 
-def _marked(told: Outline, graph: Graph) -> Outline:
+def marked(told: Outline, graph: Graph) -> Outline:
     """Note where only some of an entity's values are told, lest one author be called "the author"."""
     for statement in told.statements:
         heads = [target.text for target in statement.targets] if statement.inverse else [statement.origin]
@@ -45,5 +45,5 @@ def _marked(told: Outline, graph: Graph) -> Outline:
     return told
 
 
-def _answer(told: Outline, language: Language) -> list[Piece]:
+def sentences_of(told: Outline, language: Language) -> list[Piece]:
     return chinese.answer(told) if language == "zh" else english.answer(told)

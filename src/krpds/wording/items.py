@@ -1,0 +1,166 @@
+"""A result's rows as items: each name with the values that were asked for, ranked or compared."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from krpds.plan import Choice
+from krpds.query.result import Column, Entry, Result, Row
+from krpds.query.routes import Route, route_of
+from krpds.query.tree import Condition, Query, conditions, flattened, name_of, options
+from krpds.query.walking import Reached
+from krpds.store.records import Record
+from krpds.store.words import cut, holds_words, terms
+from krpds.text.passages import sentences
+from krpds.wording.lookups import equals, is_own_name, turned
+from krpds.wording.phrases import Stored, joined, text_of, unstopped
+from krpds.wording.queries import QueryWords
+from krpds.wording.speech import Words
+
+MOST_VALUES = 5  # of one cell in a list
+_MOST_GROUNDS = 3
+_LONG = 120  # characters; of a longer text only a sentence is quoted as a ground
+_VERY_LONG = 400  # and of this, only the first sentence is listed, even if it was asked for
+
+
+class _Shown(NamedTuple):
+    heading: Words
+    values: Words
+
+
+def sentence_with(text: str, words: str) -> tuple[int, int]:
+    """The first sentence that has most of these words."""
+    wanted = terms(words)
+    return max(
+        sentences(text),
+        key=lambda span: sum(f" {term} " in f" {cut(text[slice(*span)])} " for term in wanted),
+    )
+
+
+class Items:
+    """With `few`, a record is given with every fact that makes it fit, and not only those that vary."""
+
+    def __init__(self, words: QueryWords, result: Result, few: bool = False) -> None:
+        self._words, self._result, self._query, self._few = words, result, result.query, few
+        single = [equal[0] for part in flattened(result.query.where) if len(equal := options(part)) == 1]
+        self._equalities = [condition for condition in single if condition.path]
+        self._grounds: dict[tuple[str, ...], list[Condition]] = {}
+        for condition in conditions(result.query.where):
+            telling = condition.op != "empty" and (few or condition not in single)
+            if condition.path and telling and not condition.aggregate:
+                self._grounds.setdefault(condition.path, []).append(condition)
+
+    def item(self, row: Row, asked: bool = True) -> Words:
+        """Without `asked`, the selected cells are left for a sentence of their own."""
+        (lead, *columns), (head, *entries) = self._result.columns, row.entries
+        shown = [
+            self._cell(column, entry)
+            for column, entry in zip(columns, entries, strict=True)
+            if (asked or not column.selected) and not is_own_name(column.route, entry.values, row)
+        ]
+        if row.record:
+            name: Words = [Stored(row.record.label, self._found_by(row.record))]
+            shown += self._grounds_of(row.record, {column.path for column in columns if not column.aggregate})
+        else:
+            name = self._cell(lead, head).values
+        words = self._words
+        parts = [
+            words.say("labelled", heading=[text_of(word).strip("“”") for word in heading], values=values)
+            if heading and (shown[1:] or self._few)
+            else values
+            for heading, values in shown
+        ]
+        return words.say("aside", thing=name, aside=joined(parts, words.word("semicolon"))) if parts else name
+
+    def _route(self, path: tuple[str, ...]) -> Route:
+        return route_of(self._words.schema, [self._query.kind], path)
+
+    def _found_by(self, record: Record) -> tuple[Choice, ...]:
+        """The facts that a name states by being listed under a condition of equality."""
+        found = []
+        for condition in () if self._few else self._equalities:
+            route = self._route(condition.path)
+            values = [
+                value for value in self._result.walker.along(record, route) if equals(value, condition, route)
+            ]
+            found += [Choice(turned(value.steps)) for value in values[:1]]
+        return tuple(found)
+
+    def _cell(self, column: Column, entry: Entry) -> _Shown:
+        words = self._words
+        shared = (
+            len(self._query.group or ())
+            if column is not self._result.columns[0] and not column.aggregate
+            else 0
+        )
+        heading = words.title(self._query.kind, column.route[shared:], column.aggregate)
+        if entry.is_empty:
+            return _Shown([], words.say("empty cell", heading=heading))
+        if entry.figure is not None:
+            return _Shown(heading, words.figure(entry.figure, column.route, column.aggregate))
+        sought = self._sought(column.path)
+        values = [
+            self.quoted(value, column.route, sought, _VERY_LONG) for value in entry.values[:MOST_VALUES]
+        ]
+        if more := len(entry.values) - len(values):
+            values.append(words.say("more values", more))
+        return _Shown(heading, words.listed(values))
+
+    def _sought(self, path: tuple[str, ...]) -> str:
+        found = self._grounds.get(path, ())
+        return " ".join(name_of(c) for c in found if c.op == "contains" and not isinstance(c.value, Query))
+
+    def _grounds_of(self, record: Record, shown: set[tuple[str, ...]]) -> list[_Shown]:
+        grounds = []
+        for path, found in self._grounds.items():
+            route = self._route(path)
+            if path in shown or any(way.inverse for way in route):
+                continue
+            values = self._result.walker.along(record, route)
+            if values[1:] or any(condition.op == "contains" for condition in found):
+                values = [
+                    value for value in values if any(meets(value, condition, route) for condition in found)
+                ]
+            if values and not (values[0].text in record.label and self._is_in_name(route)):
+                quoted = [self.quoted(value, route, self._sought(path)) for value in values[:_MOST_GROUNDS]]
+                grounds.append(_Shown(self._words.title(self._query.kind, route), self._words.listed(quoted)))
+        return grounds or (self._introduction(record) if self._few and not shown else [])
+
+    def _is_in_name(self, route: Route) -> bool:
+        return route[-1].relation.name in self._words.schema.kinds[self._query.kind].named_by
+
+    def _introduction(self, record: Record) -> list[_Shown]:
+        """With no condition to meet, a record is recommended by the opening of its passage."""
+        relations = self._words.schema.kinds[self._query.kind].relations
+        routes = (self._route((relation.name,)) for relation in relations if relation.type == "passage")
+        found = ((route, value) for route in routes for value in self._result.walker.along(record, route))
+        return [_Shown([], self.quoted(value, route)) for route, value in list(found)[:1]]
+
+    def quoted(self, value: Reached, route: Route, sought: str = "", longest: int = _LONG) -> Words:
+        if not route:
+            return [Stored(value.text)]
+        relation, words = route[-1].relation, self._words
+        long = relation.type != "link" and len(value.text) > longest
+        ground = relation.type == "passage" and longest == _LONG
+        piece = sentence_with(value.text, sought) if long or ground else None
+        choice = Choice(value.steps, piece=piece)
+        stored = Stored(choice.quote, (choice,))
+        if piece or relation.type == "passage":
+            return words.say("quoted", words=stored)
+        if relation.type == "yes-no" and value.text.isdigit():
+            return [stored, " = ", words.word("yes" if value.number else "no")]
+        return words.stored(unstopped(stored) if relation.type != "link" else stored, relation)
+
+
+def meets(value: Reached, condition: Condition, route: Route) -> bool:
+    """Of a cell's several values, whether this is one that a condition looks for."""
+    if isinstance(condition.value, Query) or condition.op not in ("=", "contains"):
+        return False
+    return (
+        equals(value, condition, route)
+        if condition.op == "="
+        else holds_words(value.text, name_of(condition))
+    )
+
+
+def listing(words: QueryWords, items: Items, rows: Sequence[Row], asked: bool = True) -> Words:
+    return words.listed([items.item(row, asked) for row in rows])

@@ -1,0 +1,83 @@
+"""A result that is a few stored facts, told as sentences: look-ups and chains."""
+
+from collections.abc import Sequence
+
+from krpds.plan import Choice, Step
+from krpds.query.compiler_values import as_number
+from krpds.query.result import Result, Row
+from krpds.query.routes import Route
+from krpds.query.tree import Condition, Record, name_of
+from krpds.query.walking import Reached
+from krpds.store import Graph
+from krpds.text.keys import key
+from krpds.wording.phrases import WHOLE_LIST, Stored, outline
+from krpds.wording.queries import QueryWords
+from krpds.wording.speech import Words
+from krpds.wording.templates import marked, sentences_of
+
+
+def equals(value: Reached, condition: Condition, route: Route) -> bool:
+    """Whether this is a value by which a record met a condition of equality."""
+    wanted = condition.value
+    if isinstance(wanted, Record):
+        return value.text == wanted.record
+    if value.number is not None and isinstance(wanted, str | int | float):
+        return value.number == as_number(wanted, condition.unit, "=", route[-1].relation)
+    return value.date == wanted or key(name_of(condition)) in (key(value.shown), key(value.text))
+
+
+def turned(steps: Sequence[Step]) -> tuple[Step, ...]:
+    """The same chain, walked from its other end."""
+    return tuple(Step(triple, not inverse) for triple, inverse in reversed(steps))
+
+
+def told(
+    words: QueryWords, graph: Graph, chains: Sequence[Sequence[Choice]], flags: Sequence[Reached]
+) -> list[Words]:
+    """Sentences for lists of facts. `flags` are those of the values that are known to mean yes or no."""
+    truths = {value.steps[-1].triple: bool(value.number) for value in flags if value.number is not None}
+    sentences = []
+    for start in range(0, len(chains), WHOLE_LIST):  # an outline would cut the rest
+        statements = marked(
+            outline([fact for facts in chains[start : start + WHOLE_LIST] for fact in facts]), graph
+        )
+        for statement in statements.statements:
+            if statement.single:
+                statement.truth = truths.get(statement.targets[0].choices[0].triple)
+        sentences.append(sentences_of(statements, words.language))
+    return sentences
+
+
+def selected(result: Result, row: Row) -> list[tuple[Route, Sequence[Reached]]]:
+    """The cells that were asked for, but for one that only repeats the record's name."""
+    return [
+        (column.route, entry.values)
+        for column, entry in zip(result.columns[1:], row.entries[1:], strict=True)
+        if column.selected and not is_own_name(column.route, entry.values, row)
+    ]
+
+
+def is_own_name(route: Route, values: Sequence[Reached], row: Row) -> bool:
+    return len(route) == len(values) == 1 and row.record is not None and values[0].shown == row.record.name
+
+
+def fits_sentences(result: Result, rows: Sequence[Row]) -> bool:
+    cells = (cell for row in rows for cell in selected(result, row))
+    return all(len(values) <= WHOLE_LIST or len(route) == 1 for route, values in cells)
+
+
+def row_sentences(
+    words: QueryWords, graph: Graph, result: Result, row: Row, lead: tuple[Step, ...] = ()
+) -> list[Words]:
+    """A record's selected cells, after the chain that led to it, and then which of them are empty."""
+    cells = selected(result, row)
+    chains = [[Choice(lead + value.steps) for value in values] for _, values in cells if values]
+    flags = [value for route, values in cells if route[-1].type == "yes-no" for value in values]
+    sentences = told(words, graph, chains or ([[Choice(lead)]] if lead else []), flags)
+    if row.record and (
+        empty := [words.title(result.query.kind, route) for route, values in cells if not values]
+    ):
+        sentences.append(
+            words.say("no cell", heading=words.listed(empty, "or"), subject=Stored(row.record.label))
+        )
+    return sentences

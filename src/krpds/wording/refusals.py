@@ -1,0 +1,133 @@
+"""Replies that give no answer, each with its true reason."""
+
+from collections.abc import Sequence
+
+from krpds.plan import Language
+from krpds.reply import Reply
+from krpds.store.schema import Kind, Relation, Schema
+from krpds.wording import phrases_replies as replies
+from krpds.wording.phrases import Stored, assemble
+from krpds.wording.speech import Speech, Words
+
+_LONGEST_QUOTE = 60
+
+
+def unusable(words: Sequence[str], language: Language, near: Relation | None = None) -> Reply:
+    """Words of the message that nothing in the data explains. A `near` relation is offered, never stated."""
+    speech = Speech(language)
+    quoted = speech.listed([_quoted(speech, text) for text in words[: replies.MOST_CHOICES]], "or")
+    return _unknown(speech, speech.say("unusable", words=quoted), _nearest(speech, near))
+
+
+def no_relation(
+    schema: Schema, kind: str, asked: str, language: Language, subject: str = "", near: Relation | None = None
+) -> Reply:
+    """A kind, or its record `subject`, has nothing of what was `asked` (which may be empty)."""
+    speech = Speech(language)
+    words = _quoted(speech, asked) if asked else speech.say("that")
+    own = [relation for relation in schema.kinds[kind].relations if not relation.role]
+    held = (
+        speech.say("relations", items=_some(speech, [speech.heading(relation) for relation in own]))
+        if own
+        else []
+    )
+    lacking = speech.say(
+        "no relation", words=words, subject=Stored(subject) if subject else _kinds(speech, schema, kind)
+    )
+    return _unknown(speech, lacking, _nearest(speech, near) or held)
+
+
+def no_value(
+    schema: Schema, relation: Relation, asked: str, language: Language, present: Sequence[str] | None = None
+) -> Reply:
+    """No record has this value or year. `present` are those that there are, by default the relation's."""
+    speech = Speech(language)
+    values = list(dict.fromkeys(relation.samples if present is None else present))
+    whole = present is not None or relation.distinct <= len(values)
+    if not (relation.is_year or relation.type == "date"):
+        kinds, heading = _kinds(speech, schema, relation.kind), speech.heading(relation)
+        lacking = speech.say("no value", kinds=kinds, heading=heading, value=_quoted(speech, asked))
+        listed = values and whole and relation.type != "passage"
+        return _unknown(speech, lacking, speech.say("present", items=_some(speech, values)) if listed else [])
+    if relation.is_year and not whole and relation.least is not None and relation.most is not None:
+        ends = f"{relation.least:.0f}", f"{relation.most:.0f}"
+        return _unknown(
+            speech, speech.say("no year", value=asked), speech.say("span", first=ends[0], last=ends[1])
+        )
+    return no_year(asked, values if whole and relation.is_year else [], language)
+
+
+def no_year(asked: str, years: Sequence[str], language: Language) -> Reply:
+    """A year that is absent, whether years are a column's values or stand in the headings."""
+    speech, years = Speech(language), sorted(set(years))
+    unbroken = (
+        all(map(str.isdecimal, years)) and len(years) > 2 and int(years[-1]) - int(years[0]) < len(years)
+    )
+    held: Words = []
+    if unbroken or len(years) > replies.MOST_RELATIONS + 4:
+        held = speech.say("range" if unbroken else "span", first=years[0], last=years[-1])
+    elif years:
+        held = speech.say("years", items=speech.listed([[year] for year in years]))
+    return _unknown(speech, speech.say("no year", value=speech.period(asked).removesuffix("年")), held)
+
+
+def empty_cell(labels: Sequence[str], relation: Relation, language: Language) -> Reply:
+    speech = Speech(language)
+    subject = speech.listed([[Stored(label)] for label in labels[: replies.MOST_CHOICES]], "or")
+    return _unknown(speech, speech.say("no cell", heading=speech.heading(relation), subject=subject))
+
+
+def unknown_name(name: str, near: Sequence[str], language: Language) -> Reply:
+    speech = Speech(language)
+    offered = speech.listed([[Stored(label)] for label in near[: replies.MOST_CHOICES]], "or")
+    asked = speech.say("did you mean", items=offered) if near else []
+    return _unknown(speech, speech.say("no name", words=_quoted(speech, name)), asked)
+
+
+def which_record(labels: Sequence[str], language: Language) -> Reply:
+    return Reply(assemble(replies.clarify(labels, language)).text, "clarify", choices=tuple(labels))
+
+
+def which_relation(relations: Sequence[Relation], language: Language) -> Reply:
+    """The choices are the relations' names as stored."""
+    headings = [Speech(language).heading(relation) for relation in relations]
+    names = [relation.name for relation in relations]
+    offered = headings if len(set(headings)) == len(headings) else names
+    if len(set(offered)) < len(offered):
+        offered = [f"{relation.name} ({relation.kind})" for relation in relations]
+    return Reply(assemble(replies.clarify(offered, language)).text, "clarify", choices=tuple(names))
+
+
+def end_of_list(language: Language) -> Reply:
+    speech = Speech(language)
+    return _unknown(speech, speech.say("end"))
+
+
+def unsupported(language: Language) -> Reply:
+    return Reply(replies.FIXED["unsupported"][language], "unknown")
+
+
+def _unknown(speech: Speech, *sentences: Words) -> Reply:
+    return Reply(speech.draft(sentences).text, "unknown")
+
+
+def _quoted(speech: Speech, text: str) -> Words:
+    text = " ".join(text.split())
+    return speech.say(
+        "quoted", words=text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"
+    )
+
+
+def _nearest(speech: Speech, near: Relation | None) -> Words:
+    return speech.say("nearest", heading=speech.heading(near)) if near else []
+
+
+def _kinds(speech: Speech, schema: Schema, name: str) -> str:
+    kind: Kind = schema.kinds[name]
+    return speech.kinds(kind, alone=len(schema.kinds) == 1)
+
+
+def _some(speech: Speech, texts: Sequence[str]) -> Words:
+    items: list[Words] = [[Stored(text)] for text in texts[: replies.MOST_RELATIONS]]
+    more = len(texts) - len(items)
+    return speech.listed([*items, speech.say("more values", more)] if more else items)

@@ -1,0 +1,173 @@
+"""A query's result in words."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from krpds.plan import Choice, Draft, Language
+from krpds.query.columns import shape_of
+from krpds.query.result import Column, Entry, Result
+from krpds.query.routes import route_of
+from krpds.query.tree import Condition, Query, flattened, name_of, names_in, options
+from krpds.reply import Fact, Kind
+from krpds.store import Graph
+from krpds.text.keys import key
+from krpds.wording.drafts import as_fact
+from krpds.wording.items import Items
+from krpds.wording.lists import FEW, Lists
+from krpds.wording.lookups import equals, fits_sentences, row_sentences, selected, told, turned
+from krpds.wording.phrases import Stored
+from krpds.wording.queries import QueryWords
+from krpds.wording.speech import Words
+from krpds.wording.verdicts import unsettled_sentences, verdict_sentences
+
+
+class Wording(NamedTuple):
+    draft: Draft
+    kind: Kind
+    said: int  # rows stated, so that the next page's offset is the query's plus this
+
+    @property
+    def text(self) -> str:
+        return self.draft.text
+
+    @property
+    def facts(self) -> tuple[Fact, ...]:
+        return tuple(map(as_fact, self.draft.quoted)) if self.kind == "answer" else ()
+
+
+def word_result(
+    query: Query, result: Result, graph: Graph, language: Language, *, few: bool = False
+) -> Wording:
+    """With `few`, as a recommendation: three records, each with the facts that make it fit."""
+    return _Teller(query, result, graph, language, few).wording()
+
+
+class _Teller:
+    def __init__(self, query: Query, result: Result, graph: Graph, language: Language, few: bool) -> None:
+        self._query, self._result, self._graph = query, result, graph
+        self._words = QueryWords(language, graph.store.schema, result)
+        self._shape = shape_of(query)
+        self._few = few and self._shape == "records" and query.test is None
+        self._lists = Lists(self._words, result, graph, self._few)
+        self._rows = self._lists.rows
+
+    def wording(self) -> Wording:
+        query, result, words = self._query, self._result, self._words
+        if refusal := self._refusal():
+            return Wording(words.draft(refusal), "unknown", 0)
+        if query.test and result.verdict is None:
+            sentences, quotes = unsettled_sentences(words, self._graph, result)
+            return Wording(
+                words.draft(sentences), "answer" if quotes else "unknown", result.size if quotes else 0
+            )
+        if query.test:
+            return Wording(words.draft(verdict_sentences(words, self._graph, result)), "answer", result.size)
+        opening = [] if result.verdict is None else words.say("affirm any" if result.verdict else "deny any")
+        unread = words.say("unreadable", result.unreadable) if result.unreadable else []
+        return Wording(words.draft([opening, *self._sentences(), unread]), "answer", len(self._rows))
+
+    def _refusal(self) -> list[Words]:
+        """A search may find nothing, but a record, a year or a cell that is asked for has to be there."""
+        query, result, words = self._query, self._result, self._words
+        if result.total and not result.size:
+            return [words.say("end")]
+        if not result.matched:
+            asks = query.test or (query.test is None and self._is_keyed() and self._shape != "figures")
+            return [words.found("no rows", query)] if asks else []
+        if query.test is not None or (result.has_values or (not result.total and query.having)):
+            return []
+        columns = [column for column in result.columns if column.selected and column.route]
+        if not result.total and (query.order or query.group):
+            ungrouped = query.group and result.lacking == result.matched
+            path = query.order.path if query.order and not ungrouped else query.group
+            headings = [words.title(query.kind, route_of(words.schema, [query.kind], path or ()))]
+        else:
+            headings = [words.title(query.kind, column.route) for column in columns]
+        records = result.records if 0 < result.total <= FEW else []
+        subject = words.listed([[Stored(record.label)] for record in records], "or")
+        return [
+            words.say(
+                "no cell", heading=words.listed(headings, "or"), subject=subject or words.subject(query)
+            )
+        ]
+
+    def _is_keyed(self) -> bool:
+        """Whether the conditions spell out a record, as a name and a year do."""
+        kind, parts = (
+            self._words.schema.kinds[self._query.kind],
+            list(map(options, flattened(self._query.where))),
+        )
+        own = {(), *((name,) for name in (*kind.named_by, *kind.key))}
+        asked = bool(self._query.select or names_in(self._query))
+        return asked and all(parts) and any(equal[0].path in own for equal in parts)
+
+    def _sentences(self) -> list[Words]:
+        query, result, words = self._query, self._result, self._words
+        counted = self._shape == "figures" and all(figure.aggregate == "count" for figure in query.figures)
+        if not result.matched and not counted:
+            return [words.found("there are none", query)]
+        if self._shape == "figures":
+            cells = zip(result.columns, self._rows[0].entries, strict=True)
+            return [sentence for column, entry in cells for sentence in self._figure(column, entry)]
+        if self._shape == "records" and result.total and (sentences := self._look_up()):
+            return sentences
+        return self._lists.sentences()
+
+    def _figure(self, column: Column, entry: Entry) -> list[Words]:
+        query, words = self._query, self._words
+        if not column.route and not (query.limit or query.order):
+            return [words.found("there are counted", query, int(entry.figure or 0))]
+        subject, plain = words.chosen(query, self._result.matched), words.title(query.kind, column.route)
+        if entry.figure is None:
+            return [words.say("no cell", heading=plain, subject=subject)]
+        value = words.figure(entry.figure, column.route, column.aggregate)
+        if entry.values:
+            value = Items(words, self._result).quoted(entry.values[0], column.route)
+            holders = [[Stored(held.steps[0].origin)] for held in entry.values]
+            value = (
+                words.say("aside", thing=value, aside=words.listed(holders)) if len(holders) <= FEW else value
+            )
+        heading = words.title(query.kind, column.route, column.aggregate)
+        lacking = words.say("lacking", entry.lacking, heading=plain) if entry.lacking else []
+        return [words.say("figure", heading=heading, subject=subject, value=value), lacking]
+
+    def _look_up(self) -> list[Words]:
+        """Sentences, where the records were named or are found by one fact; else nothing."""
+        query, result, rows, words = self._query, self._result, self._rows, self._words
+        parts = list(map(options, flattened(query.where)))
+        plain = not (self._few or query.order or query.limit or query.offset) and len(rows) == result.total
+        if not (plain and parts and all(parts) and fits_sentences(result, rows)):
+            return []
+        asked = bool(selected(result, rows[0]))
+        if asked and len(rows) <= FEW and all(self._is_spelt_by_names(equal) for equal in parts):
+            return [sentence for row in rows for sentence in row_sentences(words, self._graph, result, row)]
+        condition = parts[0][0]
+        if parts[1:] or parts[0][1:] or not condition.path or (asked and len(rows) > FEW):
+            return []
+        route = route_of(words.schema, [query.kind], condition.path)
+        if rows[1:] and not (len(route) == 1 and route[0].inverse):
+            return []
+        reached = (result.walker.along(record, route) for record in result.records)
+        found = [
+            next((value for value in values if equals(value, condition, route)), None) for values in reached
+        ]
+        leads = [turned(value.steps) for value in found if value]
+        if len(leads) < len(rows) or route[-1].type == "passage":
+            return []
+        if not asked:
+            flags = [value for value in found if value and route[-1].type == "yes-no"]
+            return told(words, self._graph, [list(map(Choice, leads))], flags)
+        chains = zip(rows, leads, strict=True)
+        return [
+            sentence
+            for row, lead in chains
+            for sentence in row_sentences(words, self._graph, result, row, lead)
+        ]
+
+    def _is_spelt_by_names(self, equal: Sequence[Condition]) -> bool:
+        """Whether the labels of the rows already show how a condition was read."""
+        named_by = self._words.schema.kinds[self._query.kind].named_by
+        path, names = equal[0].path, [key(name_of(condition)) for condition in equal]
+        labels = [key(record.label) for record in self._result.records]
+        shown = len(path) == 1 and path[0] in named_by
+        return not path or (shown and all(any(name in label for name in names) for label in labels))

@@ -1,0 +1,180 @@
+"""One language's words for the parts of a query: kinds, headings, amounts, dates and lists."""
+
+import re
+from collections.abc import Iterable, Sequence
+from string import Formatter
+
+from krpds.plan import Draft, Language
+from krpds.query.routes import Route
+from krpds.query.tree import Function
+from krpds.store.schema import Kind, Relation
+from krpds.text.keys import has_han, key
+from krpds.values.measures import MEASURES
+from krpds.wording.chinese import grammar as grammar_chinese
+from krpds.wording.chinese import phrasebook as chinese
+from krpds.wording.chinese.sentences import spaced
+from krpds.wording.english import grammar as grammar_english
+from krpds.wording.english import phrasebook as english
+from krpds.wording.english import words as lexicon
+from krpds.wording.english.frames import Noun, noun
+from krpds.wording.english.names import read_name
+from krpds.wording.english.sentences import with_unit
+from krpds.wording.phrases import Piece, Stored, assemble, closed, joined, text_of
+
+Words = list[Piece]
+
+_SIGNS = {"dollar": "$", "pound": "£", "euro": "€"}
+_CHINESE_UNITS = {m.unit: spelling for spelling, m in reversed(MEASURES.items()) if has_han(spelling)}
+_SPELT_OUT = lexicon.word_set(
+    "second minute hour day week month year mile yard acre hectare tonne litre knot watt byte cent rupee"
+)
+_MONTHS = "January February March April May June July August September October November December".split()
+_DAYS = dict(
+    zip("Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split(), "一二三四五六日", strict=True)
+)
+_NO_NOUNS = lexicon.word_set(
+    "code data db desc description entity export file id item key label name node raw record row sheet table "
+    "title triple 名称 名字 标题 编号 数据 工作表"
+)
+
+
+class Speech:
+    def __init__(self, language: Language) -> None:
+        self.language, self.chinese = language, language == "zh"
+        self._phrases = chinese.PHRASES if self.chinese else english.PHRASES
+
+    def say(self, phrase: str, n: int | None = None, **parts: Piece | Words) -> Words:
+        """A phrase with its gaps filled. `n` is a count, and chooses between its two forms."""
+        forms = self._phrases[phrase]
+        template = forms if isinstance(forms, str) else forms[n != 1]
+        if "condition" in parts and not parts["condition"]:
+            template = re.sub(r" \{condition\}|\{condition\}的", "", template)
+        words: Words = []
+        for text, gap, _, _ in Formatter().parse(template):
+            part = f"{n:,}" if gap == "n" else parts[gap] if gap else ""
+            words += [text, *(part if isinstance(part, list) else [part])]
+        return [word for word in words if text_of(word)]
+
+    def word(self, phrase: str) -> str:
+        return "".join(map(text_of, self.say(phrase)))
+
+    def listed(self, items: Sequence[Words], joint: str = "and") -> Words:
+        """Semicolons part the items if they have commas of their own."""
+        long = any(re.search("[，、；]|[,;] ", text_of(piece)) for item in items for piece in item)
+        separator = self.word("semicolon" if long else "comma")
+        if self.chinese:
+            return joined(items, separator, self.word("or") if joint == "or" else None)
+        return joined(items, separator, (";" if long and items[2:] else "") + self.word(joint))
+
+    def draft(self, sentences: Iterable[Words]) -> Draft:
+        stopped = (
+            closed(words if self.chinese else _capital(words), self.word("stop"))
+            for words in sentences
+            if words
+        )
+        pieces = joined(stopped, self.word("space"))
+        return assemble(spaced(_unindented(pieces)) if self.chinese else pieces)
+
+    def kinds(self, kind: Kind, n: int = 2, alone: bool = False) -> str:
+        """What records are called. The only kind is named after its file, which is often no noun."""
+        for name in (kind.name, *(kind.named_by if kind.has_names and not kind.named_by[1:] else ())):
+            words = [word for word in read_name(name).words if word.lower() != "name"] or ["name"]
+            dull = lexicon.singular(words[-1].lower().rstrip("0123456789")) in _NO_NOUNS - {"item"}
+            if has_han(name) and not dull and name.rstrip("0123456789") not in _NO_NOUNS:
+                if self.chinese:
+                    return re.sub("(?<=..)(?:名称|名字|列表|名单|信息|数据|表|名)$", "", name)
+            elif not dull and all(map(str.isalpha, words)) and len(words) <= 3:
+                named = noun(words)
+                if self.chinese or (alone and name == kind.name and not named.plural):
+                    continue
+                if named.one != named.many or named.plural:
+                    return named.one if n == 1 else named.many
+                return f"{named.one} record{'' if n == 1 else 's'}"
+        plain = "记录" if self.chinese else "record" if n == 1 else "records"
+        if alone or key(kind.name) in _NO_NOUNS:
+            return plain
+        return f" {kind.name} {plain}" if self.chinese else f"“{kind.name}” {plain}"
+
+    def heading(self, relation: Relation, many: bool = False) -> str:
+        """A relation as a noun; in quotation marks, if it is none."""
+        name, samples = relation.name, relation.samples[:1] or ("X",)
+        if self.chinese:
+            bare = grammar_chinese.name_and_unit(name)[0]
+            return bare if has_han(name) else grammar_english.readable(name).strip("“”")
+        frame = grammar_english.frame_of(name, ("X",) if relation.type in ("link", "yes-no") else samples)
+        if isinstance(frame, Noun):
+            return frame.many if many or frame.plural else frame.one
+        readable = grammar_english.readable(name)
+        return readable if getattr(frame, "counts", False) or readable[0] == "“" else f"“{readable}”"
+
+    def amount(self, number: float, unit: str = "", relation: Relation | None = None) -> Words:
+        """A figure, or a query's number, in its own unit or else its relation's."""
+        whole = float(number).is_integer() and abs(number) < 1e18
+        text = f"{int(number):,}" if whole else f"{number:,.15g}"
+        if relation and (relation.is_year or relation.role == "key") and not unit:
+            return [text.replace(",", "") + ("年" if self.chinese and relation.is_year else "")]
+        if unit == "clock" or (relation and relation.unit == "clock" and not unit):
+            return [text]
+        if not unit and relation and (headed := self.heading_unit(relation)):
+            return self.with_unit(text, headed)
+        *multiple, measure = (unit or (relation.unit if relation else "")).split() or [""]
+        scaled = " ".join([text, *multiple])
+        if self.chinese:
+            return [scaled.replace(" 万", "万").replace(" 亿", "亿") + _CHINESE_UNITS.get(measure, measure)]
+        if measure in _SIGNS:
+            return [f"{'-' if number < 0 else ''}{_SIGNS[measure]}{scaled.lstrip('-')}"]
+        if number != 1 and (measure in _SPELT_OUT or measure in ("foot", "inch")):
+            measure = lexicon.plural(measure)
+        return self.with_unit(scaled, measure.upper() if measure[:1] == "°" else measure)
+
+    def heading_unit(self, relation: Relation) -> str:
+        """The unit that a heading gives for its bare numbers, where `heading` leaves it out."""
+        if has_han(relation.name):
+            return grammar_chinese.name_and_unit(relation.name)[1]
+        return read_name(relation.name).unit
+
+    def with_unit(self, value: Piece, unit: str) -> Words:
+        if has_han(unit):
+            return [value, unit]
+        pieces = with_unit(value if isinstance(value, Stored) else Stored(value), unit)
+        return pieces if isinstance(value, Stored) else ["".join(map(text_of, pieces))]
+
+    def period(self, text: str) -> str:
+        found = re.fullmatch(r"(\d{4}|-)-(0[1-9]|1[0-2])(?:-(\d\d))?", text)
+        if not found or (found[1] != "-" and found[3]):
+            return text.replace("T", " ") if text[:1].isdigit() else text
+        year, month, day = found[1].strip("-"), int(found[2]), int(found[3] or 0)
+        if self.chinese:
+            return f"{year and year + '年'}{month}月{f'{day}日' if day else ''}"
+        return f"{day or ''} {_MONTHS[month - 1]} {year}".strip()
+
+    def moment(self, text: str) -> str:
+        day = next((name for name in _DAYS if text.startswith(name[:3])), "")
+        clock = text[4:] if day else text
+        if self.chinese:
+            return (day and f"周{_DAYS[day]}") + clock
+        return " ".join(filter(None, [day and f"on {day}", clock and f"at {clock}"]))
+
+    def extreme(self, route: Route, highest: bool, aggregate: Function | None = None) -> str:
+        way = route[-1] if route else None
+        if aggregate == "count":
+            return self.word("most" if highest else "fewest")
+        if way and (way.type == "date" or way.relation.is_year):
+            return self.word("latest" if highest else "earliest")
+        if aggregate or (way and way.type in ("number", "yes-no")):
+            return self.word("highest" if highest else "lowest")
+        return self.word("last" if highest else "first")
+
+
+def _capital(words: Words) -> Words:
+    first, *rest = words
+    return [first[:1].upper() + first[1:], *rest] if isinstance(first, str) else words
+
+
+def _unindented(words: Words) -> Words:
+    """A kind's name in the Latin script brings a space, which is needless after a mark."""
+    before = ["。", *map(text_of, words)]
+    return [
+        word.lstrip() if isinstance(word, str) and text[-1:] in "。，：；、（" else word
+        for text, word in zip(before, words, strict=False)
+    ]
