@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from krpds.store.database import Database, Row
-from krpds.store.schema import Kind, Relation, Schema
+from krpds.store.schema import Hop, Kind, Relation, Schema
 from krpds.store.search import WordIndex
 from krpds.text.keys import key
 
@@ -55,6 +55,7 @@ class Store:
             [number for number, name in self._kinds.items() if schema.kinds[name].has_names],
         )
         self._holding = lru_cache(maxsize=4096)(self._find_holders)
+        self._hops = lru_cache(maxsize=16_384)(self._find_hops)
         self._containing = lru_cache(maxsize=4096)(self._find_containing)
 
     def record(self, record_id: int) -> Record:
@@ -79,6 +80,10 @@ class Store:
     def cells(self, record_id: int, relation: Relation) -> Sequence[Cell]:
         sql = f"SELECT {', '.join(Cell._fields)} FROM facts WHERE record = ? AND relation = ? ORDER BY id"
         return list(map(Cell._make, self.database.rows(sql, [record_id, self.stretches[relation].number])))
+
+    def hops_of(self, record_id: int) -> set[Hop]:
+        """The relations that a record fills, and backwards the links that reach it."""
+        return set(self._hops(record_id))
 
     def column(self, relation: Relation) -> Iterator[tuple[str, str]]:
         """Every value of a relation, after its record's label."""
@@ -134,11 +139,19 @@ class Store:
 
     def _find_holders(self, text: str) -> tuple[Relation, ...]:
         record = self.labelled(text)
-        form, found = key(record.name if record else text), [0]
-        step = "SELECT min(relation) FROM facts WHERE key = ? AND relation > ?"  # however many facts have it
-        while form and (number := self.database.rows(step, [form, found[-1]])[0][0]):
-            found.append(number)
-        return tuple(self._relations[number] for number in found[1:])
+        form = key(record.name if record else text)
+        return self._relations_with("key", form) if form else ()
+
+    def _find_hops(self, record_id: int) -> tuple[Hop, ...]:
+        reaching = (Hop(relation, inverse=True) for relation in self._relations_with("target", record_id))
+        return (*map(Hop, self._relations_with("record", record_id)), *reaching)
+
+    def _relations_with(self, column: str, value: object) -> tuple[Relation, ...]:
+        """It leaps from one relation to the next in the index, however many facts each has."""
+        leap = f"(SELECT min(relation) FROM facts WHERE {column} = ?1 AND relation > n)"
+        found = f"WITH RECURSIVE found(n) AS (SELECT 0 UNION ALL SELECT {leap} FROM found WHERE n NOT NULL)"
+        rows = self.database.rows(f"{found} SELECT n FROM found WHERE n > 0", [value])
+        return tuple(self._relations[number] for (number,) in rows)
 
     def _find_containing(self, words: str) -> Mapping[Relation | str, int]:
         counts = self.word_index.counts(words)
