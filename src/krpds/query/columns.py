@@ -6,7 +6,7 @@ from typing import Literal
 from krpds.errors import KrpdsError
 from krpds.query.compiler_rows import computed
 from krpds.query.result import Column, Number
-from krpds.query.routes import route_of
+from krpds.query.trails import trail_of
 from krpds.query.tree import Figure, Query
 from krpds.store.schema import Schema
 
@@ -47,9 +47,9 @@ def columns_of(query: Query, schema: Schema) -> tuple[Column, ...]:
     selected = query.select or [lead]
     columns = tuple(_column(part, query.kind, schema, part in selected) for part in dict.fromkeys(wanted))
     if query.group:
-        group = columns[0].route
+        group = columns[0].trail
         for column in columns:
-            if not column.aggregate and column.route[: len(group)] != group:
+            if not column.aggregate and column.trail[: len(group)] != group:
                 raise KrpdsError(
                     f"{column.name!r} does not go through the group, so a group has no one value"
                 )
@@ -65,7 +65,7 @@ def _column(part: tuple[str, ...] | Figure, kind: str, schema: Schema, selected:
     name = ".".join(path)
     if aggregate:
         name = f"{aggregate}({name})" if name else aggregate
-    return Column(name or kind, path, route_of(schema, [kind], path), aggregate, selected)
+    return Column(name or kind, path, trail_of(schema, [kind], path), aggregate, selected)
 
 
 def tidy(figure: object, column: Column) -> Number | str | None:
@@ -75,7 +75,7 @@ def tidy(figure: object, column: Column) -> Number | str | None:
     number = float(figure)  # type: ignore[arg-type]
     if not math.isfinite(number):
         raise KrpdsError(f"{column.name} is too large to work out")
-    rounded = round(number, column.route[-1].relation.decimals) if column.aggregate == "sum" else math.nan
+    rounded = round(number, column.trail[-1].relation.decimals) if column.aggregate == "sum" else math.nan
     if math.isclose(rounded, number, rel_tol=1e-10):  # converted units may have more decimals than any cell
         number = rounded
     elif not number.is_integer():

@@ -20,7 +20,7 @@ from krpds.query.compiler_links import (
     records_of,
 )
 from krpds.query.compiler_values import Scalar, as_number, value_test
-from krpds.query.routes import Route, Way, ends_in_records, kinds_at_end, route_of
+from krpds.query.trails import Trail, Way, ends_in_records, kinds_at_end, trail_of
 from krpds.query.tree import AllOf, AnyOf, Condition, Filter, Not, Query, Record, Some, as_text
 from krpds.store.records import Store
 from krpds.text.keys import key
@@ -59,21 +59,21 @@ class Compiler:
         self.store, self._today, self._execute, self._operands = store, today, execute, operands
         self._hours: dict[Way, Sequence[Any]] = {}
 
-    def route(self, kinds: Sequence[str], path: Sequence[str]) -> Route:
-        return route_of(self.store.schema, kinds, path)
+    def trail(self, kinds: Sequence[str], path: Sequence[str]) -> Trail:
+        return trail_of(self.store.schema, kinds, path)
 
     def all_of(self, filters: Iterable[Filter], kinds: Sequence[str], record: Column, doubt: Doubt) -> Test:
         """Whether the record with this id, of one of these kinds, meets every filter."""
         return and_(true(), *(self._test(part, kinds, record, doubt) for part in filters))
 
-    def figure_test(self, figure: Column, condition: Condition, route: Route) -> Test:
+    def figure_test(self, figure: Column, condition: Condition, trail: Trail) -> Test:
         op = "=" if condition.op == "!=" else condition.op
         if op == "empty":
             return figure == 0 if condition.aggregate == "count" else figure.is_(None)
         operands = self._given(condition)
         if op in ("contains", "open") or operands.records is not None:
             raise KrpdsError("a figure can only be compared with a number or a date")
-        relation = None if condition.aggregate == "count" else route[-1].relation
+        relation = None if condition.aggregate == "count" else trail[-1].relation
         tests = [value_test(figure, op, value, operands.unit, relation) for value in operands.values]
         return ~or_(*tests) if tests and condition.op == "!=" else or_(false(), *tests)
 
@@ -87,49 +87,49 @@ class Compiler:
                 return ~self._test(part.negated, kinds, record, doubt._replace(met=not doubt.met))
             case Some():
                 return self._some(part, kinds, record, doubt)
-        route = self.route(kinds, part.path)
+        trail = self.trail(kinds, part.path)
         if part.aggregate:
-            return self._by_figure(part, route, kinds, record, doubt)
+            return self._by_figure(part, trail, kinds, record, doubt)
         if part.op == "empty":
-            return ~record.in_(self._filled(route)) if route else false()
+            return ~record.in_(self._filled(trail)) if trail else false()
         if part.op == "open":
-            return self._open(part, route, record, doubt)
-        test = self._compared(part, route, kinds, record)
+            return self._open(part, trail, record, doubt)
+        test = self._compared(part, trail, kinds, record)
         if doubt.met and doubt.if_empty:
             other = self._given(part)
             if not other.values and other.records is None:  # it is the other side's cell that is empty
                 return true()
-            test |= self._unsettled(route, record, typed=part.op != "contains")
+            test |= self._unsettled(trail, record, typed=part.op != "contains")
         return test
 
     def _some(self, part: Some, kinds: Sequence[str], record: Column, doubt: Doubt) -> Test:
-        route = self.route(kinds, part.path)
-        if not route:
+        trail = self.trail(kinds, part.path)
+        if not trail:
             return self.all_of(part.some, kinds, record, doubt)
-        if not ends_in_records(route):
+        if not ends_in_records(trail):
             raise KrpdsError(f"'some' needs a path to records, and {part.path[-1]!r} is no link")
-        edge = edge_of(self.store, route[-1])
-        inner = self.all_of(part.some, route[-1].targets, edge.end, doubt)
-        test = record.in_(self._through(route, edge, edge.end.is_not(None), inner))
-        return test | self._unsettled(route, record) if doubt.met and doubt.if_empty else test
+        edge = edge_of(self.store, trail[-1])
+        inner = self.all_of(part.some, trail[-1].targets, edge.end, doubt)
+        test = record.in_(self._through(trail, edge, edge.end.is_not(None), inner))
+        return test | self._unsettled(trail, record) if doubt.met and doubt.if_empty else test
 
-    def _through(self, route: Route, last: Edge, *tests: Test) -> Select[Any]:
-        return leading_to(self.store, route[:-1], last.origins(*tests, *present(last)))
+    def _through(self, trail: Trail, last: Edge, *tests: Test) -> Select[Any]:
+        return leading_to(self.store, trail[:-1], last.origins(*tests, *present(last)))
 
-    def _filled(self, route: Route, typed: bool = False) -> Select[Any]:
-        edge = edge_of(self.store, route[-1])
+    def _filled(self, trail: Trail, typed: bool = False) -> Select[Any]:
+        edge = edge_of(self.store, trail[-1])
         readable = (
             [edge.value.is_not(None)] if typed and edge.way.type in ("number", "date", "yes-no") else []
         )
-        return self._through(route, edge, *readable)
+        return self._through(trail, edge, *readable)
 
-    def _unsettled(self, route: Route, record: Column, typed: bool = False) -> Test:
-        """Whether a cell on the route is empty. That nothing links to a record is no empty cell."""
-        if not route:
+    def _unsettled(self, trail: Trail, record: Column, typed: bool = False) -> Test:
+        """Whether a cell on the trail is empty. That nothing links to a record is no empty cell."""
+        if not trail:
             return false()
-        test = ~record.in_(self._filled(route, typed))
-        inverses = [place for place, way in enumerate(route, 1) if way.inverse]
-        return test & record.in_(self._filled(route[: inverses[-1]])) if inverses else test
+        test = ~record.in_(self._filled(trail, typed))
+        inverses = [place for place, way in enumerate(trail, 1) if way.inverse]
+        return test & record.in_(self._filled(trail[: inverses[-1]])) if inverses else test
 
     def _given(self, condition: Condition) -> Operands:
         value = condition.value
@@ -148,20 +148,20 @@ class Compiler:
             )
         return operands
 
-    def _compared(self, condition: Condition, route: Route, kinds: Sequence[str], record: Column) -> Test:
+    def _compared(self, condition: Condition, trail: Trail, kinds: Sequence[str], record: Column) -> Test:
         op, operands = "=" if condition.op == "!=" else condition.op, self._given(condition)
-        if not route:
+        if not trail:
             named = self._named(op, operands, kinds, record)
             return ~named if condition.op == "!=" else named
-        edge = edge_of(self.store, route[-1])
-        if ends_in_records(route):
-            test = self._named(op, operands, kinds_at_end(route, kinds), edge.end)
+        edge = edge_of(self.store, trail[-1])
+        if ends_in_records(trail):
+            test = self._named(op, operands, kinds_at_end(trail, kinds), edge.end)
             if operands.values and not edge.way.inverse:
                 test |= edge.end.is_(None) & self._worded(op, operands.values, edge.table.c)
         else:
             test = self._valued(op, operands, edge)
-        met = record.in_(self._through(route, edge, test))
-        return record.in_(self._filled(route, typed=True)) & ~met if condition.op == "!=" else met
+        met = record.in_(self._through(trail, edge, test))
+        return record.in_(self._filled(trail, typed=True)) & ~met if condition.op == "!=" else met
 
     def _named(self, op: str, operands: Operands, kinds: Sequence[str], record: Column) -> Test:
         if op not in ("=", "contains") or (op == "contains" and operands.records is not None):
@@ -204,34 +204,34 @@ class Compiler:
         )
 
     def _by_figure(
-        self, condition: Condition, route: Route, kinds: Sequence[str], record: Column, doubt: Doubt
+        self, condition: Condition, trail: Trail, kinds: Sequence[str], record: Column, doubt: Doubt
     ) -> Test:
-        if not route or not condition.aggregate:
+        if not trail or not condition.aggregate:
             raise KrpdsError("a figure in `where` needs a path; one on groups belongs in `having`")
-        check_figure(route, condition.aggregate)
+        check_figure(trail, condition.aggregate)
         table = records_of(self.store, kinds)
         members = select(table.c.id.label("part"), table.c.id).subquery()
-        figures = figure_by_part(self.store, members, route, condition.aggregate)
-        met = self.figure_test(figures.c.figure, condition, route)
+        figures = figure_by_part(self.store, members, trail, condition.aggregate)
+        met = self.figure_test(figures.c.figure, condition, trail)
         test = record.in_(select(figures.c.part).where(met).correlate(None))
-        lacking = ~record.in_(self._filled(route, typed=True))
+        lacking = ~record.in_(self._filled(trail, typed=True))
         if condition.aggregate == "count":
-            return test | (lacking & self.figure_test(_ZERO, condition, route))
+            return test | (lacking & self.figure_test(_ZERO, condition, trail))
         return test | lacking if condition.op == "empty" or (doubt.met and doubt.if_empty) else test
 
-    def _open(self, condition: Condition, route: Route, record: Column, doubt: Doubt) -> Test:
+    def _open(self, condition: Condition, trail: Trail, record: Column, doubt: Doubt) -> Test:
         moment = condition.value
-        if not route or route[-1].type not in ("text", "passage"):
+        if not trail or trail[-1].type not in ("text", "passage"):
             raise KrpdsError("'open' needs a path to opening hours")
         if not isinstance(moment, str) or not _MOMENT.fullmatch(moment):
             raise KrpdsError(
                 f"'open' needs a moment such as 'Mon 17:00', 'Mon' or '17:00', not {moment!r:.40}"
             )
-        edge = edge_of(self.store, route[-1])
+        edge = edge_of(self.store, trail[-1])
         text, sure = edge.table.c.text, not doubt.met
         if edge.way not in self._hours:
             self._hours[edge.way] = self._execute(select(text).distinct())
         # In doubt it is "not surely closed", so that `not` finds those that are.
         wanted = [hours for (hours,) in self._hours[edge.way] if is_open(hours, moment, self._today) is sure]
-        test = record.in_(self._through(route, edge, text.in_(wanted)))
+        test = record.in_(self._through(trail, edge, text.in_(wanted)))
         return test if sure else ~test

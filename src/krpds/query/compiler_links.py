@@ -1,4 +1,4 @@
-"""SQL that follows a route: to the records that lead somewhere, and to a figure over where they lead.
+"""SQL that follows a trail: to the records that lead somewhere, and to a figure over where they lead.
 
 A link is always crossed as a set (`IN`, or a join made distinct), so that it never multiplies a sum.
 """
@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, FromClause, Numeric, Select, String, Subqu
 from sqlalchemy import union_all as sql_union
 
 from krpds.errors import KrpdsError
-from krpds.query.routes import Route, Way
+from krpds.query.trails import Trail, Way
 from krpds.query.tree import Function
 from krpds.store.records import Store
 from krpds.store.schema import Kind, Relation
@@ -77,25 +77,25 @@ def present(edge: Edge) -> list[Test]:
     return [edge.origin.is_not(None)] if edge.way.inverse else []
 
 
-def leading_to(store: Store, route: Route, ends: Select[Any]) -> Select[Any]:
-    """The records from which a route of links leads to one of `ends`."""
-    for way in reversed(route):
+def leading_to(store: Store, trail: Trail, ends: Select[Any]) -> Select[Any]:
+    """The records from which a trail of links leads to one of `ends`."""
+    for way in reversed(trail):
         edge = edge_of(store, way)
         ends = edge.origins(edge.end.in_(ends), *present(edge))
     return ends
 
 
-def reached_from(store: Store, route: Route, origins: Select[Any]) -> Select[Any]:
-    """The records to which a route of links leads from `origins`, some of them more than once."""
-    for way in route:
+def reached_from(store: Store, trail: Trail, origins: Select[Any]) -> Select[Any]:
+    """The records to which a trail of links leads from `origins`, some of them more than once."""
+    for way in trail:
         edge = edge_of(store, way)
         origins = select(edge.end).where(edge.origin.in_(origins), edge.end.is_not(None)).correlate(None)
     return origins
 
 
-def crossed(store: Store, members: Subquery, route: Route) -> Subquery:
+def crossed(store: Store, members: Subquery, trail: Trail) -> Subquery:
     """`members` pairs each `part` with records, by `id`. These are its records at the end of some links."""
-    for way in route:
+    for way in trail:
         edge = edge_of(store, way)
         pairs = select(members.c.part, edge.end.label("id")).join_from(
             members, edge.table, edge.origin == members.c.id
@@ -111,33 +111,33 @@ def aggregated(edge: Edge, function: Function) -> Column:
     return func.round(cast(figure, Numeric(asdecimal=False)), _PLACES) if function == "sum" else figure
 
 
-def check_figure(route: Route, function: Function) -> None:
+def check_figure(trail: Trail, function: Function) -> None:
     types = ("number", "yes-no", "date") if function in ("least", "most") else ("number", "yes-no")
-    if function != "count" and not route:
+    if function != "count" and not trail:
         raise KrpdsError(f"{function!r} needs a path to numbers")
-    if function != "count" and route[-1].type not in types:
-        way = route[-1]
+    if function != "count" and trail[-1].type not in types:
+        way = trail[-1]
         raise KrpdsError(
             f"{way.relation.name!r} is of type {way.type}, so {function!r} cannot be taken of it"
         )
 
 
-def figure_by_part(store: Store, members: Subquery, route: Route, function: Function) -> Subquery:
-    """The `figure` of each `part` that has any value at the route's end."""
-    if not route:
+def figure_by_part(store: Store, members: Subquery, trail: Trail, function: Function) -> Subquery:
+    """The `figure` of each `part` that has any value at the trail's end."""
+    if not trail:
         return select(members.c.part, func.count().label("figure")).group_by(members.c.part).subquery()
-    owners, edge = crossed(store, members, route[:-1]), edge_of(store, route[-1])
+    owners, edge = crossed(store, members, trail[:-1]), edge_of(store, trail[-1])
     figures = select(owners.c.part, aggregated(edge, function).label("figure"))
     return (
         figures.join_from(owners, edge.table, edge.origin == owners.c.id).group_by(owners.c.part).subquery()
     )
 
 
-def rank_by_part(store: Store, members: Subquery, route: Route, kinds: Sequence[str], last: bool) -> Subquery:
+def rank_by_part(store: Store, members: Subquery, trail: Trail, kinds: Sequence[str], last: bool) -> Subquery:
     """As `figure`, the first or `last` value of each `part`. Records are ranked by their names."""
     function: Function = "most" if last else "least"
-    if route and route[-1].type != "link":
-        return figure_by_part(store, members, route, function)
-    ends, records = crossed(store, members, route), records_of(store, route[-1].targets if route else kinds)
+    if trail and trail[-1].type != "link":
+        return figure_by_part(store, members, trail, function)
+    ends, records = crossed(store, members, trail), records_of(store, trail[-1].targets if trail else kinds)
     ranks = select(ends.c.part, _SQL_FUNCTIONS[function](records.c.key).label("figure"))
     return ranks.join_from(ends, records, records.c.id == ends.c.id).group_by(ends.c.part).subquery()

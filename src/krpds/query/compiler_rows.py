@@ -16,7 +16,7 @@ from krpds.query.compiler_links import (
     rank_by_part,
     records_of,
 )
-from krpds.query.routes import Route, kinds_at_end
+from krpds.query.trails import Trail, kinds_at_end
 from krpds.query.tree import Figure, Order, Query
 
 
@@ -51,27 +51,27 @@ def record_listing(compiler: Compiler, query: Query, matched: Select[Any]) -> Li
     record, order, kinds = matched.selected_columns[0], query.order, [query.kind]
     if order is None:
         return Listing(matched, record, record, None)
-    route = compiler.route(kinds, order.path)
-    if not order.aggregate and len(route) == 1 and not route[0].to_many and route[0].type != "link":
-        edge = edge_of(compiler.store, route[0])
+    trail = compiler.trail(kinds, order.path)
+    if not order.aggregate and len(trail) == 1 and not trail[0].to_many and trail[0].type != "link":
+        edge = edge_of(compiler.store, trail[0])
         ranked = matched.join(edge.table, edge.origin == record).where(edge.value.is_not(None))
         return Listing(ranked, record, record, edge.value)
-    if order.aggregate and not route:
+    if order.aggregate and not trail:
         raise KrpdsError("ranking records by a figure needs a path, or a `group`")
     members = matched.add_columns(record.label("part")).subquery()
-    ranks = _ranks(compiler, members, route, kinds, order)
+    ranks = _ranks(compiler, members, trail, kinds, order)
     rank = func.coalesce(ranks.c.figure, 0) if order.aggregate == "count" else ranks.c.figure
     rows = matched.outerjoin(ranks, ranks.c.part == record).where(rank.is_not(None))
     return Listing(rows.add_columns(record.label("part"), rank.label("figure")), record, record, rank)
 
 
 def _ranks(
-    compiler: Compiler, members: Subquery, route: Route, kinds: Sequence[str], order: Order
+    compiler: Compiler, members: Subquery, trail: Trail, kinds: Sequence[str], order: Order
 ) -> Subquery:
     if order.aggregate is None:
-        return rank_by_part(compiler.store, members, route, kinds, order.descending)
-    check_figure(route, order.aggregate)
-    return figure_by_part(compiler.store, members, route, order.aggregate)
+        return rank_by_part(compiler.store, members, trail, kinds, order.descending)
+    check_figure(trail, order.aggregate)
+    return figure_by_part(compiler.store, members, trail, order.aggregate)
 
 
 class Groups:
@@ -80,14 +80,14 @@ class Groups:
     def __init__(self, compiler: Compiler, query: Query, matched: Select[Any]) -> None:
         self._compiler, self._query, self._kinds = compiler, query, [query.kind]
         self._path = query.paths[0] if query.group is None else query.group
-        self._route = compiler.route(self._kinds, self._path)
+        self._trail = compiler.trail(self._kinds, self._path)
         self._members, self._ends = self._paired(matched)
         members = self._members
         first, place = func.min(members.c.id).label("first"), func.min(members.c.place).label("place")
         groups = select(members.c.part, first, place, func.count().label("size"))
         self._groups = groups.group_by(members.c.part).subquery()
         self._joined: FromClause = self._groups
-        self.placed = select(members.c.id).distinct() if self._route else None  # the records in any group
+        self.placed = select(members.c.id).distinct() if self._trail else None  # the records in any group
 
     def listing(self) -> Listing:
         query, groups = self._query, self._groups
@@ -96,9 +96,9 @@ class Groups:
         for condition in query.having:
             if condition.aggregate is None:
                 raise KrpdsError("a condition in `having` needs an `aggregate`")
-            route = self._compiler.route(self._kinds, condition.path)
+            trail = self._compiler.trail(self._kinds, condition.path)
             figure = figures[condition.aggregate, condition.path]
-            tests.append(self._compiler.figure_test(figure, condition, route))
+            tests.append(self._compiler.figure_test(figure, condition, trail))
         rank = None
         if order := query.order:
             rank = figures[order.aggregate, order.path] if order.aggregate else self._rank(order)
@@ -111,9 +111,9 @@ class Groups:
         """Each group's members; and, where it is a link's, the record that it stands for."""
         store, record = self._compiler.store, matched.selected_columns[0]
         records = matched.add_columns(record.label("part"), record.label("place")).subquery()
-        if not self._route:
+        if not self._trail:
             return records, records
-        owners, edge = crossed(store, records, self._route[:-1]), edge_of(store, self._route[-1])
+        owners, edge = crossed(store, records, self._trail[:-1]), edge_of(store, self._trail[-1])
         columns = (
             edge.identity.label("part"),
             owners.c.part.label("member"),
@@ -127,27 +127,27 @@ class Groups:
         ends = select(pairs.part, pairs.target.label("id")).distinct()
         return members.group_by(pairs.part, pairs.member).subquery(), ends.subquery()
 
-    def _from(self, path: tuple[str, ...], itself: bool) -> tuple[Subquery, Route, Sequence[str]]:
+    def _from(self, path: tuple[str, ...], itself: bool) -> tuple[Subquery, Trail, Sequence[str]]:
         """A path through the group's link starts from the group's own record, and not from its members."""
-        route, size = self._compiler.route(self._kinds, path), len(self._path)
-        linked = bool(self._route) and self._route[-1].type == "link"
-        if linked and route[:size] == self._route and (itself or len(route) > size):
-            return self._ends, route[size:], kinds_at_end(self._route, self._kinds)
-        return self._members, route, self._kinds
+        trail, size = self._compiler.trail(self._kinds, path), len(self._path)
+        linked = bool(self._trail) and self._trail[-1].type == "link"
+        if linked and trail[:size] == self._trail and (itself or len(trail) > size):
+            return self._ends, trail[size:], kinds_at_end(self._trail, self._kinds)
+        return self._members, trail, self._kinds
 
     def _figure(self, figure: Figure) -> Column:
-        members, route, _ = self._from(figure.path, itself=False)
-        check_figure(route, figure.aggregate)
-        if not route:
+        members, trail, _ = self._from(figure.path, itself=False)
+        check_figure(trail, figure.aggregate)
+        if not trail:
             return self._groups.c.size
-        column = self._join(figure_by_part(self._compiler.store, members, route, figure.aggregate))
+        column = self._join(figure_by_part(self._compiler.store, members, trail, figure.aggregate))
         return func.coalesce(column, 0) if figure.aggregate == "count" else column
 
     def _rank(self, order: Order) -> Column:
-        members, route, kinds = self._from(order.path or self._path, itself=True)
-        if route and route == self._route and route[-1].type != "link":
+        members, trail, kinds = self._from(order.path or self._path, itself=True)
+        if trail and trail == self._trail and trail[-1].type != "link":
             return self._groups.c.part
-        return self._join(rank_by_part(self._compiler.store, members, route, kinds, order.descending))
+        return self._join(rank_by_part(self._compiler.store, members, trail, kinds, order.descending))
 
     def _join(self, figures: Subquery) -> Column:
         self._joined = self._joined.outerjoin(figures, figures.c.part == self._groups.c.part)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from krpds.query.routes import Route, ends_in_records
+from krpds.query.trails import Trail, ends_in_records
 from krpds.query.tree import Function, Query
 from krpds.query.walking import Reached, Walker
 from krpds.reply import Rows
@@ -19,7 +19,7 @@ Number = int | float
 class Column(NamedTuple):
     name: str
     path: tuple[str, ...]
-    route: Route
+    trail: Trail
     aggregate: Function | None = None
     selected: bool = True  # false for a row's name, its group, and what was only ranked or compared
 
@@ -85,7 +85,7 @@ class Result:
         listed = [place for place, column in enumerate(self.columns) if not column.aggregate]
         selected = [place for place in listed if self.columns[place].selected]
         place = next(iter(listed if self.query.group is not None else selected), None)
-        if place is None or not ends_in_records(self.columns[place].route):
+        if place is None or not ends_in_records(self.columns[place].trail):
             return self.records
         targets = (value.record for row in self.rows for value in row.entries[place].values)
         return list({target.id: target for target in targets if target}.values())

@@ -14,7 +14,7 @@ from krpds.query.compiler_links import aggregated, check_figure, edge_of, reache
 from krpds.query.compiler_rows import Groups, Listing, computed, matching, record_listing
 from krpds.query.compiler_values import Scalar, number_test
 from krpds.query.result import MAX_ROWS, Column, Entry, Result, Row
-from krpds.query.routes import ends_in_records
+from krpds.query.trails import ends_in_records
 from krpds.query.tree import Figure, Query, conditions
 from krpds.query.walking import SECONDS, Reached, Walker
 from krpds.store.records import Store
@@ -116,14 +116,14 @@ class _Runner:
     def _row(self, query: Query, columns: Sequence[Column], found: Sequence[Any], grouped: bool) -> Row:
         record = self._store.record(found[0])
         figures = dict(zip(computed(query), found[2:], strict=False))
-        shared = columns[0].route if grouped else ()
+        shared = columns[0].trail if grouped else ()
         starts = self._walker.along(record, shared)
         if shared:
             starts = [value for value in starts if value.identity == found[1]][:1]
         entries = tuple(
             Entry(figure=tidy(figures[Figure(aggregate=column.aggregate, path=column.path)], column))
             if column.aggregate
-            else Entry(self._walker.onward(starts, column.route[len(shared) :]))
+            else Entry(self._walker.onward(starts, column.trail[len(shared) :]))
             for column in columns
         )
         return Row(None if shared else record, entries)
@@ -153,21 +153,21 @@ class _Runner:
         return Result(query, columns, 1, 0 if query.offset else 1, lambda _: row, self._walker, met)
 
     def _figure(self, column: Column, records: Select[Any], size: int) -> Entry:
-        route, function = column.route, column.aggregate or "count"
-        check_figure(route, function)
-        if not route:
+        trail, function = column.trail, column.aggregate or "count"
+        check_figure(trail, function)
+        if not trail:
             return Entry(figure=size)
-        owners, edge = reached_from(self._store, route[:-1], records), edge_of(self._store, route[-1])
+        owners, edge = reached_from(self._store, trail[:-1], records), edge_of(self._store, trail[-1])
         held = edge.origin.in_(owners), edge.identity.is_not(None)
         statement = select(aggregated(edge, function), func.count(edge.origin.distinct())).where(*held)
         ((figure, filled),) = self._execute(statement)
-        lacking = 0 if edge.way.inverse else (self._count(owners.distinct()) if route[1:] else size) - filled
+        lacking = 0 if edge.way.inverse else (self._count(owners.distinct()) if trail[1:] else size) - filled
         holders: list[Reached] = []
         if function in ("least", "most") and figure is not None:
             equal = edge.value == figure if isinstance(figure, str) else number_test(edge.value, "=", figure)
             first = edge.origins(*held, equal).distinct().order_by(edge.origin).limit(_MOST_HOLDERS)
             for (owner,) in self._execute(first):
-                values = self._walker.along(self._store.record(owner), route[-1:])
+                values = self._walker.along(self._store.record(owner), trail[-1:])
                 holders += [value for value in values if value.identity == figure][:1]
         return Entry(holders, tidy(figure, column), lacking)
 
@@ -193,18 +193,18 @@ class _Runner:
         if places[1:] or query.test is not None:
             raise KrpdsError("a query that stands as a value must select one thing, and have no `test`")
         column = result.columns[places[0]]
-        of_records = ends_in_records(column.route) and not column.aggregate
+        of_records = ends_in_records(column.trail) and not column.aggregate
         if result.total - query.offset > MAX_ROWS:
             if not of_records or query.offset or query.group is not None or (query.distinct and query.limit):
                 raise KrpdsError(f"a query that stands as a value may give {MAX_ROWS:,} values at most")
             kept = self._kept(query, matching(self._compiler, query))
-            return Operands(records=reached_from(self._store, column.route, kept))
+            return Operands(records=reached_from(self._store, column.trail, kept))
         entries = [row.entries[places[0]] for row in result.rows]
         stored = [] if column.aggregate else [value for entry in entries for value in entry.values]
         if of_records:
             return Operands(records=sorted({value.record.id for value in stored if value.record}))
-        typed = bool(column.route) and column.route[-1].type in ("number", "date", "yes-no")
+        typed = bool(column.trail) and column.trail[-1].type in ("number", "date", "yes-no")
         values: list[Scalar | None] = [entry.figure for entry in entries]
         values += [value.date or value.number if typed else value.text for value in stored]
-        unit = "" if column.aggregate == "count" else column.route[-1].relation.unit
+        unit = "" if column.aggregate == "count" else column.trail[-1].relation.unit
         return Operands([value for value in dict.fromkeys(values) if value is not None], unit)

@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from krpds.plan import Step
 from krpds.query.compiler_links import edge_of
-from krpds.query.routes import Route, Way
+from krpds.query.trails import Trail, Way
 from krpds.store.records import Record, Store
 from krpds.text.keys import key
 from krpds.triple import Triple
@@ -45,13 +45,13 @@ class Walker:
         self._store = store
         self._known: dict[tuple[int, Way], list[Reached]] = {}
 
-    def along(self, start: Record, route: Route) -> list[Reached]:
-        return self.onward([Reached.itself(start)], route)
+    def along(self, start: Record, trail: Trail) -> list[Reached]:
+        return self.onward([Reached.itself(start)], trail)
 
-    def onward(self, starts: Sequence[Reached], route: Route) -> list[Reached]:
+    def onward(self, starts: Sequence[Reached], trail: Trail) -> list[Reached]:
         """A record that several chains lead to is reached once, by the first of them."""
         reached = list(starts)
-        for way in route:
+        for way in trail:
             ends: dict[object, Reached] = {}
             for here in reached:
                 for end in self._step(here.record, way) if here.record else ():

@@ -7,7 +7,7 @@ from krpds.errors import KrpdsError
 from krpds.plan import Draft, Quoted
 from krpds.query.compiler_values import as_number
 from krpds.query.result import Result
-from krpds.query.routes import route_of
+from krpds.query.trails import trail_of
 from krpds.query.tree import Query, conditions
 from krpds.store.records import Store
 from krpds.text.ranges import cuts_a_number
@@ -91,7 +91,7 @@ def _numbers(result: Result, said: int, draft: Draft, store: Store) -> Iterator[
             yield from _in_text(entry.figure) if isinstance(entry.figure, str) else [entry.figure or 0]
         for condition in conditions(query.test or ()):
             if condition.aggregate == "count" and row.record:
-                values = result.walker.along(row.record, route_of(store.schema, [query.kind], condition.path))
+                values = result.walker.along(row.record, trail_of(store.schema, [query.kind], condition.path))
                 yield len({value.identity for value in values})
     for inner in result.inner.values():
         figures = (
@@ -109,9 +109,9 @@ def _in_query(query: Query, store: Store) -> Iterator[float]:
     for kind in store.schema.kinds.values():
         yield from _in_text(kind.name, *kind.named_by)
     for condition in (*conditions(query.where), *conditions(query.test or ()), *query.having):
-        route = route_of(store.schema, [query.kind], condition.path)
-        if route and route[-1].type == "number" and isinstance(condition.value, int | float):
+        trail = trail_of(store.schema, [query.kind], condition.path)
+        if trail and trail[-1].type == "number" and isinstance(condition.value, int | float):
             try:  # beside a column of millions, 2,000,000 is said as 2 million
-                yield as_number(condition.value, "", "=", route[-1].relation) or 0
+                yield as_number(condition.value, "", "=", trail[-1].relation) or 0
             except KrpdsError:
                 continue

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from krpds.query.compiler_values import as_number
-from krpds.query.routes import Route, Way, ends_in_records, route_of
+from krpds.query.trails import Trail, Way, ends_in_records, trail_of
 from krpds.query.tree import (
     AllOf,
     AnyOf,
@@ -78,7 +78,7 @@ class ConditionWords(Titles, ABC):
             case Condition():
                 return self._compared([part], kinds, many)
             case Some():
-                return self._linked(route_of(self.schema, kinds, part.path), part.some, kinds, many)
+                return self._linked(trail_of(self.schema, kinds, part.path), part.some, kinds, many)
             case AllOf():
                 return Phrase("", self.conditions(part.all, kinds, 1 + many))
             case AnyOf():
@@ -94,13 +94,13 @@ class ConditionWords(Titles, ABC):
             return Phrase("", self.say("without", condition=phrase.words))
         return Phrase("", self.say("except", condition=self._joined([phrase], "and")))
 
-    def _linked(self, route: Route, filters: Sequence[Filter], kinds: Sequence[str], many: bool) -> Phrase:
+    def _linked(self, trail: Trail, filters: Sequence[Filter], kinds: Sequence[str], many: bool) -> Phrase:
         """Records whose links lead to one that meets these filters."""
-        if not route:
+        if not trail:
             return Phrase("", self.conditions(filters, kinds, 1 + many))
-        way, ends = route[0], route[0].targets
-        if route[1:]:
-            condition = self._joined([self._linked(route[1:], filters, ends, False)], "and")
+        way, ends = trail[0], trail[0].targets
+        if trail[1:]:
+            condition = self._joined([self._linked(trail[1:], filters, ends, False)], "and")
         else:
             condition = self.conditions(filters, ends, 1)
         plain = self.is_only_link(way) if way.inverse else self.heading(way.relation)[0] != "“"
@@ -136,24 +136,24 @@ class ConditionWords(Titles, ABC):
     ) -> Phrase:
         """One condition, the two ends of a range, or a choice of values."""
         first = parts[0]
-        route, op = route_of(self.schema, kinds, first.path), f"not {first.op}" if denied else first.op
-        relation = route[-1].relation if route and first.aggregate != "count" else None
+        trail, op = trail_of(self.schema, kinds, first.path), f"not {first.op}" if denied else first.op
+        relation = trail[-1].relation if trail and first.aggregate != "count" else None
         values = [self._value(part, relation) for part in parts]
-        value, heading = self.listed(values, "or"), self.title(kinds[0], route, first.aggregate)
+        value, heading = self.listed(values, "or"), self.title(kinds[0], trail, first.aggregate)
         if first.op == "open":
             return Phrase("", self.say(op, value=value))
-        if not route and not first.aggregate and first.op in ("=", "!="):
+        if not trail and not first.aggregate and first.op in ("=", "!="):
             phrase = "named" if op == "=" else "not named"
             return Phrase("", self.say(phrase, value=value))
-        if route and not first.aggregate and op == "=":
-            if route[1:] and any(way.to_many for way in route[:-1] + route[-1:] * route[-1].inverse):
+        if trail and not first.aggregate and op == "=":
+            if trail[1:] and any(way.to_many for way in trail[:-1] + trail[-1:] * trail[-1].inverse):
                 rest = [part.model_copy(update={"path": first.path[-1:]}) for part in parts]
-                return self._linked(route[:-1], [AnyOf(any=tuple(rest))], kinds, many)
-            if len(route) == 1 and route[0].type in ("link", "text"):
-                return self._equal(route[0], value, many)
-            if len(route) == 1 and route[0].type == "yes-no" and (flag := self._flag(first, route, many)):
+                return self._linked(trail[:-1], [AnyOf(any=tuple(rest))], kinds, many)
+            if len(trail) == 1 and trail[0].type in ("link", "text"):
+                return self._equal(trail[0], value, many)
+            if len(trail) == 1 and trail[0].type == "yes-no" and (flag := self._flag(first, trail, many)):
                 return flag
-        if op == "not empty" and ends_in_records(route):
+        if op == "not empty" and ends_in_records(trail):
             op = "linked"
         event = ""
         if (
@@ -161,7 +161,7 @@ class ConditionWords(Titles, ABC):
             and first.op not in ("empty", "contains")
             and (relation.type == "date" or relation.is_year)
         ):
-            event = "" if route[1:] or first.aggregate else self._event(relation)
+            event = "" if trail[1:] or first.aggregate else self._event(relation)
             if op == "=" and _is_day(first):
                 op = "time on"
             elif event or relation.type == "date" or op not in ("=", "!="):
@@ -178,10 +178,10 @@ class ConditionWords(Titles, ABC):
         ]
         return words[0] if len(words) == 1 and lexicon.is_participle(words[0]) and not self.chinese else ""
 
-    def _flag(self, condition: Condition, route: Route, many: bool) -> Phrase | None:
+    def _flag(self, condition: Condition, trail: Trail, many: bool) -> Phrase | None:
         if not isinstance(condition.value, bool):
             return None
-        name, holds = route[0].relation.name, condition.value
+        name, holds = trail[0].relation.name, condition.value
         if self.chinese:
             said = grammar_chinese.frame_of(name, ["是" if holds else "否"])
             return Phrase("", [said.words.removeprefix("的")]) if said.kind == "flag" else None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from krpds.plan import Choice
 from krpds.query.result import Column, Entry, Result, Row
-from krpds.query.routes import Route, route_of
+from krpds.query.trails import Trail, trail_of
 from krpds.query.tree import Condition, Query, conditions, flattened, name_of, options
 from krpds.query.walking import Reached
 from krpds.store.records import Record
@@ -55,7 +55,7 @@ class Items:
         shown = [
             self._cell(column, entry)
             for column, entry in zip(columns, entries, strict=True)
-            if (asked or not column.selected) and not is_own_name(column.route, entry.values, row)
+            if (asked or not column.selected) and not is_own_name(column.trail, entry.values, row)
         ]
         if row.record:
             name: Words = [Stored(row.record.label, self._found_by(row.record))]
@@ -71,16 +71,16 @@ class Items:
         ]
         return words.say("aside", thing=name, aside=joined(parts, words.word("semicolon"))) if parts else name
 
-    def _route(self, path: tuple[str, ...]) -> Route:
-        return route_of(self._words.schema, [self._query.kind], path)
+    def _trail(self, path: tuple[str, ...]) -> Trail:
+        return trail_of(self._words.schema, [self._query.kind], path)
 
     def _found_by(self, record: Record) -> tuple[Choice, ...]:
         """The facts that a name states by being listed under a condition of equality."""
         found = []
         for condition in () if self._few else self._equalities:
-            route = self._route(condition.path)
+            trail = self._trail(condition.path)
             values = [
-                value for value in self._result.walker.along(record, route) if equals(value, condition, route)
+                value for value in self._result.walker.along(record, trail) if equals(value, condition, trail)
             ]
             found += [Choice(turned(value.steps)) for value in values[:1]]
         return tuple(found)
@@ -92,14 +92,14 @@ class Items:
             if column is not self._result.columns[0] and not column.aggregate
             else 0
         )
-        heading = words.title(self._query.kind, column.route[shared:], column.aggregate)
+        heading = words.title(self._query.kind, column.trail[shared:], column.aggregate)
         if entry.is_empty:
             return _Shown([], words.say("empty cell", heading=heading))
         if entry.figure is not None:
-            return _Shown(heading, words.figure(entry.figure, column.route, column.aggregate))
+            return _Shown(heading, words.figure(entry.figure, column.trail, column.aggregate))
         sought = self._sought(column.path)
         values = [
-            self.quoted(value, column.route, sought, _VERY_LONG) for value in entry.values[:MOST_VALUES]
+            self.quoted(value, column.trail, sought, _VERY_LONG) for value in entry.values[:MOST_VALUES]
         ]
         if more := len(entry.values) - len(values):
             values.append(words.say("more values", more))
@@ -112,33 +112,33 @@ class Items:
     def _grounds_of(self, record: Record, shown: set[tuple[str, ...]]) -> list[_Shown]:
         grounds = []
         for path, found in self._grounds.items():
-            route = self._route(path)
-            if path in shown or any(way.inverse for way in route):
+            trail = self._trail(path)
+            if path in shown or any(way.inverse for way in trail):
                 continue
-            values = self._result.walker.along(record, route)
+            values = self._result.walker.along(record, trail)
             if values[1:] or any(condition.op == "contains" for condition in found):
                 values = [
-                    value for value in values if any(meets(value, condition, route) for condition in found)
+                    value for value in values if any(meets(value, condition, trail) for condition in found)
                 ]
-            if values and not (values[0].text in record.label and self._is_in_name(route)):
-                quoted = [self.quoted(value, route, self._sought(path)) for value in values[:_MOST_GROUNDS]]
-                grounds.append(_Shown(self._words.title(self._query.kind, route), self._words.listed(quoted)))
+            if values and not (values[0].text in record.label and self._is_in_name(trail)):
+                quoted = [self.quoted(value, trail, self._sought(path)) for value in values[:_MOST_GROUNDS]]
+                grounds.append(_Shown(self._words.title(self._query.kind, trail), self._words.listed(quoted)))
         return grounds or (self._introduction(record) if self._few and not shown else [])
 
-    def _is_in_name(self, route: Route) -> bool:
-        return route[-1].relation.name in self._words.schema.kinds[self._query.kind].named_by
+    def _is_in_name(self, trail: Trail) -> bool:
+        return trail[-1].relation.name in self._words.schema.kinds[self._query.kind].named_by
 
     def _introduction(self, record: Record) -> list[_Shown]:
         """With no condition to meet, a record is recommended by the opening of its passage."""
         relations = self._words.schema.kinds[self._query.kind].relations
-        routes = (self._route((relation.name,)) for relation in relations if relation.type == "passage")
-        found = ((route, value) for route in routes for value in self._result.walker.along(record, route))
-        return [_Shown([], self.quoted(value, route)) for route, value in list(found)[:1]]
+        trails = (self._trail((relation.name,)) for relation in relations if relation.type == "passage")
+        found = ((trail, value) for trail in trails for value in self._result.walker.along(record, trail))
+        return [_Shown([], self.quoted(value, trail)) for trail, value in list(found)[:1]]
 
-    def quoted(self, value: Reached, route: Route, sought: str = "", longest: int = _LONG) -> Words:
-        if not route:
+    def quoted(self, value: Reached, trail: Trail, sought: str = "", longest: int = _LONG) -> Words:
+        if not trail:
             return [Stored(value.text)]
-        relation, words = route[-1].relation, self._words
+        relation, words = trail[-1].relation, self._words
         long = relation.type != "link" and len(value.text) > longest
         ground = relation.type == "passage" and longest == _LONG
         piece = sentence_with(value.text, sought) if long or ground else None
@@ -151,12 +151,12 @@ class Items:
         return words.stored(unstopped(stored) if relation.type != "link" else stored, relation)
 
 
-def meets(value: Reached, condition: Condition, route: Route) -> bool:
+def meets(value: Reached, condition: Condition, trail: Trail) -> bool:
     """Of a cell's several values, whether this is one that a condition looks for."""
     if isinstance(condition.value, Query) or condition.op not in ("=", "contains"):
         return False
     return (
-        equals(value, condition, route)
+        equals(value, condition, trail)
         if condition.op == "="
         else holds_words(value.text, name_of(condition))
     )

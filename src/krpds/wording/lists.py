@@ -2,7 +2,7 @@
 
 from krpds.query.columns import shape_of
 from krpds.query.result import Result
-from krpds.query.routes import route_of
+from krpds.query.trails import trail_of
 from krpds.query.tree import names_in
 from krpds.store import Graph
 from krpds.wording.items import Items, listing
@@ -40,7 +40,7 @@ class Lists:
             sentences.append(words.say("left", left))
         path = query.group or (query.order.path if query.order and self._shape == "records" else None)
         if result.lacking and path:
-            heading = words.title(query.kind, route_of(words.schema, [query.kind], path))
+            heading = words.title(query.kind, trail_of(words.schema, [query.kind], path))
             sentences.append(words.say("lacking", result.lacking, heading=heading))
         return sentences
 
@@ -90,12 +90,12 @@ class Lists:
         query, words, store = self._query, self._words, self._graph.store
         if not query.order or query.order.aggregate or len(names := names_in(query)) > FEW:
             return []
-        route, items = route_of(words.schema, [query.kind], query.order.path), []
+        trail, items = trail_of(words.schema, [query.kind], query.order.path), []
         for record in filter(None, map(store.labelled, names)):
-            values = self._result.walker.along(record, route) if record not in self._result.records else []
-            if len(values) == 1 and route:
+            values = self._result.walker.along(record, trail) if record not in self._result.records else []
+            if len(values) == 1 and trail:
                 items.append(
-                    words.say("aside", thing=Stored(record.label), aside=self._items.quoted(values[0], route))
+                    words.say("aside", thing=Stored(record.label), aside=self._items.quoted(values[0], trail))
                 )
         return words.say("against", items=words.listed(items)) if items else []
 
@@ -113,13 +113,13 @@ class Lists:
         top = bool(query.order and query.limit and not query.offset)
         many = top and result.total > 1
         heading = (
-            words.title(query.kind, lead.route, many=many)
-            if lead.route
+            words.title(query.kind, lead.trail, many=many)
+            if lead.trail
             else [words.called(query.kind, 1 + many)]
         )
         if top:
             return self._top(subject, items, heading)
-        figures = [words.title(query.kind, c.route, c.aggregate) for c in result.columns if c.aggregate]
+        figures = [words.title(query.kind, c.trail, c.aggregate) for c in result.columns if c.aggregate]
         if figures:
             opening = words.say(
                 "by" if query.where or query.having else "all by",
@@ -129,7 +129,7 @@ class Lists:
             )
         else:
             headings = [
-                words.title(query.kind, c.route, many=result.total > 1) for c in result.columns if c.selected
+                words.title(query.kind, c.trail, many=result.total > 1) for c in result.columns if c.selected
             ]
             total = 1 if query.offset or query.limit else result.total
             opening = words.say("values", total, heading=words.listed(headings), subject=subject)

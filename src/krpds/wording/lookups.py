@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from krpds.plan import Choice, Step
 from krpds.query.compiler_values import as_number
 from krpds.query.result import Result, Row
-from krpds.query.routes import Route
+from krpds.query.trails import Trail
 from krpds.query.tree import Condition, Record, name_of
 from krpds.query.walking import Reached
 from krpds.store import Graph
@@ -16,13 +16,13 @@ from krpds.wording.speech import Words
 from krpds.wording.templates import marked, sentences_of
 
 
-def equals(value: Reached, condition: Condition, route: Route) -> bool:
+def equals(value: Reached, condition: Condition, trail: Trail) -> bool:
     """Whether this is a value by which a record met a condition of equality."""
     wanted = condition.value
     if isinstance(wanted, Record):
         return value.text == wanted.record
     if value.number is not None and isinstance(wanted, str | int | float):
-        return value.number == as_number(wanted, condition.unit, "=", route[-1].relation)
+        return value.number == as_number(wanted, condition.unit, "=", trail[-1].relation)
     return value.date == wanted or key(name_of(condition)) in (key(value.shown), key(value.text))
 
 
@@ -48,22 +48,22 @@ def told(
     return sentences
 
 
-def selected(result: Result, row: Row) -> list[tuple[Route, Sequence[Reached]]]:
+def selected(result: Result, row: Row) -> list[tuple[Trail, Sequence[Reached]]]:
     """The cells that were asked for, but for one that only repeats the record's name."""
     return [
-        (column.route, entry.values)
+        (column.trail, entry.values)
         for column, entry in zip(result.columns[1:], row.entries[1:], strict=True)
-        if column.selected and not is_own_name(column.route, entry.values, row)
+        if column.selected and not is_own_name(column.trail, entry.values, row)
     ]
 
 
-def is_own_name(route: Route, values: Sequence[Reached], row: Row) -> bool:
-    return len(route) == len(values) == 1 and row.record is not None and values[0].shown == row.record.name
+def is_own_name(trail: Trail, values: Sequence[Reached], row: Row) -> bool:
+    return len(trail) == len(values) == 1 and row.record is not None and values[0].shown == row.record.name
 
 
 def fits_sentences(result: Result, rows: Sequence[Row]) -> bool:
     cells = (cell for row in rows for cell in selected(result, row))
-    return all(len(values) <= WHOLE_LIST or len(route) == 1 for route, values in cells)
+    return all(len(values) <= WHOLE_LIST or len(trail) == 1 for trail, values in cells)
 
 
 def row_sentences(
@@ -72,10 +72,10 @@ def row_sentences(
     """A record's selected cells, after the chain that led to it, and then which of them are empty."""
     cells = selected(result, row)
     chains = [[Choice(lead + value.steps) for value in values] for _, values in cells if values]
-    flags = [value for route, values in cells if route[-1].type == "yes-no" for value in values]
+    flags = [value for trail, values in cells if trail[-1].type == "yes-no" for value in values]
     sentences = told(words, graph, chains or ([[Choice(lead)]] if lead else []), flags)
     if row.record and (
-        empty := [words.title(result.query.kind, route) for route, values in cells if not values]
+        empty := [words.title(result.query.kind, trail) for trail, values in cells if not values]
     ):
         sentences.append(
             words.say("no cell", heading=words.listed(empty, "or"), subject=Stored(row.record.label))

@@ -41,17 +41,17 @@ class QueryWords(ConditionWords):
         words = self.chosen(query)
         if query.having:
             words = self.say("having", subject=words, condition=self.having(query))
-        if not column.route and not column.aggregate:
+        if not column.trail and not column.aggregate:
             return words if names_in(query) and not query.limit else self.say("one of", subject=words)
         same = (column.path, column.aggregate) == (outer.path, outer.aggregate) and names_in(query)
-        heading = self.title(query.kind, column.route, column.aggregate)
+        heading = self.title(query.kind, column.trail, column.aggregate)
         words = self.say("theirs" if same else "its", heading=heading, subject=words)
         entry = result.row(0).entries[place] if result.size == 1 else None
         if entry and entry.figure is not None:
             return self.say(
-                "aside", thing=words, aside=self.figure(entry.figure, column.route, column.aggregate)
+                "aside", thing=words, aside=self.figure(entry.figure, column.trail, column.aggregate)
             )
-        if entry and len(entry.values) == 1 and column.route[-1].type != "passage":
+        if entry and len(entry.values) == 1 and column.trail[-1].type != "passage":
             stored = Stored(entry.values[0].text, (Choice(entry.values[0].steps),))
-            return self.say("aside", thing=words, aside=self.stored(stored, column.route[-1].relation))
+            return self.say("aside", thing=words, aside=self.stored(stored, column.trail[-1].relation))
         return words

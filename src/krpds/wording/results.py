@@ -6,7 +6,7 @@ from typing import NamedTuple
 from krpds.plan import Choice, Draft, Language
 from krpds.query.columns import shape_of
 from krpds.query.result import Column, Entry, Result
-from krpds.query.routes import route_of
+from krpds.query.trails import trail_of
 from krpds.query.tree import Condition, Query, flattened, name_of, names_in, options
 from krpds.reply import Fact, Kind
 from krpds.store import Graph
@@ -76,13 +76,13 @@ class _Teller:
             return [words.found("no rows", query)] if asks else []
         if query.test is not None or (result.has_values or (not result.total and query.having)):
             return []
-        columns = [column for column in result.columns if column.selected and column.route]
+        columns = [column for column in result.columns if column.selected and column.trail]
         if not result.total and (query.order or query.group):
             ungrouped = query.group and result.lacking == result.matched
             path = query.order.path if query.order and not ungrouped else query.group
-            headings = [words.title(query.kind, route_of(words.schema, [query.kind], path or ()))]
+            headings = [words.title(query.kind, trail_of(words.schema, [query.kind], path or ()))]
         else:
-            headings = [words.title(query.kind, column.route) for column in columns]
+            headings = [words.title(query.kind, column.trail) for column in columns]
         records = result.records if 0 < result.total <= FEW else []
         subject = words.listed([[Stored(record.label)] for record in records], "or")
         return [
@@ -115,19 +115,19 @@ class _Teller:
 
     def _figure(self, column: Column, entry: Entry) -> list[Words]:
         query, words = self._query, self._words
-        if not column.route and not (query.limit or query.order):
+        if not column.trail and not (query.limit or query.order):
             return [words.found("there are counted", query, int(entry.figure or 0))]
-        subject, plain = words.chosen(query, self._result.matched), words.title(query.kind, column.route)
+        subject, plain = words.chosen(query, self._result.matched), words.title(query.kind, column.trail)
         if entry.figure is None:
             return [words.say("no cell", heading=plain, subject=subject)]
-        value = words.figure(entry.figure, column.route, column.aggregate)
+        value = words.figure(entry.figure, column.trail, column.aggregate)
         if entry.values:
-            value = Items(words, self._result).quoted(entry.values[0], column.route)
+            value = Items(words, self._result).quoted(entry.values[0], column.trail)
             holders = [[Stored(held.steps[0].origin)] for held in entry.values]
             value = (
                 words.say("aside", thing=value, aside=words.listed(holders)) if len(holders) <= FEW else value
             )
-        heading = words.title(query.kind, column.route, column.aggregate)
+        heading = words.title(query.kind, column.trail, column.aggregate)
         lacking = words.say("lacking", entry.lacking, heading=plain) if entry.lacking else []
         return [words.say("figure", heading=heading, subject=subject, value=value), lacking]
 
@@ -144,18 +144,18 @@ class _Teller:
         condition = parts[0][0]
         if parts[1:] or parts[0][1:] or not condition.path or (asked and len(rows) > FEW):
             return []
-        route = route_of(words.schema, [query.kind], condition.path)
-        if rows[1:] and not (len(route) == 1 and route[0].inverse):
+        trail = trail_of(words.schema, [query.kind], condition.path)
+        if rows[1:] and not (len(trail) == 1 and trail[0].inverse):
             return []
-        reached = (result.walker.along(record, route) for record in result.records)
+        reached = (result.walker.along(record, trail) for record in result.records)
         found = [
-            next((value for value in values if equals(value, condition, route)), None) for values in reached
+            next((value for value in values if equals(value, condition, trail)), None) for values in reached
         ]
         leads = [turned(value.steps) for value in found if value]
-        if len(leads) < len(rows) or route[-1].type == "passage":
+        if len(leads) < len(rows) or trail[-1].type == "passage":
             return []
         if not asked:
-            flags = [value for value in found if value and route[-1].type == "yes-no"]
+            flags = [value for value in found if value and trail[-1].type == "yes-no"]
             return told(words, self._graph, [list(map(Choice, leads))], flags)
         chains = zip(rows, leads, strict=True)
         return [

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from string import Formatter
 
 from krpds.plan import Draft, Language
-from krpds.query.routes import Route
+from krpds.query.trails import Trail
 from krpds.query.tree import Function
 from krpds.store.schema import Kind, Relation
 from krpds.text.keys import has_han, key
@@ -155,8 +155,8 @@ class Speech:
             return (day and f"周{_DAYS[day]}") + clock
         return " ".join(filter(None, [day and f"on {day}", clock and f"at {clock}"]))
 
-    def extreme(self, route: Route, highest: bool, aggregate: Function | None = None) -> str:
-        way = route[-1] if route else None
+    def extreme(self, trail: Trail, highest: bool, aggregate: Function | None = None) -> str:
+        way = trail[-1] if trail else None
         if aggregate == "count":
             return self.word("most" if highest else "fewest")
         if way and (way.type == "date" or way.relation.is_year):

@@ -1,7 +1,7 @@
 """What a schema's kinds, paths and figures are called, and how their values are written."""
 
 from krpds.plan import Language
-from krpds.query.routes import Route, Way, ends_in_records, route_of
+from krpds.query.trails import Trail, Way, ends_in_records, trail_of
 from krpds.query.tree import Function, Query
 from krpds.store.schema import Relation, Schema
 from krpds.text.keys import key
@@ -22,23 +22,23 @@ class Titles(Speech):
     def ranking(self, query: Query) -> dict[str, Words]:
         assert query.order
         path, aggregate = query.order.path, query.order.aggregate
-        route = route_of(self.schema, [query.kind], path if aggregate else path or query.group or ())
-        extreme = self.extreme(route, query.order.descending, aggregate)
-        heading = self.title(query.kind, route, aggregate)
+        trail = trail_of(self.schema, [query.kind], path if aggregate else path or query.group or ())
+        extreme = self.extreme(trail, query.order.descending, aggregate)
+        heading = self.title(query.kind, trail, aggregate)
         if aggregate == "count":  # "the most albums"
-            heading = self.title(query.kind, route, many=True) if route else [self.called(query.kind)]
+            heading = self.title(query.kind, trail, many=True) if trail else [self.called(query.kind)]
         return {"extreme": [extreme], "heading": heading}
 
-    def title(self, kind: str, route: Route, aggregate: Function | None = None, many: bool = False) -> Words:
+    def title(self, kind: str, trail: Trail, aggregate: Function | None = None, many: bool = False) -> Words:
         """What a path, or a figure over it, is called."""
-        counts_records = aggregate == "count" and ends_in_records(route)
+        counts_records = aggregate == "count" and ends_in_records(trail)
         words: Words = [self.called(kind) if aggregate else self.word("name")]
-        for place, way in enumerate(route):
-            step = self._step(way, many=place == len(route) - 1 and (many or counts_records or way.inverse))
+        for place, way in enumerate(trail):
+            step = self._step(way, many=place == len(trail) - 1 and (many or counts_records or way.inverse))
             words = self.say("of", owner=words, heading=step) if place else step
         if aggregate in ("least", "most"):
             return self.say(
-                "extreme", extreme=self.extreme(route, aggregate == "most", aggregate), heading=words
+                "extreme", extreme=self.extreme(trail, aggregate == "most", aggregate), heading=words
             )
         if aggregate == "sum" and key(text_of(words[0])).startswith(("total", "总")):
             return words if not self.chinese else self.say("sum", heading=words)
@@ -63,12 +63,12 @@ class Titles(Speech):
         ]
         return len(alike) == 1 and link.kind not in link.targets
 
-    def figure(self, figure: float | str, route: Route, aggregate: Function | None) -> Words:
+    def figure(self, figure: float | str, trail: Trail, aggregate: Function | None) -> Words:
         if isinstance(figure, str):
             return [self.period(figure)]
         if aggregate == "count":
             return self.amount(figure)
-        relation = route[-1].relation
+        relation = trail[-1].relation
         if aggregate == "average":
             figure = round(figure, max(2, relation.decimals)) or float(f"{figure:.2g}")
         return self.amount(figure, relation=relation)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from krpds.plan import Choice
 from krpds.query.result import Result
-from krpds.query.routes import Route, route_of
+from krpds.query.trails import Trail, trail_of
 from krpds.query.tree import Condition, Query, conditions, name_of
 from krpds.query.walking import Reached
 from krpds.store import Graph
@@ -22,18 +22,18 @@ _MOST_RECORDS = 3
 class _Ground(NamedTuple):
     record: Record
     condition: Condition
-    route: Route
+    trail: Trail
     values: Sequence[Reached]
 
 
 def _grounds(words: QueryWords, result: Result) -> list[_Ground]:
     query = result.query
-    routes = [(c, route_of(words.schema, [query.kind], c.path)) for c in conditions(query.test or ())]
+    trails = [(c, trail_of(words.schema, [query.kind], c.path)) for c in conditions(query.test or ())]
     records = [row.record for row in result.first(_MOST_RECORDS) if row.record]
     return [
-        _Ground(record, c, route, result.walker.along(record, route))
+        _Ground(record, c, trail, result.walker.along(record, trail))
         for record in records
-        for c, route in routes
+        for c, trail in trails
     ]
 
 
@@ -49,7 +49,7 @@ def verdict_sentences(words: QueryWords, graph: Graph, result: Result) -> list[W
     flags = [
         value
         for ground in grounds
-        if ground.route and ground.route[-1].type == "yes-no"
+        if ground.trail and ground.trail[-1].type == "yes-no"
         for value in ground.values
     ]
     plain = all(chains) and all(
@@ -69,7 +69,7 @@ def verdict_sentences(words: QueryWords, graph: Graph, result: Result) -> list[W
     counts = (
         words.say(
             "figure",
-            heading=words.title(query.kind, ground.route, "count"),
+            heading=words.title(query.kind, ground.trail, "count"),
             subject=Stored(ground.record.label),
             value=words.amount(len({value.identity for value in ground.values})),
         )
@@ -81,11 +81,11 @@ def verdict_sentences(words: QueryWords, graph: Graph, result: Result) -> list[W
 
 def _facts(ground: _Ground) -> list[Choice]:
     """Of a list, the values that were asked about, or else all of a short one."""
-    _, condition, route, values = ground
-    if not route or condition.aggregate:
+    _, condition, trail, values = ground
+    if not trail or condition.aggregate:
         return []
-    met = [value for value in values if meets(value, condition, route)]
-    if route[-1].type == "passage":
+    met = [value for value in values if meets(value, condition, trail)]
+    if trail[-1].type == "passage":
         sought = name_of(condition) if met else ""
         return [Choice(value.steps, piece=sentence_with(value.text, sought)) for value in met[:1]]
     return [
@@ -110,14 +110,14 @@ def unsettled_sentences(words: QueryWords, graph: Graph, result: Result) -> tupl
     if hours and result.total <= _MOST_RECORDS:
         return [words.say("unread hours"), *told(words, graph, list(map(_facts, hours)), [])], True
     lacking: list[tuple[Words, Words]] = [
-        (words.title(query.kind, ground.route), [Stored(ground.record.label)])
+        (words.title(query.kind, ground.trail), [Stored(ground.record.label)])
         for ground in grounds
-        if ground.route and not ground.values
+        if ground.trail and not ground.values
     ]
     for inner in result.inner.values():
         if not inner.has_values:
             column = next(column for column in inner.columns if column.selected)
-            lacking.append((words.title(inner.query.kind, column.route), words.subject(inner.query)))
+            lacking.append((words.title(inner.query.kind, column.trail), words.subject(inner.query)))
     if lacking:
         return [words.say("no cell", heading=lacking[0][0], subject=lacking[0][1])], False
     condition = words.conditions(query.test or (), [query.kind])

@@ -33,10 +33,10 @@ class Way(NamedTuple):
         return any(hop.to_many for hop in self.hops)
 
 
-Route = tuple[Way, ...]
+Trail = tuple[Way, ...]
 
 
-def route_of(schema: Schema, kinds: Sequence[str], path: Sequence[str]) -> Route:
+def trail_of(schema: Schema, kinds: Sequence[str], path: Sequence[str]) -> Trail:
     """The ways that a path takes from records of these kinds."""
     ways: list[Way] = []
     for step in path:
@@ -56,9 +56,9 @@ def route_of(schema: Schema, kinds: Sequence[str], path: Sequence[str]) -> Route
     return tuple(ways)
 
 
-def ends_in_records(route: Route) -> bool:
-    return not route or route[-1].type == "link"
+def ends_in_records(trail: Trail) -> bool:
+    return not trail or trail[-1].type == "link"
 
 
-def kinds_at_end(route: Route, kinds: Sequence[str]) -> Sequence[str]:
-    return route[-1].targets if route else kinds
+def kinds_at_end(trail: Trail, kinds: Sequence[str]) -> Sequence[str]:
+    return trail[-1].targets if trail else kinds
