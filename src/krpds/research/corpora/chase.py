@@ -1,5 +1,6 @@
 """Chase (Guo et al., ACL 2021): Chinese conversations about databases, with the SQL of each turn."""
 
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
@@ -20,6 +21,7 @@ from krpds.research.corpora.sql.joins import Column
 from krpds.research.corpora.sql.statement import Item, Statement, StatementReader, Term, parse_sql
 from krpds.store.schema import Kind
 
+_HOW_MANY = re.compile("有多少|有几|多少[个种]")
 _SCHEMA = (
     "db_id",
     "table_names_original",
@@ -62,9 +64,8 @@ def _turns(line: Line) -> list[_Turn]:
     turns = []
     with suppress(Unusable):
         for turn in line["turns"]:
-            turns.append(
-                _Turn(turn["question"].strip(), parse_sql(turn["sql"], "mysql"))
-            )  # "text" is a string
+            query = parse_sql(turn["sql"], "mysql")  # in which "text" is a string
+            turns.append(_Turn(turn["question"].strip(), query))
     return turns
 
 
@@ -79,6 +80,7 @@ class _Conversation:
             try:
                 statement = StatementReader(self.catalogue, self._recall).read(query)
                 frame = to_frame(self._about_answer(statement), message, self.frames)
+                self._check_count(message, frame)
                 self.answer = self._answer(query) or self.answer
             except Unsupported:
                 if not self.frames or not query.find(exp.Subquery, exp.Limit):  # else it may only restate
@@ -88,6 +90,11 @@ class _Conversation:
                 return
             self.frames.append(frame)
             yield Parse(message, frame)
+
+    def _check_count(self, message: str, frame: Frame) -> None:
+        ends = (self.catalogue.schema.follow(frame.kind, path)[-1].relation for path in frame.select)
+        if _HOW_MANY.search(message) and not frame.aggregates and all(end.type != "number" for end in ends):
+            raise Unusable("a count that the label lacks")
 
     def _recall(self, query: exp.Expression) -> Records | None:
         """A subquery that gives just the records of the last answer stands for them."""

@@ -1,9 +1,11 @@
 """CrossWOZ (Zhu et al., TACL 2020): its three tables as one graph, and the turns that ask of them."""
 
 import json
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +16,7 @@ from krpds.research.corpora.dialogue import Bare
 from krpds.store import Graph
 
 _TABLES = ("attractions.json", "hotels.json", "restaurants.json")
+_KINDS = ("景点", "酒店", "餐馆")
 _DIALOGUES = "val.json"
 _DOMAINS = frozenset(("酒店", "餐馆"))
 _NAME = "名称"
@@ -37,19 +40,46 @@ class Requests:
     requests: Sequence[Request]
 
 
+@dataclass(frozen=True)
+class Search:
+    """An opening turn that asks for a hotel, a restaurant or a sight by conditions."""
+
+    text: str
+    conditions: Sequence[tuple[str, str]]  # a slot and its value, as the corpus labels them
+    names: frozenset[str]  # of all that meet them; for scoring only
+
+
+def table_files(data: Path) -> list[Path]:
+    return [_file(data, name) for name in _TABLES]
+
+
 def load_crosswoz(data: Path) -> Requests:
-    folder = data / "crosswoz"
-    tables, path = [folder / name for name in _TABLES], folder / f"{_DIALOGUES}.zip"
-    for file in (*tables, path):
-        if not file.is_file():
-            raise KrpdsError(
-                f"{file}: not found; copy it from github.com/thu-coai/CrossWOZ, or set KRPDS_DATA"
-            )
-    graph = Graph.load(tables)
+    graph = Graph.load(table_files(data))
+    with _dialogues(data) as dialogues:
+        found = [one for name, talk in dialogues.items() for one in _requests(name, talk["messages"], graph)]
+    return Requests(graph, found)
+
+
+def load_searches(data: Path) -> list[Search]:
+    files = table_files(data)
+    with _dialogues(data) as dialogues:
+        tables = {domain: json.loads(file.read_bytes()) for domain, file in zip(_KINDS, files, strict=True)}
+        return [one for talk in dialogues.values() if (one := _search(talk["messages"][0], tables))]
+
+
+def _file(data: Path, name: str) -> Path:
+    if not (file := data / "crosswoz" / name).is_file():
+        raise KrpdsError(f"{file}: not found; copy it from github.com/thu-coai/CrossWOZ, or set KRPDS_DATA")
+    return file
+
+
+@contextmanager
+def _dialogues(data: Path) -> Iterator[dict[str, Any]]:
+    """A fault in their shape, met while they are in use, is told as the file's."""
+    path = _file(data, f"{_DIALOGUES}.zip")
     try:
         with zipfile.ZipFile(path) as archive:
-            dialogues = json.loads(archive.read(_DIALOGUES))
-        found = [one for name, talk in dialogues.items() for one in _requests(name, talk["messages"], graph)]
+            yield json.loads(archive.read(_DIALOGUES))
     except (
         OSError,
         zipfile.BadZipFile,
@@ -60,7 +90,32 @@ def load_crosswoz(data: Path) -> Requests:
         AttributeError,
     ) as error:
         raise KrpdsError(f"{path}: not a CrossWOZ split ({error})") from error
-    return Requests(graph, found)
+
+
+def _search(message: Message, tables: dict[str, list[dict[str, Any]]]) -> Search | None:
+    acts = message["dialog_act"]
+    wanted = [domain for act, domain, slot, _ in acts if (act, slot) == ("Request", _NAME)]
+    conditions = [
+        (slot, value) for act, domain, slot, value in acts if act == "Inform" and [domain] == wanted
+    ]
+    if not conditions:
+        return None
+    meeting = (row for row in tables[wanted[0]] if all(_meets(row, *condition) for condition in conditions))
+    return Search(message["content"], conditions, frozenset(row[_NAME].strip() for row in meeting))
+
+
+def _meets(row: dict[str, Any], slot: str, value: str) -> bool:
+    """A range holds both its ends. One facility is labelled as 酒店设施-健身房."""
+    column, _, facility = slot.partition("-")
+    cell = row.get(column)
+    if isinstance(cell, list):
+        return (facility or value) in cell
+    if not isinstance(cell, (int, float)):
+        return cell == value
+    if value.endswith("免费"):
+        return (cell == 0) == (value == "免费")
+    ends = [float(number) for number in re.findall(r"\d+(?:\.\d+)?", value)]
+    return (value.endswith("以下") or cell >= ends[0]) and (value.endswith("以上") or cell <= ends[-1])
 
 
 def _requests(dialogue: str, messages: list[Message], graph: Graph) -> Iterator[Request]:

@@ -1,4 +1,4 @@
-"""Check WikiSQL's labels against the words of their questions. Many have an aggregate that nobody asked for."""
+"""Check WikiSQL's labels against their questions' words. Many have an aggregate that nobody asked for."""
 
 import re
 from typing import Literal, NamedTuple
@@ -35,6 +35,7 @@ _COMPARISONS = {
     ">": _words("more|greater|larger|bigger|higher|over|above|after|later|longer|older|exceed\\w*|past"),
     "<": _words("less|fewer|smaller|lower|under|below|before|earlier|prior|shorter|younger|lesser"),
 }
+_WHO = _words("^who")
 _WHICH = _words("^(?:which|who)")
 
 
@@ -53,6 +54,8 @@ def figure_asked(example: Example, selected: Relation, said: str, rest: str) -> 
     """`said` is how the question names the selected column, and `rest` is its unmarked words."""
     asked = [function for function, words in _FIGURES.items() if words.search(rest)]
     counts = bool(_COUNT.search(rest))
+    if _WHO.match(example.question) and selected.type != "text":
+        raise Unusable("a figure where a person is asked for")
     if example.aggregate == "count" and counts and selected.type != "number" and set(asked) <= {"sum"}:
         if any(character.isdigit() for cell in example.cells for character in cell) or not example.cells:
             raise Unusable("a count of what holds figures")

@@ -15,6 +15,12 @@ from krpds.text.keys import key
 _AT_AN_END = re.compile(r"\b(start|begin|end)(s|n?ing)?\b|prefix|suffix|开头|结尾|开始|首字", re.IGNORECASE)
 _FIGURE = re.compile(r"-?\.?\d[\d,]*(?:\.\d+)?")
 _SAME_COUNT: dict[Op, tuple[Op, int]] = {">": (">=", 1), ">=": (">", -1), "<": ("<=", -1), "<=": ("<", 1)}
+_BOUNDS: dict[Op, re.Pattern[str]] = {  # round a number, which \0 stands for
+    ">=": re.compile("(不[低少小]于|至少|最少|大于等于).{0,2}\0|\0.{0,2}以上"),
+    "<=": re.compile("([不没未]有?(超过|[高多大]于)|至多|小于等于).?\0"),
+    ">": re.compile("(超过|[高多大]于).?\0"),
+    "<": re.compile("([低少小]于|不到|不足).?\0"),
+}
 
 
 @dataclass
@@ -32,7 +38,7 @@ class ClauseMaker:
             if "%" in literal and relation.type != "date":
                 return self._on_words(owner if self.catalogue.is_name(relation) else path, op, literal)
             op, literal = "=" if op == "contains" else "!=", literal.strip("%")
-        if op in ("=", "!=") and self.catalogue.is_in_name(relation):
+        if op in ("=", "!=") and self.catalogue.is_name(relation):
             return self.on_name(owner, op, {relation: literal})
         cell = self.catalogue.cell(relation, literal)
         if relation.type == "number" and len(figures := _FIGURE.findall(literal)) == 1:
@@ -63,20 +69,28 @@ class ClauseMaker:
         same, step = _SAME_COUNT.get(op, (op, 0))
         for said_op, said in ((op, number), (same, number + step)):
             if found := self.marker.amount(said):
-                return Clause(path, said_op, *found, of_figure=of_figure)
+                return Clause(path, self._as_said(said_op, found[1]), *found, of_figure=of_figure)
         return self._carried(path, op, Amount(number), of_figure)
 
     def on_figure(self, op: Op, literal: str) -> Clause:
         if found := self.marker.amount(_number(literal)):
-            return Clause((), op, *found, of_figure=True)
+            return Clause((), self._as_said(op, found[1]), *found, of_figure=True)
         return self._carried((), op, Amount(_number(literal)), of_figure=True)
 
     def _on_number(self, path: Path, op: Op, number: float) -> Clause:
         if found := self.marker.amount(number):
-            return Clause(path, op, *found)
+            return Clause(path, self._as_said(op, found[1]), *found)
         if number == 0 and op in ("=", ">"):
             return Clause(path, "zero" if op == "=" else "positive")
         return self._carried(path, op, Amount(number))
+
+    def _as_said(self, op: Op, span: Span) -> Op:
+        """Chase often has `>` for "at least", and sometimes `=` for "over"."""
+        around = f"{self.marker.message[: span[0]]}\0{self.marker.message[span[1] :]}"
+        said = next((said for said, words in _BOUNDS.items() if words.search(around)), op)
+        if said[0] != op[0]:
+            raise Unusable("a comparison that the words do not make")
+        return said
 
     def _on_words(self, path: Path, op: Op, pattern: str) -> Clause:
         words = pattern.strip("% ")
@@ -98,6 +112,7 @@ class ClauseMaker:
             else:
                 same = clause.value == value if value else (clause.path[-1:], clause.op) == (path[-1:], op)
             if same:
+                op = clause.op if op[0] == clause.op[0] and op[0] in "<>" else op
                 return Clause(path, op, clause.value, of_figure=of_figure)
         raise Unusable("a value that is not in the message")
 

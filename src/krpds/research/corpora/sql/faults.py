@@ -6,4 +6,4 @@ class Unsupported(Exception):
 
 
 class Unusable(Exception):
-    """Its label cannot be trusted or placed, so it teaches nothing."""
+    """Its label cannot be trusted or placed, or other SQL might fit a frame, so it teaches nothing."""

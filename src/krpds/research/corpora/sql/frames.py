@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Literal
 
 from krpds.query.frame import Clause, Frame, Path, Records
 from krpds.query.paths import back, spelt
@@ -39,6 +40,8 @@ class _Framer:
         self.counted: Path | None = None  # the link that stands for a count, in a frame about the groups
 
     def frame(self) -> Frame:
+        if len(set(self.items)) < len(self.items):
+            raise Unusable("one column twice, in place of another")
         if self.statement.group and self.figures:
             frame = self._grouped(self._group())
         elif self.figures:
@@ -54,7 +57,7 @@ class _Framer:
         said = self.marker.amount(limit) if limit and limit > 1 else None
         if limit and limit > 1 and not said and all(one.limit != limit for one in self.earlier):
             raise Unusable("a limit that is not in the message")
-        named = any(isinstance(one.value, Records) and (one.path, one.op) == ((), "=") for one in clauses)
+        named = any(isinstance(one.value, Records) and one.op == "=" for one in clauses)
         clauses += tuple(one for one in self._existence() if not (named and one.op == "filled"))
         kinds = [node.kind for node in self.root.routes()]
         return replace(
@@ -68,7 +71,10 @@ class _Framer:
         )
 
     def _stored(self, item: Item) -> Item:
-        return Item(item.column and self.statement.scope.value(item.column), item.function)
+        column = item.column and self.statement.scope.value(item.column)
+        if column and item.column and item.column.relation and not column.relation:
+            raise Unusable("a key that is not stored")
+        return Item(column, item.function)
 
     def _with_names(self, columns: Sequence[Column]) -> list[Column]:
         """The columns that make up a record's name give way to the record."""
@@ -88,7 +94,8 @@ class _Framer:
 
     def _listed(self) -> Frame:
         owners = [column.node for column in self.shown if column.relation]
-        self.root = min(owners or [column.node for column in self.shown], key=self._spread)
+        named = [column.node for column in self.shown] + [node.last for node in self.statement.scope.nodes]
+        self.root = min(owners or named, key=self._spread)
         paths = [self._path(column) for column in self.shown if not self._is_understood(column, bool(owners))]
         return Frame(select=tuple(sorted(paths, key=lambda path: len(path) > 1 or path[0].startswith("~"))))
 
@@ -174,26 +181,25 @@ class _Framer:
             return replace(frame, group=self._path(others[0]))
         if frame == Frame(aggregates=("count",)) and not any(item.function for item in self.items):
             return self._about_groups(group.node)
-        raise Unsupported("a group's figure beside its other columns")
+        raise Unusable("a group's figure beside its other columns")
 
     def _about_groups(self, group: Node) -> Frame:
         """To show more of a group than its name, rank or filter its records by how many links they have."""
         rows = self.root
         if not self._decides(group, [term.item.column for term in self.terms if term.item.column]):
-            raise Unsupported("a filtered count beside other columns")
+            raise Unusable("a filtered count beside other columns")
         frame = self._listed()
         self.counted = self._path(Column(rows))
         return frame
 
-    def _order(self, group: Path | None) -> Path | str:
+    def _order(self, group: Path | None) -> Path | Literal["figure"]:
         assert self.order is not None
         if self.order.function or self.order.column is None:
             return self.counted or "figure"
-        if group is None:
-            return self._path(self.order.column)
-        if self._path(self.order.column)[: len(group)] != group:
+        path = self._path(self.order.column)
+        if group is not None and path[: len(group)] != group:
             raise Unusable("a column beside a group")
-        return group
+        return path
 
     def _clauses(self) -> Iterator[Clause]:
         terms = list(self.terms)
@@ -251,20 +257,15 @@ class _Framer:
         routes = self.root.routes()
         if any(node.last not in routes for node in self.statement.scope.nodes):
             raise Unusable("tables that no link joins")
-        for node, route in routes.items():
-            used = any(routes[one][: len(route)] == route for one in self.reached)
-            passed = route and any(
-                routes[one][: len(route) - 1] == route[:-1] for one in (self.root, *self.reached)
-            )
-            if node.absent and route[-1:] and route[-1].to_many and passed:
-                if any(one.absent and routes[one] == route for one in self.reached):
+        many = {node: route for node, route in routes.items() if route and route[-1].to_many}
+        walked = {routes[node][:length] for node in self.reached for length in range(len(routes[node]) + 1)}
+        for node, route in many.items():
+            if route in walked:
+                if node.absent:
                     raise Unusable("a negated join")
-                yield Clause(self._steps(node), "empty")
-            elif not used and passed and route[-1].to_many and route[-2:-1] != back(route[-1:]):
-                yield Clause(self._steps(node), "filled")
-
-    def _steps(self, node: Node) -> Path:
-        return spelt(Column(node).route(self.root))
+            elif not any(other[: len(route)] == route != other for other in many.values()):
+                if route[-2:-1] != back(route[-1:]):
+                    yield Clause(spelt(Column(node).route(self.root)), "empty" if node.absent else "filled")
 
 
 def _is_measure(relation: Relation | None) -> bool:

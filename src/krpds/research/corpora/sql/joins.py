@@ -69,7 +69,7 @@ class Column(NamedTuple):
             raise Unusable("tables that no link joins")
         route = way if self.relation is None else (*way, Hop(self.relation))
         if len(route) > MAX_HOPS:
-            raise Unsupported("a long path")
+            raise Unusable("a long path")
         return route
 
 

@@ -70,7 +70,7 @@ class Statement:
     @property
     def first(self) -> Column:
         if self.items[0].column is None:
-            raise Unsupported("a count in a condition")
+            raise Unusable("a count in a condition")
         return self.items[0].column
 
 
@@ -172,7 +172,7 @@ class StatementReader:
             return _joined(statement, item.column, inner, negated)
         ranks = inner.limit == 1 and inner.order and not (inner.order.function or inner.group)
         if negated or not ranks or statement.order or statement.terms or not statement.is_plain:
-            raise Unsupported("a ranking inside a query")
+            raise Unusable("a ranking inside a query")
         terms = _joined(statement, item.column, inner, negated=False)
         statement.order, statement.descending, statement.limit = inner.order, inner.descending, 1
         return terms
@@ -211,7 +211,7 @@ def _joined(outer: Statement, column: Column, inner: Statement, negated: bool) -
             node.absent = True
         return []
     if len(inner.terms) != 1 or inner.terms[0].op not in (("=", "contains") if reaches_many else _OPPOSITES):
-        raise Unsupported("a negated subquery")
+        raise Unusable("a negated subquery")
     return [replace(inner.terms[0], op=_OPPOSITES[inner.terms[0].op])]
 
 
