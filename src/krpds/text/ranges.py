@@ -39,6 +39,16 @@ def covering(items: Sequence[Item], start: int, end: int) -> Item | None:
     return items[place - 1] if place and items[place - 1].end >= end else None
 
 
+def disjoint(items: Iterable[Item], length: int) -> list[Item]:
+    """In order of place, without those that overlap an item given earlier."""
+    kept, taken = [], bytearray(length)
+    for item in items:
+        if not any(taken[item.start : item.end]):
+            taken[item.start : item.end] = b"\1" * (item.end - item.start)
+            kept.append(item)
+    return sorted(kept, key=_START)
+
+
 def blanked(text: str, spans: Iterable[Span], filler: str = " ") -> str:
     characters = list(text)
     for start, end in spans:

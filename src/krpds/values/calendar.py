@@ -14,6 +14,7 @@ _MONTH = rf"(?<![a-z])(?P<m>{FULL_MONTH}|sept|{'|'.join(MONTHS)})(?![a-z])"
 _DAY = r"(?<![\d:.])(?P<d>[0-3]?\d)(?:st|nd|rd|th)?(?![\da-z]|:\d)"
 _SMALL = r"(?:\d{1,2}|[一二三]?十[一二三四五六七八九]?|[零一二两三四五六七八九])"
 _YEAR = r"(?<!\d)(?P<y>[12]\d{3}|[一二][零〇一二三四五六七八九]{3})"
+_COMMA = "(?: ?,)? "
 _DATES = tuple(
     map(
         re.compile,
@@ -24,9 +25,9 @@ _DATES = tuple(
             rf"(?<!\d)(?P<m>{_SMALL}) ?月份?"
             rf"(?: ?(?P<d>{_SMALL})(?: ?[日号]|(?<=\d)(?![\d:点元])))?",
             rf"(?<![\d:])(?P<m>1?\d)(?={TO}1?\d月)",
-            rf"{_DAY} (?:of )?{_MONTH}(?:,? {_YEAR}(?!\d))?",
-            rf"{_MONTH}\.? (?:the )?{_DAY}(?:,? {_YEAR}(?!\d))?",
-            rf"{_MONTH},? (?:of )?{_YEAR}(?!\d)",
+            rf"{_DAY} (?:of )?{_MONTH}(?:{_COMMA}{_YEAR}(?!\d))?",
+            rf"{_MONTH}\.? (?:the )?{_DAY}(?:{_COMMA}{_YEAR}(?!\d))?",
+            rf"{_MONTH}{_COMMA}(?:of )?{_YEAR}(?!\d)",
             rf"{_YEAR} ?年(?!代|前|历史|的历史)",
             rf"(?:(?<=\bin )|(?<=\bto )|(?<=\bfrom )|(?<=\buntil ))(?P<m>{FULL_MONTH})\b",
         ),
@@ -52,7 +53,7 @@ _TIMES = tuple(
         re.compile,
         (
             rf"{_PERIOD}(?<!\d)(?P<h>[0-2]?\d): ?(?P<min>[0-5]\d)(?::00)?(?!\d)(?: ?{_HALF})?",
-            rf"(?P<thirty>half past ){_HOUR}(?: ?{_HALF})?",
+            rf"(?:(?P<thirty>half past )|quarter (?P<side>past|to) ){_HOUR}(?: ?{_HALF})?",
             rf"{_HOUR} o'clock(?: {_HALF})?",
             rf"{_HOUR}(?:\.(?P<min>[0-5]\d)| (?P<thirty>thirty))? ?{_HALF}",
             rf"{_PERIOD}(?<![\d.])(?P<h>{_SMALL}) ?(?:点(?![一二三四五六七八九](?![十刻]))钟?|"
@@ -135,5 +136,7 @@ def _clock(found: re.Match[str], start: int) -> Figure | None:
             late = hour == 12
         hour = hour % 12 + 12 * late
     minutes = hour * 60 + minute
+    if "side" in fields:
+        minutes = (minutes + (15 if fields["side"] == "past" else -15)) % 1440
     half_day = not period and hour <= 12 and ":" not in found[0]
     return Figure("time", start, found.end(), minutes, minutes, unit=period or "", half_day=half_day)

@@ -14,6 +14,12 @@ _SCALES |= {"千": 1e3, "万": 1e4, "百万": 1e6, "千万": 1e7, "亿": 1e8}
 MULTIPLES = _SCALES | {"m": 1e6, "mn": 1e6, "mil": 1e6, "b": 1e9, "bn": 1e9, "trillion": 1e12, "tn": 1e12}
 MULTIPLES |= {"dozen": 12, "grand": 1e3, "lakh": 1e5, "crore": 1e7, "十万": 1e5, "十亿": 1e9, "万亿": 1e12}
 _HAN_DIGITS = "零一二三四五六七八九"
+_HAN_PLACES = {"": 1.0, "十": 10.0, "百": 1e2, "千": 1e3, "万": 1e4}
+_NTHS = (
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
+    "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth twenty-first"
+)
+ORDINALS = {word: place for place, word in enumerate(_NTHS.split(), 1)}
 _WORD = "|".join(sorted(_WORDS, key=len, reverse=True))
 _SCALE_WORD = "hundred|thousand|million|billion"
 
@@ -31,7 +37,7 @@ _SCALED = re.compile(r"([\d,.]+) ?(\D*)")
 
 
 def read_digits(digits: str, decimal_comma: bool = False) -> float:
-    """1,200.5, 1.200,5 or 1 200. `decimal_comma` settles the two that can be read both ways: 1,200 and 1.200."""
+    """1,200.5, 1.200,5 or 1 200. `decimal_comma` settles 1,200 and 1.200, which can be read both ways."""
     digits = digits.replace(" ", "").replace("'", "")
     place = max(digits.rfind(","), digits.rfind("."))
     if place < 0:
@@ -57,8 +63,8 @@ def read_number(text: str) -> tuple[float, float] | None:
         value = _read_words(text)
         return value, value
     digits = [_HAN_DIGITS.find(numeral) for numeral in text.replace("两", "二").replace("〇", "零")]
-    if len(digits) == 2 and digits[0] > 0 and digits[1] == digits[0] + 1:
-        return digits[0], digits[1]
+    if digits[0] > 0 and digits[1:2] == [digits[0] + 1] and text[2:] in _HAN_PLACES:
+        return digits[0] * _HAN_PLACES[text[2:]], digits[1] * _HAN_PLACES[text[2:]]
     import cn2an  # slow to import, and most graphs never need it
 
     try:
@@ -69,7 +75,8 @@ def read_number(text: str) -> tuple[float, float] | None:
 
 
 def _read_words(text: str) -> float:
-    total = group = 0.0
+    text, _, decimals = text.partition(" point ")
+    total, group = 0.0, 0.0
     for word in re.split("[ -]", text):
         if word == "hundred":
             group = max(group, 1) * 100
@@ -77,4 +84,4 @@ def _read_words(text: str) -> float:
             total, group = total + max(group, 1) * _SCALES[word], 0
         else:
             group += _WORDS.get(word, 0)
-    return total + group
+    return float(f"{total + group:.0f}.{''.join(str(_WORDS[word]) for word in decimals.split())}")

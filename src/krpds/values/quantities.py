@@ -2,6 +2,7 @@
 
 import re
 from typing import NamedTuple
+from unicodedata import numeric
 
 from krpds.values.measures import CLOCK, Measure, named, rescale, unit_at
 from krpds.values.numerals import HAN_NUMERAL, MULTIPLES, WORD_NUMERAL, read_digits, read_number, tidy
@@ -11,12 +12,17 @@ _DIGITS = (
     r"\d{1,3}(?P<group>[,.' ]| , )\d{3}(?:(?P=group)\d{3}){0,5}(?:(?!(?P=group))[.,]\d{1,20})?(?!\d)"
     r"|\d\d?(?:,\d\d){1,4},\d{3}(?:\.\d{1,20})?(?!\d)|\d{1,30}(?:[.,]\d{1,30})?|\.\d{1,30}"
 )
+_DIGIT_WORD = "zero|one|two|three|four|five|six|seven|eight|nine"
 _MULTIPLE = "|".join(sorted((word for word in MULTIPLES if word != "m"), key=len, reverse=True))
 NUMBER = re.compile(
     rf"(?P<minus>- ?|minus |negative |负|零下)?\+?(?:(?P<sign>{_SIGN}) ?(?P<minus_after>-)?)?(?P<percent>百分之)?"
     rf"(?:(?P<digits>{_DIGITS})(?:e(?P<power>[-+]?\d\d?)(?![\da-z]))?"
-    rf"|(?P<words>{HAN_NUMERAL}(?:点[零一二三四五六七八九]{{1,6}}(?![十刻]))?|{WORD_NUMERAL}"
-    r"|(?:half )?an?(?= dozen| grand| million| hour)|半(?=个?小时|天|年|个月)))"
+    rf"|(?P<words>{HAN_NUMERAL}(?:点[零一二三四五六七八九]{{1,6}}(?![十刻]))?"
+    rf"|{WORD_NUMERAL}(?: point(?: (?:{_DIGIT_WORD})\b){{1,3}})?"
+    r"|(?:half )?an?(?= dozen| grand| million| hour)|半(?=个?小时|天|年|个月)|a couple of|half a(?= )"
+    r"|(?:(?<=than )|(?<=under )|(?<=over )|(?<=within )|(?<=least )|(?<=most ))an?(?= )"
+    r"|(?<![几一二两三四五六七八九十\d])[百千万](?=[元块米人]|以[上下内])|(?<=[上过破])[百千万亿])"
+    r"|(?:a )?(?P<note>fiver|tenner)\b)"
     rf"(?:[多余]?(?P<multiple> ?(?:{_MULTIPLE})|(?<=\d) ?m)(?![a-z²³/]|(?<=千)[米克瓦卡焦]))?",
     re.ASCII,
 )
@@ -27,8 +33,12 @@ _AFTER_UNIT = re.compile(
 )
 _JOINT = re.compile(r" ?(?:and |零)?")
 _INCHES = re.compile(r" ?in\b|''")
-_SET_PHRASES = {"a": 1.0, "an": 1.0, "half a": 0.5, "half an": 0.5, "半": 0.5}
-_COMPOUND = ("duration", "length", "mass")
+_SET_PHRASES = {"a": 1.0, "an": 1.0, "half a": 0.5, "half an": 0.5, "半": 0.5, "a couple of": 2.0}
+_SET_PHRASES |= {"百": 1e2, "千": 1e3, "万": 1e4, "亿": 1e8}
+_COMPOUND = ("duration", "length", "mass", "money")
+_HOURS_MINUTES = re.compile(r"(\d\d?)h([0-5]\d)(?![\da-z])", re.ASCII)
+_FRACTION = re.compile(r"(?:(\d{1,3}) )?([1-7])/([2348])(?![\d/])|(\d{0,3}) ?([½¼¾])", re.ASCII)
+_AFTER_WAN = re.compile(r"(?<=万)([1-9])(?:千|(?![\d.]))", re.ASCII)
 
 
 class Quantity(NamedTuple):
@@ -56,6 +66,8 @@ def quantity_at(text: str, start: int = 0, decimal_comma: bool = False) -> Quant
             part = part._replace(measure=named("inch"), end=inches.end() if inches else part.end)
         if not (part and part.measure and part.number >= 0) or part.measure == whole.measure:
             break
+        if whole.measure.kind == "money" and part.measure.unit != "cent":
+            break
         extra = rescale(part.number, part.measure, whole.measure)
         if extra is None or extra >= 1 or not text[whole.end : part.end].strip()[0].isalnum():
             break
@@ -65,6 +77,8 @@ def quantity_at(text: str, start: int = 0, decimal_comma: bool = False) -> Quant
 
 def _clock(text: str, start: int) -> Quantity | None:
     """1:23:45 is in hours and 1:23.45 in minutes; 1:23 may be either."""
+    if found := _HOURS_MINUTES.match(text, start):
+        return Quantity(tidy(int(found[1]) + int(found[2]) / 60), named("hour"), found.end())
     if not (found := _CLOCK.match(text, start)):
         return None
     fraction = float(found[4] or 0)
@@ -79,6 +93,8 @@ def _simple(text: str, start: int, decimal_comma: bool) -> Quantity | None:
     if digits := found["digits"]:
         number = read_digits(digits, decimal_comma)
         number = float(f"{number:f}e{found['power']}") if found["power"] else number
+    elif found["note"]:
+        return Quantity(5.0 if found["note"] == "fiver" else 10.0, named("pound"), found.end(), spelt=True)
     elif (words := found["words"]) in _SET_PHRASES:
         number = _SET_PHRASES[words]
     elif read := read_number(words):
@@ -92,6 +108,12 @@ def _simple(text: str, start: int, decimal_comma: bool) -> Quantity | None:
         if not (after and after[0].kind == "money"):
             end, word = found.start("multiple"), ""
     multiple = MULTIPLES.get(word, 1.0)
+    if rest := _AFTER_WAN.match(text, end):  # 1万5
+        number, end = number + int(rest[1]) / 10, rest.end()
+    elif (part := _fraction(text, start)) and (
+        part[2] or unit_at(text, part[1] + text.startswith(" ", part[1]))
+    ):
+        number, end = part[:2]
     before = _BEFORE_UNIT.match(text, end) if end < len(text) else None
     if before and (unit := unit_at(text, before.end())) and (not measure or unit[0].kind == measure.kind):
         measure, end = unit
@@ -99,14 +121,27 @@ def _simple(text: str, start: int, decimal_comma: bool) -> Quantity | None:
         if after_unit := _AFTER_UNIT.match(text, end):  # 一年半, 两米四
             tenths = (5.0,) if after_unit["half"] else read_number(after_unit[0]) or (0.0,)
             number, end = tidy(number + tenths[0] / 10), after_unit.end()
+    if not measure and found["words"] in ("a", "an", "half a") and multiple == 1:
+        return None
     if multiple != 1:
         number = tidy(number * multiple)
     negative = found["minus"] or found["minus_after"]
     return Quantity(-number if negative else number, measure, end, multiple, not digits)
 
 
+def _fraction(text: str, start: int) -> tuple[float, int, bool] | None:
+    """1 1/2 or 1½, where it ends, and whether it can be nothing else: 3/4 may be a date or a score."""
+    if not (found := _FRACTION.match(text, start)):
+        return None
+    part = numeric(found[5]) if found[5] else int(found[2]) / int(found[3])
+    whole = found[1] or found[4]
+    return (tidy(int(whole or 0) + part), found.end(), bool(whole)) if part < 1 else None
+
+
 def share_ends(low: Quantity, high: Quantity) -> tuple[Quantity, Quantity]:
     """The ends of a range, each with what is said only once: 2-3 million, $5-10, 600到1000元."""
+    if low.measure and low.measure.kind == "money" and high.measure == named("m"):
+        high = Quantity(tidy(high.number * 1e6), None, high.end, 1e6)
     if low.multiple == 1 and not low.measure and low.number * high.multiple <= high.number:
         low = low._replace(number=tidy(low.number * high.multiple), multiple=high.multiple)
     elif low.multiple == 1 and low.measure and low.measure.kind == "money" and not high.measure:
