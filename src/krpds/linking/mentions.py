@@ -75,7 +75,8 @@ class MentionFinder:
                 form = text.key[start:end]
                 entities = names.exact.get(form) or names.aliases.get(form)
                 if not entities and form in names.codes:
-                    entities = names.coded(form, text.text[slice(*text.span(start, end))])
+                    first, last = text.span(start, end)
+                    entities = names.coded(form, text.text[first:last], text.text[max(first - 1, 0) : first])
                 how: How = "exact" if entities else "short"
                 if entities := entities or names.short.get(form):
                     yield from self._mention(text, *text.span(start, end), entities, how)

@@ -7,7 +7,7 @@ from krpds.store.graph import Graph
 from krpds.store.inference.headings import spoken, stem_of
 from krpds.store.records import Record, Store
 from krpds.store.schema import Kind, Relation
-from krpds.text.keys import key
+from krpds.text.keys import has_han, key
 
 MAX_KEY_LENGTH = 120
 _BARE_ID_DIGITS = 5
@@ -15,6 +15,8 @@ _MAX_NAMESAKES = 1000  # a short form that more entities share, as "Unit" of "Un
 
 _QUALIFIER = re.compile(r"\s*[(（\[【][^()（）]*[)）\]】]\s*$")
 _ARTICLE_OR_TITLE = re.compile(r"^(?:the|an?|dr|mrs?|ms|prof|professor|sir)\b\.?\s+", re.IGNORECASE)
+_INVERTED = re.compile(r"([^\W\d][\w' -]{0,30}), ([^\W\d][\w'. -]{0,30})")  # Lee, Ann
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _LIST_MARK = re.compile(r"[;；、，|]|,(?!\d{3}\b)|\s/\s")
 
 Table = dict[str, list[str]]
@@ -29,6 +31,8 @@ def _short_forms(name: str) -> Iterator[str]:
     bare = without_qualifier(name)
     yield from (bare, _ARTICLE_OR_TITLE.sub("", name), _ARTICLE_OR_TITLE.sub("", bare))
     yield name.replace("&", "and")
+    if inverted := _INVERTED.fullmatch(name):
+        yield f"{inverted[2]} {inverted[1]}"
 
 
 def _add(table: Table, form: str, name: str) -> None:
@@ -50,6 +54,7 @@ class Names:
         self.values: Table = {}
         self.symbolic: set[str] = set()  # such as an album named ？
         self._spellings: set[str] = set()
+        self._plain_ids: set[str] = set()  # digits that are an id even with no sign or word before them
         store = graph.store
         for record in store.records():
             self._add_record(record, store.schema.kinds[record.kind].has_names)
@@ -67,9 +72,13 @@ class Names:
             for form_key in table:
                 self.lengths.setdefault(form_key[:2], set()).add(len(form_key))
 
-    def coded(self, form: str, typed: str) -> list[str]:
-        """The records with this code. One of letters alone must be typed as stored: "far" is no airport."""
-        return self.codes.get(form, []) if not form.isalpha() or typed in self._spellings else []
+    def coded(self, form: str, typed: str, before: str = "") -> list[str]:
+        """The records with this code. "far" is no airport, and 98 is no invoice unless `before` ends in #."""
+        if form.isdigit():
+            sure = form in self._plain_ids or before.endswith(("#", "＃"))
+        else:
+            sure = not form.isalpha() or typed in self._spellings
+        return self.codes.get(form, []) if sure else []
 
     def _add_record(self, record: Record, has_name: bool) -> None:
         _, _, name, label, _ = record
@@ -102,20 +111,30 @@ class Names:
 
     def _add_codes(self, store: Store, kind: Kind, relation: Relation) -> None:
         """A short number is an id only after the word for its kind, as in "invoice 98"."""
-        nouns = {spoken(name) for name in (kind.name, *kind.synonyms)} | {" ".join(stem_of(relation.name))}
-        nouns.discard("")
-        endings = ("",) if kind.has_names else ("", "no", "number", "id")
-        before = (
-            [f"{noun} {ending}" for noun in nouns for ending in endings]
-            if (relation.name,) == kind.key
-            else []
-        )
-        for label, code in store.column(relation):
+        phrases = _id_phrases(kind, relation) if (relation.name,) == kind.key else []
+        codes = [(label, code.removeprefix("#")) for label, code in store.column(relation)]
+        long_ids = not kind.has_names and all(len(code) >= _BARE_ID_DIGITS - 1 for _, code in codes)
+        for label, code in codes:
             if code.isdigit():
-                for form in [f"{words} {code}" for words in before] + [code] * (len(code) >= _BARE_ID_DIGITS):
+                plain = len(code) >= _BARE_ID_DIGITS or (long_ids and not _YEAR.fullmatch(code))
+                self._plain_ids.update([key(code)] * plain)
+                for form in [code] * (plain or bool(phrases)) + [code.join(phrase) for phrase in phrases]:
                     _add(self.codes, form, label)
             elif not key(code).isalpha():
                 _add(self.aliases, code, label)
             elif len(code) > 1:
                 _add(self.codes, code, label)
                 self._spellings.update((code, code.upper()))
+
+
+def _id_phrases(kind: Kind, relation: Relation) -> list[tuple[str, str]]:
+    """The words before and after the digits of an id."""
+    nouns = {spoken(name) for name in (kind.name, *kind.synonyms)} | {" ".join(stem_of(relation.name))}
+    phrases = {(f"{relation.name} ", "")} if key(relation.name) else set()
+    for noun in filter(None, nouns):
+        if has_han(noun):
+            phrases |= {(noun, ""), (f"{noun}号", ""), ("", f"号{noun}")}
+        else:
+            endings = ("",) if kind.has_names else ("", "no ", "number ", "id ")
+            phrases |= {(f"{noun} {ending}", "") for ending in endings}
+    return sorted({(key(before), after): (before, after) for before, after in phrases}.values())

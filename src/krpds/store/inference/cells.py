@@ -64,6 +64,12 @@ def _split(column: Column, typed: ColumnType) -> None:
             )
 
 
+def keep_as_text(column: Column) -> None:
+    """An id or a name is no amount, though it is written in digits."""
+    if column.type == "number" and not column.is_time and not column.settings.type:
+        column.type, column.typed = "text", ColumnType()
+
+
 def keep_whole(column: Column) -> None:
     """A name is not a list, whatever commas it has."""
     if column.many and not column.whole:

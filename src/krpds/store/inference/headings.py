@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from krpds.store.inference.vocabulary import ATTRIBUTES, USUAL_WORD
 from krpds.text.keys import has_han, key, relation_words
 
 Words = tuple[str, ...]
@@ -24,30 +25,16 @@ _ID_WORDS = frozenset("id key pk fk uuid guid code no nr num number ref referenc
 _CODES = frozenset("sku isbn ean upc barcode iata icao iso ticker symbol doi 工号 学号 货号 条码".split())
 _HAN_ID = re.compile(r"(?:编号|编码|代码|代号|号码|号|id)$")
 _ID_ENDING = re.compile(
-    r"(?:[\s_.-]+(?i:id|key|fk|code|no\.?|nr|num|number|ref)|I[Dd]|Key|Code|No|编号|编码|代码)$"
+    r"(?:[\s_.-]+(?i:ids?|key|fk|code|no\.?|nr|num|number|ref)|I[Dd]|Key|Code|No|编号|编码|代码)$"
+)
+# Words that are run together, as in `deptno` and `productname`, but not in `casino` or `nickname`.
+_GLUED = re.compile(
+    r"(?!(?:sur|nick|fore|user|file|host|re)name|(?:post|zip|bar|pass|uni)code|(?:tech|infer)no|"
+    r"(?:in)?valid|(?:hybr|liqu|sol|rap|hum|pyram|orch|squ|flu|cov|madr|lip|rig|viv|arachn)id|.*[ao]id$|"
+    r".*[aio]no$|(?:mon|tur|hoc|whis|joc|don|hot)key)([a-z]{3,}?)(id|no|code|key|name)"
 )
 _QUALIFIER = re.compile(r"(?<=\S)\s*[(（\[][^()（）]*[)）\]]$")
 
-# Things that happen, and are known by their number rather than by a name.
-EVENTS = frozenset(
-    "order invoice ticket transaction payment booking reservation shipment delivery sale purchase receipt "
-    "claim visit appointment loan rental trip flight call request quote refund transfer expense bill log "
-    "订单 发票 工单 交易 付款 预订 运单 销售 采购 流水 报销".split()
-)
-PEOPLE = frozenset("employee staff member person contact officer worker colleague 员工 人员".split())
-# Columns that often stand in for a name.
-CAPTIONS = frozenset(
-    "subject summary description desc item product question headline topic 问题 主题".split()
-)
-# Columns that describe a thing, or name another, however few rows share their values.
-ATTRIBUTES = frozenset(
-    "address street city town state province region county country nationality location zip postal postcode "
-    "phone telephone mobile fax email mail url link website status type category class colour color size "
-    "gender sex note comment remark role job position department manager owner author by answer password "
-    "result score time hour detail area "
-    "地址 城市 电话 邮箱 状态 类型 类别 颜色 性别 备注 职位 部门 负责人".split()
-)
-SUPERIORS = frozenset("manager mgr parent boss supervisor report mentor head lead 上级 主管 父".split())
 _ALIASES = frozenset(
     key(name)
     for name in (
@@ -74,7 +61,9 @@ def plain_words(heading: str) -> Words:
 
 @lru_cache(maxsize=20_000)
 def words(heading: str) -> Words:
-    return tuple(map(singular, plain_words(heading)))
+    *first, last = plain_words(heading) or ("",)
+    glued = _GLUED.fullmatch(last)
+    return tuple(map(singular, [*first, *(glued.groups() if glued else [last] * bool(last))]))
 
 
 def noun_of(table: str) -> Words:
@@ -102,13 +91,9 @@ def id_stem(heading: str) -> Words | None:
         return found
     if has_han(last):
         stem = _HAN_ID.sub("", last)
-        return (
-            None
-            if stem == last or stem in ("型", "尺", "称", "符")
-            else (*first, stem)
-            if stem != "序" and stem
-            else ()
-        )
+        if stem == last or stem in ("型", "尺", "称", "符"):
+            return None
+        return () if stem in ("", "序") else (*first, stem)
     if last in _ID_WORDS or found in (("index",), ("row",)):
         return tuple(word for word in first if word not in _ID_WORDS and word not in ("row", "serial"))
     return found[1:] if found[0] == "id" else None
@@ -122,7 +107,9 @@ def stem_of(heading: str) -> Words:
 
 def without_id(heading: str) -> str:
     """`SupportRepId` as the name of a link."""
-    return _ID_ENDING.sub("", heading)
+    glued = _GLUED.fullmatch(heading.lower())
+    bare = _ID_ENDING.sub("", heading)
+    return heading[: glued.end(1)] if bare == heading and glued and glued[2] != "name" else bare
 
 
 def means(stem: Words, noun: Words) -> bool:
@@ -132,7 +119,9 @@ def means(stem: Words, noun: Words) -> bool:
         return False
     if one == other or stem[-len(noun) :] == noun or noun[-len(stem) :] == stem:
         return True
-    return one.endswith(other) if has_han(one) else abbreviates(one, other)
+    if USUAL_WORD.get(stem[-1], one) == USUAL_WORD.get(other, other):
+        return True
+    return one.endswith(other) if has_han(one) else abbreviates(one, other) or abbreviates(other, one)
 
 
 def abbreviates(short: str, word: str) -> bool:
@@ -141,8 +130,12 @@ def abbreviates(short: str, word: str) -> bool:
 
 
 def is_attribute(heading: str) -> bool:
-    found = stem_of(heading)
-    return bool(found) and (found[-1] in ATTRIBUTES or found[-1][-2:] in ATTRIBUTES)
+    return ATTRIBUTES.ends(stem_of(heading))
+
+
+def subject_of(heading: str) -> Words:
+    """What a column of names or ids speaks of: `team` for `team_name`."""
+    return tuple(word for word in stem_of(heading) if word not in ("name", "title"))
 
 
 def is_alias_relation(relation: str) -> bool:

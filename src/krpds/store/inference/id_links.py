@@ -1,22 +1,25 @@
 """Links by id: declared foreign keys, and columns whose values are another table's keys."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from krpds.readers import headers
+from krpds.store.inference.copies import drop_copies
 from krpds.store.inference.draft import Column, Draft, Node
 from krpds.store.inference.headings import (
-    SUPERIORS,
     abbreviates,
     id_stem,
     means,
     plain_words,
     spoken,
     stem_of,
+    subject_of,
     without_id,
     words,
 )
 from krpds.store.inference.keys import counts_rows
+from krpds.store.inference.vocabulary import AGENTS, PARENTS, PEOPLE, SUPERIORS
+from krpds.text.keys import has_han
 
 Index = Mapping[str, Node]
 
@@ -28,8 +31,9 @@ class Key(NamedTuple):
 
 
 def id_form(text: str) -> str:
-    """A data frame writes the id 3 as 3.0 where its column has a gap."""
-    return text.removesuffix(".0").casefold()
+    """A data frame writes the id 3 as 3.0 where its column has a gap, and a spreadsheet writes 003 as 3."""
+    form = text.removesuffix(".0").removeprefix("#")
+    return (form.lstrip("0") or "0") if form.isdigit() else form.casefold()
 
 
 def key_of(draft: Draft, column: Column) -> Key:
@@ -43,7 +47,7 @@ def key_of(draft: Draft, column: Column) -> Key:
 
 def link_ids(drafts: Sequence[Draft]) -> None:
     tables = [draft for draft in drafts if not draft.of_triples]
-    keys = [key_of(d, column) for d in tables for column in d.columns.values() if column.role == "key"]
+    keys = [key_of(d, column) for d in tables for column in d.columns.values() if _can_be_key(column)]
     for draft in tables:
         for column in draft.shown:
             if column.reference and (declared := _declared(column.reference, tables)):
@@ -51,6 +55,19 @@ def link_ids(drafts: Sequence[Draft]) -> None:
         for column in sorted(draft.shown, key=lambda column: words(column.heading)[-1:] != ("id",)):
             if column.entries and may_link(column) and (inferred := _inferred(draft, column, keys)):
                 make_link(draft, column, inferred)
+
+
+def _can_be_key(column: Column) -> bool:
+    """People are often referred to by their e-mail address or their login."""
+    account = "".join(words(column.heading)) in (
+        "email",
+        "emailaddress",
+        "username",
+        "login",
+        "邮箱",
+        "用户名",
+    )
+    return column.role == "key" or (account and column.unique)
 
 
 def may_link(column: Column) -> bool:
@@ -79,7 +96,7 @@ def _inferred(draft: Draft, column: Column, keys: Sequence[Key]) -> Key | None:
             continue
         share = sum(form in key.nodes for form in sample) / len(sample)
         if share >= 0.5 and not is_rival(draft, column, key.draft) and not _owns(draft, column, key):
-            weight = _heading_evidence(draft, column, key)
+            weight = _heading_evidence(draft, column, key) or _role_evidence(draft, column, key, share)
             if weight and (share >= 0.8 or id_stem(column.heading) is not None):
                 found.append(((weight, share, key.column in key.draft.key), key))
             elif share >= 0.9 and _are_distinctive(column, sample) and not _is_own(column, key):
@@ -94,8 +111,9 @@ def _heading_evidence(draft: Draft, column: Column, key: Key) -> int:
     is_id = id_stem(column.heading) is not None
     if not is_id and column.type == "number" and plain_words(column.heading) != stem:
         return 0  # "rooms" counts them
-    if key.draft is draft and not SUPERIORS.isdisjoint(stem):
-        return 2 if is_id or not counts_rows(column) else 0
+    if key.draft is draft and (PARENTS.within(stem) or SUPERIORS.within(stem)):
+        people = PEOPLE.ends(draft.noun) or PARENTS.within(stem)
+        return 2 * (is_id or not counts_rows(column)) if people else 0
     if not is_id and column.type == "number" and stem != key.draft.noun:
         return 0
     if _is_own(column, key):
@@ -106,7 +124,39 @@ def _heading_evidence(draft: Draft, column: Column, key: Key) -> int:
         return 3
     if words(column.heading) == words(key.column.heading):
         return 2 if stem or (column.type == "text" and not key.column.sample(1)[0].isdigit()) else 0
+    if has_han(column.heading) and len(key.column.heading) > 1 and not key_stem:  # 领用人工号 and 工号
+        return int(column.heading.endswith(key.column.heading) and not key.column.heading.endswith("编号"))
     return int(key.column in key.draft.key and means(stem, key_stem) and len(stem) >= len(key_stem))
+
+
+def _role_evidence(draft: Draft, column: Column, key: Key, share: float) -> float:
+    """An author or an owner is one of the people; a manager may be another row, if the rows form a tree."""
+    stem = stem_of(column.heading)
+    if share < 0.9 or key.column not in key.draft.key or _is_own(column, key):
+        return 0
+    if key.draft is draft:
+        return 0.25 * (SUPERIORS.within(stem) and _forms_a_tree(column, key))
+    counts = id_stem(column.heading) is None and plain_words(column.heading) != stem
+    return 0.5 * (
+        AGENTS.ends(stem[:-1] if stem[-1:] == ("to",) else stem)
+        and PEOPLE.ends(key.draft.noun)
+        and not counts
+    )
+
+
+def _forms_a_tree(column: Column, key: Key) -> bool:
+    above = {entry.node: key.nodes.get(id_form(entry.text)) for entry in column.entries}
+    rooted: set[Node] = set()
+    for start in above:
+        node: Node | None = start
+        passed: set[Node] = set()
+        while node and node not in rooted and above.get(node) is not node:
+            if node in passed:
+                return False
+            passed.add(node)
+            node = above.get(node)
+        rooted |= passed
+    return True
 
 
 def _is_own(column: Column, key: Key) -> bool:
@@ -121,7 +171,7 @@ def _owns(draft: Draft, column: Column, key: Key) -> bool:
         stem, named = stem_of(ids.heading), any(map(headers.marks_names, table.columns))
         return stem == table.noun, means(stem, table.noun), named, len(table.nodes), -table.nodes[0].id
 
-    return column.role == "key" and claim(draft, column) >= claim(key.draft, key.column)
+    return _can_be_key(column) and claim(draft, column) >= claim(key.draft, key.column)
 
 
 def _are_distinctive(column: Column, sample: Sequence[str]) -> bool:
@@ -129,20 +179,14 @@ def _are_distinctive(column: Column, sample: Sequence[str]) -> bool:
         is_id = bool(id_stem(column.heading)) and column.role != "key"
         return is_id and len(sample) >= 3 and min(map(len, sample)) >= 4
     numbered = all(any(map(str.isdigit, form)) for form in sample)
-    return column.type == "text" and min(map(len, sample)) >= 2 and len(sample) >= (2 if numbered else 3)
-
-
-def _beside(draft: Draft, link: Column) -> Iterator[Column]:
-    """`team_name` and `team_code`, beside `team_id`."""
-    stem = stem_of(link.heading)
-    for column in draft.shown:
-        if stem and column is not link and words(column.heading)[: len(stem)] == stem:
-            yield column
+    shortest = min(map(len, sample))
+    needed = 3 - numbered - (shortest > 2)
+    return column.type == "text" and shortest > 1 and len(sample) >= needed
 
 
 def is_rival(draft: Draft, column: Column, target: Draft) -> bool:
     """Whether the column spells out a link that its table already has."""
-    subject = tuple(word for word in stem_of(column.heading) if word not in ("name", "title"))
+    subject = subject_of(column.heading)
     links = (link for link in draft.shown if link.type == "link" and stem_of(link.heading) == subject)
     return any(target in link.targets() for link in links)
 
@@ -157,29 +201,12 @@ def make_link(draft: Draft, column: Column, key: Key) -> None:
     column.type, column.role = "link", ""
     column.measure()
     name = without_id(column.heading)
-    if id_stem(name) == () or abbreviates(name.lower(), "".join(key.draft.noun)):
+    if (
+        id_stem(name) == ()
+        or (key.column.heading == name and key.column.role != "key")
+        or abbreviates(name.lower(), "".join(key.draft.noun))
+    ):
         name = spoken(key.draft.name)
-    _drop_copies(draft, column, key.draft)
+    drop_copies(draft, column, key.draft)
     if all(other.name != name for other in draft.shown):
         column.name = name
-
-
-def _drop_copies(draft: Draft, link: Column, target: Draft) -> None:
-    linked = {entry.node: entry.target for entry in link.entries}
-    for column in _beside(draft, link):
-        given = column.settings
-        if link.many or column.type == "link" or given.rename or given.synonyms or given.values:
-            continue
-        if column.heading in draft.settings.name or column in draft.key:
-            continue
-        rest = words(column.heading)[len(stem_of(link.heading)) :]
-        for original in target.columns.values():
-            if rest and words(original.heading)[-len(rest) :] != rest:
-                continue
-            texts: dict[Node | None, str] = {entry.node: entry.text for entry in original.written}
-            if not original.settings.hide and all(
-                texts.get(linked.get(e.node)) == e.text for e in column.written
-            ):
-                column.entries = []
-                draft.copies.append(column.heading)
-                break

@@ -1,4 +1,4 @@
-"""Records that are one thing, because their names coincide: in two tables, or in a table and triples."""
+"""Records that are one thing, because their names or ids coincide: in two tables, or a table and triples."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -8,9 +8,10 @@ from krpds.readers import headers
 from krpds.readers.reading import quoted
 from krpds.store.inference.cells import apply_type
 from krpds.store.inference.draft import Column, Draft, Entry, Node
-from krpds.store.inference.headings import id_stem, means, words
+from krpds.store.inference.headings import id_stem, means, plain_words, words
 from krpds.store.inference.keys import counts_rows, is_event
 from krpds.store.inference.naming import give_up_names
+from krpds.store.inference.vocabulary import ASPECTS, PEOPLE
 from krpds.text.keys import key
 
 Same = Mapping[Node, Node]  # a record that goes: the one that takes its facts
@@ -46,6 +47,26 @@ def join_by_name(drafts: Sequence[Draft]) -> None:
                 entry.target = gone[entry.target]
 
 
+def join_by_link(drafts: Sequence[Draft]) -> None:
+    """A table with one row for each of another's records, and no identity of its own, is more columns."""
+    linked_to = {target for d in drafts for c in d.shown if c.type == "link" for target in c.targets()}
+    for draft in drafts:
+        if not draft.nodes or draft.has_names or draft.key or draft in linked_to or is_event(draft):
+            continue
+        link, *rest = draft.shown or [None]
+        if link is None or link.type != "link" or link.reference or draft.named_by != [link]:
+            continue
+        same = {entry.node: entry.target for entry in link.entries if entry.target}
+        if len(link.targets()) != 1 or not link.unique or len(same) < len(draft.nodes):
+            continue
+        host = link.targets().pop()
+        apart = (
+            not rest or all(c.type == "link" for c in rest) or any(c.heading in host.columns for c in rest)
+        )
+        if not apart and 2 * len(same) > len(host.nodes):
+            _join(draft, host, same)
+
+
 def _index(draft: Draft) -> dict[str, Node]:
     """The records whose names are theirs alone."""
     names = [(key(node.name), node) for node in draft.nodes]
@@ -70,7 +91,7 @@ def _are_one(draft: Draft, host: Draft, same: Same) -> bool:
     if (draft.has_ids and host.has_ids) or (draft.declared_key and host.declared_key):
         return False
     one, other = _subject(draft), _subject(host)
-    if one and other and not means(one, other):  # planets and rooms
+    if (one and other and not means(one, other)) or _share_words_by_chance(draft, host, same):
         return False
     for column in (*draft.shown, *host.shown):
         other_half = host if column.entries[0].node.draft is draft else draft
@@ -84,6 +105,19 @@ def _are_one(draft: Draft, host: Draft, same: Same) -> bool:
             if 2 * sum(mine != theirs for mine, theirs in pairs) > len(pairs):
                 return False
     return True
+
+
+def _share_words_by_chance(draft: Draft, host: Draft, same: Same) -> bool:
+    """Meeting rooms may be named after planets. Each table is then called after its own kind of thing."""
+
+    def lists_things(table: Draft) -> bool:
+        plural = table.noun[-1:] != plain_words(table.table)[-1:] and not table.table[-1].isdigit()
+        said = {word for column in table.shown if not column.is_name for word in words(column.heading)}
+        return plural and bool(table.noun) and table.noun[-1] not in ASPECTS | said
+
+    alike = means(draft.noun, host.noun) or (PEOPLE.ends(draft.noun) and PEOPLE.ends(host.noun))
+    short = 2 * sum(" " in node.name for node in same) < len(same)
+    return short and not alike and lists_things(draft) and lists_things(host) and not _subject(draft)
 
 
 def _subject(draft: Draft) -> tuple[str, ...]:

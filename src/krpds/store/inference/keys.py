@@ -3,7 +3,8 @@
 import re
 
 from krpds.store.inference.draft import Column, Draft
-from krpds.store.inference.headings import EVENTS, Words, id_stem, is_attribute, means, stem_of, words
+from krpds.store.inference.headings import id_stem, is_attribute, means, stem_of, subject_of, words
+from krpds.store.inference.vocabulary import ASPECTS, EVENTS
 
 _CODE = re.compile(r"[A-Z]{2,6}|[A-Za-z]{1,6}[-_/.]?\d[\w/.-]*|\d+[-_/]?[A-Z][A-Z\d_-]*|[\da-f-]{32,36}")
 _TOO_MANY_FOR_CHANCE = 20  # rows, each with a code of its own
@@ -36,18 +37,16 @@ def _identifies(column: Column, draft: Draft, columns: list[Column]) -> bool:
     if is_attribute(column.heading) and not means(stem or (), draft.noun):
         return stem is not None and first and words(column.heading)[-1] == "id"
     if stem is not None:
-        return first or not stem or means(stem, draft.noun) or stem == _subject(leading)
+        return first or not stem or means(stem, draft.noun) or stem == subject_of(leading.heading)
     if column.type == "number":  # a column of orders holds their numbers
-        return first and words(column.heading)[-1:] in [(event,) for event in EVENTS] and _is_whole(column)
+        heading = words(column.heading)
+        own = heading == draft.noun and column is columns[0] and not ASPECTS.ends(heading)
+        return first and (own or EVENTS.ends(heading)) and _is_whole(column)
     return (first or rows >= _TOO_MANY_FOR_CHANCE) and holds_codes(column)
 
 
-def _subject(column: Column) -> Words:
-    return tuple(word for word in stem_of(column.heading) if word != "name")
-
-
 def _is_whole(column: Column) -> bool:
-    return all(text.isdigit() for text in column.sample())
+    return all(text.removeprefix("#").isdigit() for text in column.sample())
 
 
 def holds_codes(column: Column) -> bool:
@@ -60,7 +59,11 @@ def counts_rows(column: Column) -> bool:
     return any(texts == [str(number) for number in range(start, start + len(texts))] for start in (0, 1))
 
 
+def is_plain_count(column: Column) -> bool:
+    return id_stem(column.heading) == () and counts_rows(column)
+
+
 def is_event(draft: Draft) -> bool:
     """Whether the records are things that happen, by the table's name or its key's."""
     stems = [draft.noun, *(stem_of(column.heading) for column in draft.key[:1] if column.type != "link")]
-    return any(stem and (stem[-1] in EVENTS or stem[-1][-2:] in EVENTS) for stem in stems)
+    return any(map(EVENTS.ends, stems))

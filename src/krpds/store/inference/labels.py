@@ -100,7 +100,9 @@ def give_labels(drafts: Sequence[Draft]) -> None:
             kinds.setdefault(node.draft, []).append(node)
         for draft, group in kinds.items():
             for node, said in tell_apart(group, ()):
-                parts = [spoken(draft.name)] * (len(kinds) > 1) + list(dict.fromkeys(said))
+                noun = spoken(draft.name)
+                unsaid = len(kinds) > 1 and not any(text.startswith(f"{noun} ") for text in said)
+                parts = [noun] * unsaid + list(dict.fromkeys(said))
                 node.label = f"{node.name} ({', '.join(parts)})"
                 while node.label in taken:
                     parts.append(str(node.id))

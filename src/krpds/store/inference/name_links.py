@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 
 from krpds.readers.reading import quoted
 from krpds.store.inference.draft import Column, Draft, Node
-from krpds.store.inference.headings import means, stem_of
-from krpds.store.inference.id_links import is_rival, key_of, make_link, may_link
+from krpds.store.inference.headings import means, subject_of
+from krpds.store.inference.id_links import id_form, is_rival, key_of, make_link, may_link
+from krpds.store.inference.vocabulary import DETAILS, QUALITIES
 from krpds.store.settings import SettingError
 from krpds.text.keys import key, keys
 
 Index = Mapping[str, Sequence[Node]]  # by the key of the name
+_TOO_MANY_FOR_CHANCE = 4  # names
 
 
 def link_names(drafts: Sequence[Draft]) -> None:
@@ -38,8 +40,18 @@ def _index(draft: Draft) -> Index:
     index: dict[str, list[Node]] = {}
     for name, node in zip(keys([node.name for node in draft.nodes]), draft.nodes, strict=True):
         index.setdefault(name, []).append(node)
+    for node in draft.nodes if len(draft.named_by) == 2 or _are_inverted(draft) else ():
+        first, _, rest = node.name.partition(", ") if ", " in node.name else node.name.rpartition(" ")
+        index.setdefault(other := key(f"{rest} {first}"), [])
+        if all(key(known.name) != other for known in index[other][:1]):
+            index[other].append(node)
     index.pop("", None)
     return index
+
+
+def _are_inverted(draft: Draft) -> bool:
+    """As "Lee, Ann" is."""
+    return all(node.name.count(", ") == 1 for node in draft.nodes[:20])
 
 
 def _evidence(draft: Draft, column: Column, target: Draft, index: Index) -> float:
@@ -51,8 +63,13 @@ def _evidence(draft: Draft, column: Column, target: Draft, index: Index) -> floa
     if target is draft and 2 * sum(e.text == e.node.name for e in column.entries) > len(column.entries):
         return 0
     share = len(hits) / len(sample)
-    if means(tuple(word for word in stem_of(column.heading) if word != "name"), target.noun):
+    subject = subject_of(column.heading)
+    if any(means(subject, noun) for noun in (target.noun, *(subject_of(c.heading) for c in target.named_by))):
         return 1 + share
+    if target is draft and DETAILS.ends(subject) and subject[-1] not in ("to", "by"):
+        return 0
+    if QUALITIES.ends(subject):
+        return share if target is not draft and share >= 0.9 and len(hits) >= _TOO_MANY_FOR_CHANCE else 0
     return share if share == 1 or (len(hits) >= 2 and (share > 0.6 or target is draft)) else 0
 
 
@@ -81,7 +98,7 @@ def _link_as_told(
         target = target.joined_to
     ids = [key_of(target, c) for c in target.columns.values() if c.role == "key" and c is not column]
     sample, names = column.sample(), indexes.get(target, {})
-    hits = [sum(text.casefold() in found.nodes for text in sample) for found in ids]
+    hits = [sum(id_form(text) in found.nodes for text in sample) for found in ids]
     if max(hits, default=0) > sum(key(text) in names for text in sample):
         make_link(draft, column, ids[hits.index(max(hits))])
     else:

@@ -6,12 +6,12 @@ from krpds.errors import KrpdsError
 from krpds.readers import headers
 from krpds.readers.reading import listed, quoted
 from krpds.readers.table import Table
-from krpds.store.inference.cells import apply_type
+from krpds.store.inference.cells import apply_type, keep_as_text
 from krpds.store.inference.corrections import apply_settings
 from krpds.store.inference.draft import Draft
 from krpds.store.inference.gathering import Gathering
 from krpds.store.inference.id_links import link_ids
-from krpds.store.inference.joining import join_by_name
+from krpds.store.inference.joining import join_by_link, join_by_name
 from krpds.store.inference.keys import find_keys
 from krpds.store.inference.labels import give_labels, name_the_rest
 from krpds.store.inference.link_tables import add_direct_links
@@ -44,8 +44,12 @@ def infer(
     for draft in of_tables:
         find_keys(draft)  # again, because an id may have proved to be another table's
         choose_naming(draft, entity_column)
+        for column in draft.shown:
+            if column.role:
+                keep_as_text(column)
     join_by_name(drafts)
     link_names(gathering.drafts)
+    join_by_link(drafts)
     add_direct_links([draft for draft in drafts if draft.nodes])
     name_the_rest(drafts)
     give_labels(drafts)
