@@ -10,7 +10,13 @@ def drop_copies(draft: Draft, link: Column, target: Draft) -> None:
     linked = {entry.node: entry.target for entry in link.entries}
     for column in _beside(draft, link):
         given = column.settings
-        if link.many or column.type == "link" or given.rename or given.synonyms or given.values:
+        if (
+            link.many
+            or column.type not in ("text", "passage")
+            or given.rename
+            or given.synonyms
+            or given.values
+        ):
             continue
         if column.heading in draft.settings.name or column in draft.key:
             continue

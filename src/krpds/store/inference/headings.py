@@ -99,6 +99,11 @@ def id_stem(heading: str) -> Words | None:
     return found[1:] if found[0] == "id" else None
 
 
+def is_plain_id(heading: str) -> bool:
+    """Whether any table might head its key so, as against `isbn` or `order_id`."""
+    return id_stem(heading) == () and _CODES.isdisjoint(words(heading))
+
+
 def stem_of(heading: str) -> Words:
     """A heading's words, without any that say it holds ids."""
     stem = id_stem(heading)

@@ -9,6 +9,7 @@ from krpds.store.inference.draft import Column, Draft, Node
 from krpds.store.inference.headings import (
     abbreviates,
     id_stem,
+    is_plain_id,
     means,
     plain_words,
     spoken,
@@ -17,11 +18,12 @@ from krpds.store.inference.headings import (
     without_id,
     words,
 )
-from krpds.store.inference.keys import counts_rows
-from krpds.store.inference.vocabulary import AGENTS, PARENTS, PEOPLE, SUPERIORS
+from krpds.store.inference.keys import counts_rows, is_serial
+from krpds.store.inference.vocabulary import AGENTS, ENDS, PARENTS, PEOPLE, SUPERIORS
 from krpds.text.keys import has_han
 
 Index = Mapping[str, Node]
+_NAMES_THE_TABLE = 4  # the weight of a heading that does
 
 
 class Key(NamedTuple):
@@ -95,15 +97,22 @@ def _inferred(draft: Draft, column: Column, keys: Sequence[Key]) -> Key | None:
         if key.column is column or key.column.type == "link" or (wanted and wanted != key.draft.table):
             continue
         share = sum(form in key.nodes for form in sample) / len(sample)
-        if share >= 0.5 and not is_rival(draft, column, key.draft) and not _owns(draft, column, key):
+        if share >= 0.2 and not is_rival(draft, column, key.draft) and not _owns(draft, column, key):
             weight = _heading_evidence(draft, column, key) or _role_evidence(draft, column, key, share)
-            if weight and (share >= 0.8 or id_stem(column.heading) is not None):
+            if weight and share >= _share_needed(column, weight):
                 found.append(((weight, share, key.column in key.draft.key), key))
             elif share >= 0.9 and _are_distinctive(column, sample) and not _is_own(column, key):
                 found.append(((0, share, key.column in key.draft.key), key))
     found.sort(key=lambda scored: scored[0], reverse=True)
     tied = len(found) > 1 and found[0][0] == found[1][0] and found[0][1].draft is not found[1][1].draft
     return found[0][1] if found and not tied else None
+
+
+def _share_needed(column: Column, weight: float) -> float:
+    """The plainer the heading, the more of its values the other table may lack."""
+    if id_stem(column.heading) is not None:
+        return 0.2 if weight >= _NAMES_THE_TABLE else 0.5
+    return 0.5 if weight >= _NAMES_THE_TABLE and column.type == "text" else 0.8
 
 
 def _heading_evidence(draft: Draft, column: Column, key: Key) -> int:
@@ -114,16 +123,22 @@ def _heading_evidence(draft: Draft, column: Column, key: Key) -> int:
     if key.draft is draft and (PARENTS.within(stem) or SUPERIORS.within(stem)):
         people = PEOPLE.ends(draft.noun) or PARENTS.within(stem)
         return 2 * (is_id or not counts_rows(column)) if people else 0
-    if not is_id and column.type == "number" and stem != key.draft.noun:
+    alike = words(column.heading) == words(key.column.heading)
+    if (
+        not is_id
+        and column.type == "number"
+        and stem != key.draft.noun
+        and not (alike and is_serial(key.column))
+    ):
         return 0
     if _is_own(column, key):
         return 0
     if stem and "".join(stem) == "".join(key.draft.noun):
-        return 4
+        return _NAMES_THE_TABLE
     if means(stem, key.draft.noun):
         return 3
-    if words(column.heading) == words(key.column.heading):
-        return 2 if stem or (column.type == "text" and not key.column.sample(1)[0].isdigit()) else 0
+    if alike:
+        return 0 if is_plain_id(column.heading) and key.column.sample(1)[0].isdigit() else 2
     if has_han(column.heading) and len(key.column.heading) > 1 and not key_stem:  # 领用人工号 and 工号
         return int(column.heading.endswith(key.column.heading) and not key.column.heading.endswith("编号"))
     return int(key.column in key.draft.key and means(stem, key_stem) and len(stem) >= len(key_stem))
@@ -136,6 +151,8 @@ def _role_evidence(draft: Draft, column: Column, key: Key, share: float) -> floa
         return 0
     if key.draft is draft:
         return 0.25 * (SUPERIORS.within(stem) and _forms_a_tree(column, key))
+    if id_stem(column.heading) and ENDS.ends(stem):
+        return 0.25
     counts = id_stem(column.heading) is None and plain_words(column.heading) != stem
     return 0.5 * (
         AGENTS.ends(stem[:-1] if stem[-1:] == ("to",) else stem)
@@ -206,6 +223,7 @@ def make_link(draft: Draft, column: Column, key: Key) -> None:
         or (key.column.heading == name and key.column.role != "key")
         or abbreviates(name.lower(), "".join(key.draft.noun))
     ):
+        column.synonyms += [name] * bool(name and not is_plain_id(name))
         name = spoken(key.draft.name)
     drop_copies(draft, column, key.draft)
     if all(other.name != name for other in draft.shown):

@@ -5,6 +5,7 @@ import re
 from krpds.store.inference.draft import Column, Draft
 from krpds.store.inference.headings import id_stem, is_attribute, means, stem_of, subject_of, words
 from krpds.store.inference.vocabulary import ASPECTS, EVENTS
+from krpds.values.headings import read_heading
 
 _CODE = re.compile(r"[A-Z]{2,6}|[A-Za-z]{1,6}[-_/.]?\d[\w/.-]*|\d+[-_/]?[A-Z][A-Z\d_-]*|[\da-f-]{32,36}")
 _TOO_MANY_FOR_CHANCE = 20  # rows, each with a code of its own
@@ -32,7 +33,8 @@ def _identifies(column: Column, draft: Draft, columns: list[Column]) -> bool:
     if 2 * column.filled < rows or column.distinct < 0.98 * column.filled or column.is_time:
         return False
     leading = next((other for other in columns if not counts_rows(other)), column)
-    first = column in (columns[0], leading)
+    keyed = bool(id_stem(columns[0].heading)) and means(stem_of(columns[0].heading), draft.noun)
+    first = column is columns[0] or (column is leading and not keyed)
     stem = id_stem(column.heading)
     if is_attribute(column.heading) and not means(stem or (), draft.noun):
         return stem is not None and first and words(column.heading)[-1] == "id"
@@ -40,13 +42,23 @@ def _identifies(column: Column, draft: Draft, columns: list[Column]) -> bool:
         return first or not stem or means(stem, draft.noun) or stem == subject_of(leading.heading)
     if column.type == "number":  # a column of orders holds their numbers
         heading = words(column.heading)
-        own = heading == draft.noun and column is columns[0] and not ASPECTS.ends(heading)
+        named = heading == draft.noun and not ASPECTS.ends(heading)
+        own = column is columns[0] and (named or is_serial(column))
         return first and (own or EVENTS.ends(heading)) and _is_whole(column)
     return (first or rows >= _TOO_MANY_FOR_CHANCE) and holds_codes(column)
 
 
 def _is_whole(column: Column) -> bool:
     return all(text.removeprefix("#").isdigit() for text in column.sample())
+
+
+def is_serial(column: Column) -> bool:
+    """Whether the numbers look issued: all as long as each other, and not round as prices are."""
+    texts = column.sample()
+    sizes, plain = set(map(len, texts)), column.typed is None or not column.typed.unit
+    plain = plain and read_heading(column.heading).hints <= {"code"}
+    rounded = all(text.endswith("0") for text in texts)
+    return len(sizes) == 1 and min(sizes) >= 4 and plain and not rounded and _is_whole(column)
 
 
 def holds_codes(column: Column) -> bool:

@@ -52,9 +52,9 @@ def _part(draft: Draft, column: Column, entry: Entry, alone: bool) -> str:
     if entry.target is not None:
         return entry.target.name or entry.text
     stem = id_stem(column.heading)
-    if not entry.text.replace(".", "").isdigit() or (column.is_time and not alone):
+    if not entry.text.replace(".", "").isdigit() or column.type == "date" or (column.is_time and not alone):
         return entry.text
-    if stem is None or column.settings.rename:
+    if stem is None or column.settings.rename or not (stem or column in draft.key):
         what = " ".join(plain_words(column.settings.rename or column.name))
     else:
         what = " ".join(stem) if stem and not (alone and draft.settings.rename) else spoken(draft.name)
@@ -101,6 +101,7 @@ def give_labels(drafts: Sequence[Draft]) -> None:
         for draft, group in kinds.items():
             for node, said in tell_apart(group, ()):
                 noun = spoken(draft.name)
+                noun = draft.name if sum(spoken(kind.name) == noun for kind in kinds) > 1 else noun
                 unsaid = len(kinds) > 1 and not any(text.startswith(f"{noun} ") for text in said)
                 parts = [noun] * unsaid + list(dict.fromkeys(said))
                 node.label = f"{node.name} ({', '.join(parts)})"

@@ -5,8 +5,18 @@ from collections.abc import Sequence
 from krpds.readers import headers
 from krpds.store.inference.draft import Column, Draft
 from krpds.store.inference.headings import Words, id_stem, is_attribute, means, stem_of, subject_of, words
-from krpds.store.inference.keys import is_event, is_plain_count
-from krpds.store.inference.vocabulary import CAPTIONS, DETAILS, JOBS, MAKERS, PARTIES, PEOPLE, WORKS
+from krpds.store.inference.keys import counts_rows, is_event, is_plain_count
+from krpds.store.inference.vocabulary import (
+    AGENTS,
+    CAPTIONS,
+    DETAILS,
+    JOBS,
+    MAKERS,
+    PARTIES,
+    PEOPLE,
+    PLACES,
+    WORKS,
+)
 from krpds.text.keys import has_han
 
 NAME, OF_KIND, TITLE, BY_HEADING = 10, 9, 7, 6  # a column that is judged by its cells scores less
@@ -101,29 +111,36 @@ class _Scoring:
             return 0
         if (is_attribute(column.heading) or column.type == "passage") and not caption:
             keys = [key for key in self._draft.key if not is_plain_count(key) or self._draft.declared_key]
+            if PLACES.ends(heading) and column.unique and not self._event:  # as in `code, country`
+                keys = [key for key in keys if id_stem(key.heading)]
             if not first or any(self._places.get(key, -1) < self._places[column] for key in keys):
                 return 0
+        if self._event and not caption and (not first or self._follows_figures(column)):
+            return 0
         if variety < (1 if self._event else 0.55 if first else 0.8):
             return 0
         liked = 0.3 * first + 0.2 * caption * (column.type == "text")
         made = MAKERS.ends(heading) and any(WORKS.ends(words(c.heading)) for c in self._texts)
-        return 1 + 2 * variety + liked - made
+        describes = (is_attribute(column.heading) or AGENTS.ends(heading)) and not PLACES.ends(heading)
+        return 1 + 2 * variety + liked - made - 0.5 * describes
 
     def _names_another(self, column: Column) -> bool:
         """A room's contact is not the room."""
         subject = subject_of(column.heading)
         if not PARTIES.ends(subject) or any(means(subject, n) for n in (self._draft.noun, self._key_stem)):
             return False
-        return bool(self._key_stem) or (self._event and not column.unique)
+        return bool(self._key_stem) or self._event
 
     def _follows_a_time(self, column: Column, variety: float) -> bool:
         """Where each row is a day or a year, a name stands right after the time and does not repeat."""
         lead = self._columns[0]
         if not lead.is_time or not lead.unique or CAPTIONS.ends(words(column.heading)):
             return False
-        between = [c.typed for c in self._columns[1 : self._places[column]] if c.typed and not c.is_time]
-        after_figures = any(typed.type == "number" and typed.unit != "clock" for typed in between)
-        return variety < 0.9 or after_figures or column is not self._first
+        return variety < 0.9 or self._follows_figures(column) or column is not self._first
+
+    def _follows_figures(self, column: Column) -> bool:
+        before = [c for c in self._columns[: self._places[column]] if c.type == "number" and not c.is_time]
+        return any(c.typed and c.typed.unit != "clock" and not counts_rows(c) for c in before)
 
     def _is_job_title(self, column: Column) -> bool:
         others = [c for c in self._texts if c is not column and c.distinct >= 0.8 * c.filled]

@@ -9,6 +9,7 @@ from krpds.store.inference.draft import Column, Draft, combinations
 from krpds.store.inference.headings import id_stem
 from krpds.store.inference.keys import counts_rows, holds_codes, is_event, is_plain_count
 from krpds.store.inference.name_scores import BY_HEADING, OF_KIND, name_scores, person_columns
+from krpds.store.inference.vocabulary import PEOPLE
 from krpds.text.keys import has_han
 
 _MOST_PARTS = 3
@@ -83,12 +84,14 @@ def _series(draft: Draft, columns: Sequence[Column], name: Column | None) -> lis
     if thing is None or thing.many:
         return []
     sizes = Counter(entry.target or entry.text for entry in thing.entries)
-    if 2 * sum(size for size in sizes.values() if size > 1) <= rows:
+    repeated = [size for size in sizes.values() if size > 1]
+    if 2 * sum(repeated) <= rows or (repeated == [2] and rows > 2):  # one pair of namesakes is no series
         return []
     recurring = [c for c in whole if c is not thing and c.distinct > 1 and (c.is_time or c.distinct < rows)]
     times = [c for c in recurring if c.is_time and (c.distinct < rows or c.type == "number" or not name)]
     beside = [c for c in recurring if c.type in ("text", "link") and 3 * c.distinct <= 2 * rows][:1]
     beside = [c for c in beside if abs(columns.index(c) - columns.index(thing)) == 1]
+    beside *= not (name and PEOPLE.ends(draft.noun))
     choices = [*([c] for c in times[:2]), beside, *([*beside, c] for c in times[:2])]
     return next(
         ([thing, *more] for more in choices if more and combinations(draft.nodes, [thing, *more]) == rows), []

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from krpds.readers.table import Table
@@ -30,10 +31,10 @@ def stacks(tables: Sequence[Table]) -> list[Stack]:
         if _of_nodes(table):
             shape: object = (table.name, table.edges and tuple(table.headings[:2]))
         else:
-            shape = id(table) if table.key or table.references else frozenset(table.headings)
+            shape = id(table) if table.key or table.references else frozenset(map(_form, table.headings))
         alike.setdefault(shape, []).append(table)
     found = []
-    for group in alike.values():
+    for group in _with_added_columns(list(alike.values())):
         if len(group) == 1 or _of_nodes(group[0]):
             found.append(Stack(_name(group[0], tables), group, [""] * len(group)))
         elif _are_parts(group, tables):
@@ -41,7 +42,55 @@ def stacks(tables: Sequence[Table]) -> list[Stack]:
         else:
             found += [Stack(table.name, [table], [""]) for table in group]
     order = {id(table): place for place, table in enumerate(tables)}
-    return sorted(found, key=lambda stack: order[id(stack.tables[0])])
+    found.sort(key=lambda stack: order[id(stack.tables[0])])
+    return [stack._replace(tables=_spelt_alike(stack.tables)) for stack in found]
+
+
+def _form(heading: str) -> str:
+    return " ".join(heading.casefold().replace("_", " ").split())
+
+
+def _with_added_columns(groups: list[list[Table]]) -> list[list[Table]]:
+    """A later year's sheet may have gained or lost a column."""
+    kept: list[list[Table]] = []
+    by_name: dict[tuple[str, ...], list[list[Table]]] = {}
+    for group in groups:
+        first = group[0]
+        rest = tuple(piece for piece in _PIECE.findall(first.name) if not _is_period(piece))
+        dated = any(map(_is_period, _PIECE.findall(first.name)))
+        if dated and not (_of_nodes(first) or first.key or first.references):
+            own = set(map(_form, first.headings))
+            for other in by_name.setdefault(rest, []):
+                known = set(map(_form, other[0].headings))
+                if 3 * len(own & known) >= max(6, 2 * max(len(own), len(known))):
+                    other += group
+                    break
+            else:
+                by_name[rest].append(group)
+                kept.append(group)
+        else:
+            kept.append(group)
+    return kept
+
+
+def _is_period(piece: str) -> bool:
+    return bool(_YEAR.fullmatch(piece) or _MONTH.fullmatch(piece))
+
+
+def _spelt_alike(tables: list[Table]) -> list[Table]:
+    """With the first table's case and spacing in every table's headings."""
+    usual = {_form(heading): heading for table in reversed(tables) for heading in table.headings}
+
+    def respelt(table: Table) -> Table:
+        new = {heading: usual[_form(heading)] for heading in table.headings}
+        if len(set(new.values())) < len(new) or list(new.values()) == table.headings or _of_nodes(table):
+            return table
+        types, units = (
+            {new[h]: v for h, v in said.items() if h in new} for said in (table.types, table.units)
+        )
+        return replace(table, headings=list(new.values()), types=types, units=units)
+
+    return list(map(respelt, tables))
 
 
 def _name(table: Table, tables: Sequence[Table]) -> str:

@@ -23,7 +23,7 @@ def _of(text: str, *others: Vocabulary) -> Vocabulary:
 EVENTS = _of(
     "order invoice ticket transaction payment booking reservation shipment delivery sale purchase receipt "
     "claim visit appointment loan rental trip flight call request quote refund transfer expense bill log "
-    "donation po 订单 发票 工单 交易 付款 预订 运单 销售 采购 流水 报销"
+    "donation po review enrolment enrollment 订单 发票 工单 交易 付款 预订 运单 销售 采购 流水 报销"
 )
 WORKERS = _of("employee emp staff personnel worker colleague officer 员工 人员 职工 职员")
 PEOPLE = _of("person member user contact who volunteer 用户 成员", WORKERS)
@@ -41,6 +41,12 @@ WORKS = _of("model song track album book film movie product item 型号 车型 �
 PARTIES = _of("customer client supplier vendor contact teacher coach 客户 供应商 联系人", MAKERS, AGENTS)
 # Columns that often stand in for a name.
 CAPTIONS = _of("subject summary description desc item product question headline topic event 问题 主题")
+PLACES = _of("address city town state province region county country location area 地址 城市 省份 国家 地区")
+# The two ends of a journey, a contest or a tie.
+ENDS = _of(
+    "from to source target src dst origin destination dest home away winner loser follower followee followed "
+    "friend sender recipient receiver"
+)
 # Columns whose words may be some record's name by chance, as Orange and Florence are.
 QUALITIES = _of(
     "city town state province region county country nationality status type category class colour color size "
@@ -55,7 +61,7 @@ DETAILS = _of(
 # Columns that describe a thing, or name another, however few rows share their values.
 ATTRIBUTES = _of(
     "address street location zip postal postcode zipcode email mail url link website role job position "
-    "department manager owner author answer time hour detail area 地址 邮箱 职位 部门 负责人",
+    "department manager owner author answer time hour detail area 地址 邮箱 职位 职务 职称 岗位 部门 负责人",
     QUALITIES,
     DETAILS,
 )
