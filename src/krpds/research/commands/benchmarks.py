@@ -1,8 +1,9 @@
 """How `krpds eval` runs each benchmark. The data is read first, so that a fault in it is told at once."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from krpds.errors import KrpdsError
@@ -16,8 +17,10 @@ from krpds.research.corpora.opendialkg import load_opendialkg
 from krpds.research.corpora.protocols import load_split
 from krpds.research.corpora.questions import load_question_sets
 from krpds.research.evaluation.crosswoz import evaluate_crosswoz
+from krpds.research.evaluation.crosswoz_search import search_source
 from krpds.research.evaluation.opendialkg import evaluate_opendialkg
 from krpds.research.evaluation.questions import evaluate_questions
+from krpds.research.evaluation.rows import Source, evaluate_rows
 from krpds.research.evaluation.running import Replier, Sink, as_messages
 from krpds.research.evaluation.tokens import Tokens
 from krpds.research.evaluation.verifier import VerifierScores, evaluate_verifier
@@ -117,6 +120,28 @@ def _crosswoz(run: Run) -> Outcome:
     return Outcome(asdict(result), tables.crosswoz_lines(result))
 
 
+def _crosswoz_search(run: Run) -> Outcome:
+    return _by_rows(run, [search_source(run.data)])
+
+
+def _sql_corpus(run: Run) -> Outcome:
+    """Each table or database is written as a file, and loaded as a user's would be."""
+    try:
+        from krpds.research.evaluation.sql_corpora import spider_sources, wikisql_sources
+    except ModuleNotFoundError as error:
+        raise KrpdsError(f"{run.name} needs {error.name}: pip install 'krpds[train]'") from error
+
+    sources = wikisql_sources if run.name == "wikisql" else spider_sources
+    with TemporaryDirectory() as folder:
+        return _by_rows(run, sources(run.data, run.split, Path(folder)))
+
+
+def _by_rows(run: Run, sources: Sequence[Source]) -> Outcome:
+    data = f"{run.name}/{run.split}"
+    result = evaluate_rows(run.make_bot, data, sources, run.style, limit=run.limit, sink=run.sink)
+    return Outcome(asdict(result), tables.rows_lines(result))
+
+
 def _opendialkg(run: Run) -> Outcome:
     corpus = load_opendialkg(run.data, run.split)
     result = evaluate_opendialkg(
@@ -152,6 +177,9 @@ RUNNERS: dict[str, Callable[[Run], Outcome]] = {
     "verifier": _verifier,
     "questions": _questions,
     "crosswoz": _crosswoz,
+    "crosswoz-search": _crosswoz_search,
+    "wikisql": _sql_corpus,
+    "spider": _sql_corpus,
     "opendialkg": _opendialkg,
     "transd": _transd,
 }

@@ -1,4 +1,4 @@
-"""`krpds data`: download KdConv."""
+"""`krpds data`: download KdConv, or repack WikiSQL, Spider or Chase."""
 
 import os
 import sys
@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from krpds.cli.terminal import printable
+from krpds.errors import KrpdsError
 
 _DEFAULT = "$KRPDS_DATA, or ./data"
 DataOption = Annotated[
@@ -22,23 +23,38 @@ def data_folder(option: Path | None = None) -> Path:
 
 def data(
     domains: Annotated[
-        list[str] | None, typer.Argument(help="Any of travel, film and music.", show_default="all three")
+        list[str] | None,
+        typer.Argument(
+            help="Any of travel, film and music; or one of wikisql, spider and chase.",
+            show_default="the first three",
+        ),
     ] = None,
     to: Annotated[
         Path | None, typer.Option("--to", metavar="DIR", help="Where to save.", show_default=_DEFAULT)
     ] = None,
     mirror: Annotated[
         str | None,
-        typer.Option("--from", metavar="URL", help="A mirror, with files such as URL/travel/dev.json."),
+        typer.Option(
+            "--from",
+            metavar="URL|DIR",
+            help="A mirror of KdConv, with files such as URL/travel/dev.json; or another's unpacked release.",
+        ),
     ] = None,
     force: Annotated[
         bool, typer.Option("--force", help="Replace files that are not the official ones.")
     ] = False,
 ) -> None:
-    """Download the KdConv dialogues and graphs, and check them."""
+    """Download the KdConv dialogues and graphs, and check them; or repack a corpus of SQL questions."""
     from krpds.research.corpora.download import OFFICIAL_URL, download_kdconv
     from krpds.research.corpora.kdconv import DOMAINS
+    from krpds.research.corpora.releases import RELEASES, repack
 
+    if name := next((name for name in domains or () if name in RELEASES), None):
+        if domains != [name] or mirror is None:
+            raise KrpdsError(f"give {name} alone, with --from DIR, the folder of its unpacked release")
+        repack(name, Path(mirror), data_folder(to), force)
+        print(printable(f"{name} is in {data_folder(to) / name}"))
+        return
     folder, source = data_folder(to), OFFICIAL_URL if mirror is None else mirror
     download_kdconv(
         folder, domains or DOMAINS, source, force, lambda line: print(printable(line), file=sys.stderr)

@@ -83,7 +83,7 @@ def evaluate(
     ] = None,
     limit: Annotated[
         int | None,
-        typer.Option(min=1, metavar="N", help="Only N dialogues, N questions of each set, or N triples."),
+        typer.Option(min=1, metavar="N", help="Only N dialogues, questions (of each set) or triples."),
     ] = None,
     model: Annotated[
         Path | None,

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from krpds.research.evaluation.metrics import TextScores
     from krpds.research.evaluation.opendialkg import OpenDialKgResult
     from krpds.research.evaluation.questions import QuestionResult
+    from krpds.research.evaluation.rows import RowsResult
     from krpds.research.evaluation.verifier import VerifierScores
 
 _LABEL_WIDTH = 36
@@ -88,6 +89,11 @@ def crosswoz_lines(result: "CrossWozResult") -> Iterator[str]:
     yield from _shares({"Right": result.right, _WRONG_FACT: result.wrong_fact, _UNBACKED: result.unbacked})
     yield "Stated, by attribute"
     yield from _shares(result.by_relation, "  ")
+    yield result.signature
+
+
+def rows_lines(result: "RowsResult") -> Iterator[str]:
+    yield from _shares({"Right": result.right, "Wrong": result.wrong, "Declined": result.declined})
     yield result.signature
 
 

@@ -1,4 +1,4 @@
-"""Read a corpus that is kept as gzipped JSON Lines."""
+"""Read and write a corpus that is kept as gzipped JSON Lines."""
 
 import gzip
 import json
@@ -14,7 +14,9 @@ Line = dict[str, Any]
 def read_packed(path: Path, fields: tuple[str, ...]) -> list[Line]:
     """Every line must be an object with these fields."""
     if not path.is_file():
-        raise KrpdsError(f"{path}: not found; see docs/questions.md for its form, or set KRPDS_DATA")
+        raise KrpdsError(
+            f"{path}: not found; run `krpds data {path.parent.name} --from DIR`, or set KRPDS_DATA"
+        )
     try:
         with gzip.open(path, "rt", encoding="utf-8") as file:
             lines = [json.loads(line) for line in file if line.strip()]
@@ -24,6 +26,16 @@ def read_packed(path: Path, fields: tuple[str, ...]) -> list[Line]:
         if not isinstance(line, dict) or not line.keys() >= set(fields):
             raise KrpdsError(f"{path}:{place}: expected an object with {', '.join(fields)}")
     return lines
+
+
+def write_packed(path: Path, lines: list[Line]) -> None:
+    text, partial = "".join(f"{json.dumps(line)}\n" for line in lines), path.with_suffix(".part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial.write_bytes(gzip.compress(text.encode(), mtime=0))
+        partial.replace(path)
+    except OSError as error:
+        raise KrpdsError(f"{path}: cannot be written ({error.strerror})") from error
 
 
 def grouped(lines: list[Line], field: str) -> dict[str, list[Line]]:

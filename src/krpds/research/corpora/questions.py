@@ -25,6 +25,7 @@ class Case:
     quote: str = ""  # a piece of the one sentence of a passage that answers
     category: str = "other"
     language: str = "en"
+    verdict: str = ""  # "yes" or "no": how the reply must open
 
 
 @dataclass(frozen=True)
@@ -73,13 +74,17 @@ def _case(line: object, place: str) -> Case:
     kind = line.get("kind", "answer")
     if kind not in get_args(Kind):
         raise KrpdsError(f'"kind" must be one of {", ".join(get_args(Kind))}')
-    if kind == "answer" and bool(facts) == bool(values):
-        raise KrpdsError('give either "answer" or "facts"; or, if the graph lacks it, "kind": "unknown"')
-    if kind != "answer" and (facts or values or "quote" in line):
-        raise KrpdsError(f'a case of kind {kind} takes no "answer", "facts" or "quote"')
+    if line.get("verdict", "yes") not in ("yes", "no"):
+        raise KrpdsError('"verdict" must be "yes" or "no"')
+    if kind == "answer" and ((facts and values) or not (facts or values or "verdict" in line)):
+        raise KrpdsError(
+            'give either "answer" or "facts", or a "verdict"; or, if the graph lacks it, "kind": "unknown"'
+        )
+    if kind != "answer" and (facts or values or line.keys() & {"quote", "verdict"}):
+        raise KrpdsError(f'a case of kind {kind} takes no "answer", "facts", "verdict" or "quote"')
     labels = {
         name: checked_text(line[name], f'"{name}"')
-        for name in ("quote", "category", "language")
+        for name in ("quote", "category", "language", "verdict")
         if name in line
     }
     labels.setdefault("language", "zh" if has_han(turns[-1]) else "en")

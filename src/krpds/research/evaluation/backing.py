@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from krpds.reply import Fact, Reply
 from krpds.research.corpora.dialogue import Bare
+from krpds.research.evaluation.backing_queries import without_query_numbers
 from krpds.research.evaluation.running import bare
 from krpds.store import Graph
 from krpds.store.names import without_qualifier
@@ -32,10 +33,11 @@ class Backing:
     def faults(self, reply: Reply) -> list[str]:
         """What the graph does not back; nothing for a sound reply."""
         found = [fault for fact in reply.facts for fault in self._fact_faults(fact, reply.text)]
-        if (reply.kind == "answer") != bool(reply.facts):
+        computed = reply.kind == "answer" and reply.result is not None
+        if (reply.kind == "answer") != bool(reply.facts) and not computed:
             found.append(f"a reply of kind {reply.kind} with {len(reply.facts)} facts")
         words = outside_spans(reply)
-        if numbers := DIGITS.findall(words):
+        if numbers := DIGITS.findall(without_query_numbers(words, reply, self._graph)):
             known = self._on_paths(reply) | {str(count) for count in self._counts(reply)}
             found += [
                 f"the number {number} is not from the graph"

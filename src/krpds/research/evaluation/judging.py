@@ -8,10 +8,13 @@ from krpds.reply import Fact, Reply
 from krpds.research.corpora.dialogue import Bare
 from krpds.research.corpora.questions import Case
 from krpds.research.evaluation.backing import DIGITS, outside_spans
+from krpds.research.evaluation.judging_queries import gives_figure, grounds, lists_value, stray_rows
 from krpds.research.evaluation.running import bare
 from krpds.store import Graph
 from krpds.text.keys import key
 from krpds.text.passages import sentences
+
+_OPENINGS = {"yes": re.compile(r"yes\b|是|有|可以|对|能", re.I), "no": re.compile(r"no\b|不|没|否", re.I)}
 
 
 class Judgement(NamedTuple):
@@ -22,16 +25,31 @@ class Judgement(NamedTuple):
 def judge(case: Case, reply: Reply, graph: Graph) -> Judgement:
     faults = [] if reply.kind == case.kind else [f"the kind is {reply.kind}, not {case.kind}"]
     expected = set(case.facts)
+    figures = [value for value in case.values if gives_figure(value, reply)]
     for value in case.values:
-        found = _giving(value, reply, graph)
-        expected |= found
-        if not found:
-            faults.append(f"not stated: {value}")
+        if not lists_value(value, reply) and value not in figures:
+            found = _giving(value, reply, graph)
+            expected |= found
+            faults += [] if found else [f"not stated: {value}"]
     faults += [f"not stated: {' / '.join(fact)}" for fact in left_out(reply, expected)]
     if case.quote and reply.facts:
         faults += _quote_faults(case.quote, reply)
-    others = unasked(reply, expected)
-    return Judgement(faults + [f"not asked for: {' / '.join(fact)}" for fact in others], bool(others))
+    if case.verdict and not _OPENINGS[case.verdict].match(reply.text):
+        faults.append(f"does not open with {case.verdict}")
+    wrong = [f"not asked for: {' / '.join(fact)}" for fact in _others(case, reply, expected)]
+    if reply.result and reply.kind == "answer" and not (case.verdict or figures):
+        wrong += [f"not asked for: the row {row}" for row in stray_rows(reply, case.values, expected, graph)]
+    misleads = bool(faults) and reply.kind == "answer" and bool(reply.result or case.verdict)
+    return Judgement(faults + wrong, bool(wrong) or misleads)
+
+
+def _others(case: Case, reply: Reply, expected: Collection[Bare]) -> list[Bare]:
+    """Where only a yes or a no is expected, the facts that follow it are not judged."""
+    if case.verdict and not (case.facts or case.values):
+        return []
+    listed = [value for value in case.values if lists_value(value, reply)]
+    giving = {bare(fact) for fact in reply.facts if any(_same(value, fact.tail) for value in listed)}
+    return unasked(reply, {*expected, *giving})
 
 
 def left_out(reply: Reply, expected: Collection[Bare]) -> list[Bare]:
@@ -46,9 +64,9 @@ def left_out(reply: Reply, expected: Collection[Bare]) -> list[Bare]:
 
 
 def unasked(reply: Reply, expected: Collection[Bare]) -> list[Bare]:
-    """The stated facts that are neither expected nor a hop on the way to one that is."""
+    """The stated facts that are not expected, a hop on the way to one that is, or a query's grounds."""
     hops = {tuple(hop) for fact in reply.facts if bare(fact) in expected for hop in fact.path}
-    return sorted({bare(fact) for fact in reply.facts} - hops - set(expected))
+    return sorted({bare(fact) for fact in reply.facts} - hops - set(expected) - grounds(reply))
 
 
 def _counts(reply: Reply) -> list[int]:

@@ -61,7 +61,7 @@ def evaluate_questions(
             judgement, unbacked = judge(case, reply, graph), backing.faults(reply)
             scored.append(_Scored(questions.name, case, judgement, bool(unbacked)))
             if sink:
-                wanted = "; ".join(filter(None, [case.kind, *case.values, case.quote]))
+                wanted = "; ".join(filter(None, [case.kind, case.verdict, *case.values, case.quote]))
                 right, faults = not judgement.faults, judgement.faults + unbacked
                 context = as_messages(turns)
                 sink(Record(case.place, context, wanted, case.facts, reply, right, faults, case.category))

@@ -263,9 +263,10 @@ class _Framer:
             if route in walked:
                 if node.absent:
                     raise Unusable("a negated join")
-            elif not any(other[: len(route)] == route != other for other in many.values()):
-                if route[-2:-1] != back(route[-1:]):
-                    yield Clause(spelt(Column(node).route(self.root)), "empty" if node.absent else "filled")
+                continue
+            goes_on = any(other[: len(route)] == route != other for other in many.values())
+            if not goes_on and route[-2:-1] != back(route[-1:]):
+                yield Clause(spelt(Column(node).route(self.root)), "empty" if node.absent else "filled")
 
 
 def _is_measure(relation: Relation | None) -> bool:
