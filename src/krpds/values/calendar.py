@@ -10,7 +10,8 @@ TO = r" ?(?:[-~]{1,2}|到|至|\b(?:to|until|till|through|thru)\b) ?"
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 FULL_MONTH = "january|february|march|april|may|june|july|august|september|october|november|december"
-_MONTH = rf"(?<![a-z])(?P<m>{FULL_MONTH}|sept|{'|'.join(MONTHS)})(?![a-z])"
+MONTH = rf"(?<![a-z])(?:{FULL_MONTH}|sept|{'|'.join(MONTHS)})(?![a-z])"
+_MONTH = f"(?P<m>{MONTH})"
 _DAY = r"(?<![\d:.])(?P<d>[0-3]?\d)(?:st|nd|rd|th)?(?![\da-z]|:\d)"
 _SMALL = r"(?:\d{1,2}|[一二三]?十[一二三四五六七八九]?|[零一二两三四五六七八九])"
 _YEAR = r"(?<!\d)(?P<y>[12]\d{3}|[一二][零〇一二三四五六七八九]{3})"

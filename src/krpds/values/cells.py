@@ -9,8 +9,8 @@ _NULLS = frozenset(
     ["", *r"NULL null Null (null) \N N/A n/a #N/A N.A. n.a. NaN nan <NA> - -- --- – — —— －".split()]
 ) | {"n / a", "not applicable", "Not applicable", "Not Applicable"}
 _BLANKS = frozenset(
-    "na none nil nan null n/a unknown tbd tba tbc missing pending ? ?? . .. ... … / 无 暂无 未知 不详 待定 空 "
-    "#div/0! #value! #ref! #num! 0000-00-00".split()
+    "na none nil nan null n/a unknown tbd tba tbc missing pending ? ?? . .. ... … / "
+    "无 暂无 未知 不详 待定 空 #div/0! #value! #ref! #num! 0000-00-00".split()
 ) | {"not available", "no data", "not known"}
 MOST_ODD = 0.3  # of a column's cells may be of another type
 

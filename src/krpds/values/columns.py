@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 from typing import Literal
 
 from krpds.text.passages import holds_passages
@@ -20,7 +21,8 @@ _SAMPLE, _PROSE_SAMPLE = 200, 25
 _REMEMBERED = 50_000
 _MOST_DECIMALS = 15
 _ROWS_TO_TRUST_BITS = 20
-_FLAGS = dict.fromkeys([*YES, "1", "1.0"], 1.0) | dict.fromkeys([*NO, "0", "0.0"], 0.0)
+_FLAGS = dict.fromkeys([*YES, *"1 1.0 ja oui sí sì sim wahr vrai".split()], 1.0)
+_FLAGS |= dict.fromkeys([*NO, *"0 0.0 nein nee nej non não falsch faux".split()], 0.0)
 _FLAG_REMARK = re.compile(r" ?[(（,，;].*| - .*|[.。]$")
 _HOURS = re.compile(r"[\dm点时] ?(?:[-–—~～至到]|to) ?\d|\d ?[ap]m|\d[:：]\d|24|全天", re.IGNORECASE)
 _WEEKDAY = re.compile(r"\b(?:mo|tu|we|sa|daily|every)|周|星期|每[天日]|工作日", re.IGNORECASE)
@@ -114,7 +116,11 @@ def _typed(
         order, warning = (order, "") if order else settle_order(whole)
 
         def as_date(text: str) -> Typed | None:
-            return Typed(text, None, date) if (date := read_date(text, order)) else None
+            if not (when := read_date(text, order)):
+                return None
+            if "birth" in heading.hints and when[:4] > str(date.today().year) and when[:4] not in text:
+                when = f"19{when[2:]}"
+            return Typed(text, None, when)
 
         return ColumnType("date", date_order=order, warning=warning, _read_item=as_date)
     if not (numbers := as_numbers(heading, sample, whole, declared == "number")):

@@ -6,7 +6,6 @@ from datetime import date
 from krpds.text.widths import plain
 from krpds.values import calendar
 
-ORDERS = ("dmy", "mdy", "ymd")
 NUMERIC = r"(?P<a>\d{1,4}) ?(?P<s>[-/.]) ?(?P<b>\d\d?) ?(?P=s) ?(?P<c>\d{4}|\d\d?)(?!\d)"
 
 _AFTER = r"(?:(?:t|,? |,? at | - | ?[上下]午)\d\d?[:点时].{0,30}|z|[-+]\d\d:\d\d| ?\(.*|\.|\*)?"
@@ -23,6 +22,24 @@ _DAY_FIRST = re.compile(r"^(?:1[3-9]|2\d|3[01]) ?([-/.]) ?\d\d? ?\1", re.MULTILI
 _MONTH_FIRST = re.compile(r"^\d\d? ?([-/.]) ?(?:1[3-9]|2\d|3[01]) ?\1", re.MULTILINE)
 _YEAR_FIRST = re.compile(r"^(?:3[2-9]|[4-9]\d|00)([-/.])\d\d?\1\d\d?\b", re.MULTILINE)
 _UNSETTLED = re.compile(r"^0?(\d\d?) ?([-/]) ?(?!0?\1\D)\d\d? ?\2 ?\d", re.MULTILINE)
+_CTIME = re.compile(r"^([a-z]{3}) +(\d\d?) \d\d:[\d:]+ (?:[a-z]{3,4} |[-+]\d{4} )?(\d{4})$")
+_OTHER_MONTHS = (  # German, French, Spanish, Italian, Portuguese and Dutch
+    "januar janvier enero gennaio janeiro januari",
+    "februar février febrero febbraio fevereiro februari",
+    "märz mars marzo março maart",
+    "april avril abril aprile",
+    "mai mayo maggio maio mei",
+    "juni juin junio giugno junho",
+    "juli juillet julio luglio julho",
+    "august août agosto augustus",
+    "september septembre septiembre settembre setembro",
+    "oktober octobre octubre ottobre outubro",
+    "november novembre noviembre novembro",
+    "dezember décembre diciembre dicembre dezembro december",
+)
+_MONTH_OF = {name: month for month, names in enumerate(_OTHER_MONTHS, 1) for name in names.split()}
+_FOREIGN = re.compile(r"(?:(\d\d?)(?:\.|er)? (?:de )?)?([^\W\d]{3,10}) (?:de )?(\d{4})")
+_KOREAN = str.maketrans("년월일", "年月日")
 _CENTURY_TURNS = 50  # 49 is 2049, and 50 is 1950
 
 
@@ -65,7 +82,10 @@ def read_date(cell: str, order: str = "") -> str | None:
         return found[0]
     if len(cell) > 80:
         return None
-    text = _WEEKDAY.sub("", plain(cell)).replace(" ,", ",")
+    text = _WEEKDAY.sub("", plain(cell)).replace(" ,", ",").translate(_KOREAN)
+    text = _CTIME.sub(r"\1 \2 \3", text)
+    if (found := _FOREIGN.fullmatch(plain(cell))) and found[2] in _MONTH_OF:
+        return iso(int(found[3]), _MONTH_OF[found[2]], int(found[1]) if found[1] else None)
     if found := _NUMERIC.fullmatch(text):
         readings = numeric_dates(found, order)
         return None if not readings else readings[0] if len(readings) == 1 else readings[0][:4]

@@ -10,18 +10,23 @@ from krpds.values.measures import named
 from krpds.values.numerals import MULTIPLES
 
 _NUMBERED = (
-    "phone|telephone|mobile|contact|order|serial|part|account|acct|invoice|ticket|card|model|item|batch|policy|"
-    "tracking|reference|registration|licen[cs]e|passport|customer|employee|staff|student|member|case|product|vat"
+    "phone|telephone|mobile|contact|order|serial|part|account|acct|invoice|ticket|card|model|item|batch|"
+    "policy|tracking|reference|registration|licen[cs]e|passport|customer|employee|staff|student|member|case|"
+    "product|vat"
 )
 _HINTS = {
-    "code": r"\b(?:id|ids|uid|uuid|guid|code|zip|zipcode|postcode|postal|phone|telephone|tel|fax|isbn\d*|issn|sku|"
-    rf"ean|upc|barcode|ssn|iban|pin|ref|key|extension|ext|version|(?:{_NUMBERED}) ?(?:number|num|no|nr|#))\W*\d?$"
-    r"|^(?:id|mobile|cell|iso)$|^(?:id|iso) |(?:编号|编码|代码|号码|电话|手机|邮编|传真|[工学账单证货型卡]号|[^a-z]id)$",
-    "price": r"price|cost|\bfees?\b|fare|admission|entry|entrance|ticket|charge|\brate\b|\brent|shipping|delivery"
-    r"|价|费|票|金额|租金",
-    "large": r"\bpop|revenue|sales|budget|gross|viewers|users|followers|subscribers|views|downloads|visitors|gdp"
-    r"|turnover|profit|funding|worth|valuation|streams",
-    "year": r"\b(?:years?|yr|season|founded|established|built|born|died|opened|released?|since|vintage|date)\b|年",
+    "code": r"\b(?:id|ids|uid|uuid|guid|code|zip|zipcode|postcode|postal|phone|telephone|tel|fax|isbn\d*|issn"
+    r"|sku|ean|upc|barcode|ssn|iban|pin|ref|key|extension|ext|version"
+    rf"|(?:{_NUMBERED}) ?(?:number|num|no|nr|#))"
+    r"\W*\d?$|^(?:id|mobile|cell|iso|plz|cep)$|^(?:id|iso) "
+    r"|(?:编号|编码|代码|号码|电话|手机|邮编|传真|[工学账单证货型卡]号|[^a-z]id)$",
+    "price": r"price|cost|\bfees?\b|fare|admission|entry|entrance|ticket|charge|\brate\b|\brent|shipping"
+    r"|delivery|价|费|票|金额|租金",
+    "large": r"\bpop|revenue|sales|budget|gross|viewers|users|followers|subscribers|views|downloads|visitors"
+    r"|gdp|turnover|profit|funding|worth|valuation|streams",
+    "year": r"\b(?:years?|yr|season|founded|established|built|born|died|opened|released?|since|vintage"
+    r"|date)\b|年",
+    "birth": r"birth|\bborn\b|\bdob\b|出生|生日",
     "amount": r"\b(?:count|total|amount|qty|quantity|number|num|salary|pay|score|points|rating|elo|size|area|"
     r"length|height|width|weight|elev\w*|altitude|distance|capacity|seats|stock|value|calories|votes|units|"
     r"takings|attendance|crowd|rank|balance)\b|数|量|额|积|度|海拔|工资|薪",
@@ -33,9 +38,9 @@ _HINTS = {
     "minutes": r"\b(?:length|pace|lap|mm:ss)\b",
     "hours": r"\b(?:hh?:mm|hours)\b",
     "opening": r"\b(?:hours|open|opening|times)\b|营业|开放|开门|开馆|办公时间|工作时间",
-    "whole": r"addr|location|\b(?:name|title|place|city|town|hometown|venue|street|birthplace|headquarters|notes?|"
-    r"comments?|remarks?|details|desc|description|summary|question|answer|directions|coordinates|status)$"
-    r"|地址|位置|名称|标题|备注|简介|说明",
+    "whole": r"addr|location|\b(?:name|title|place|city|town|hometown|venue|street|birthplace|"
+    r"headquarters|notes?|comments?|remarks?|details|desc|description|summary|question|answer|directions|"
+    r"coordinates|status)$|地址|位置|名称|标题|备注|简介|说明",
     "several": r"(?<![siu])s$|\(s\)|\b(?:cast|list|crew|staff|starring|equipment|children|people)\b"
     r"|标签|设施|演员|主演|成员|技能|类型|推荐",
 }

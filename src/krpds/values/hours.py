@@ -19,7 +19,8 @@ def is_open(text: str, moment: str, today: date) -> bool | None:
     rules = read_timetable(text)
     name, clock = (moment[:3].lower(), moment[3:]) if moment[:1].isalpha() else ("", moment)
     hour, _, minute = clock.strip().partition(":")
-    if not rules or (name and name not in WEEK) or not (hour + minute).isdecimal() and (clock or not name):
+    timed = hour.isdecimal() and (hour + minute).isdecimal()
+    if not rules or (name and name not in WEEK) or not (timed if clock else name):
         return None
     minutes = int(hour or 0) * 60 + int(minute or 0) if clock else None
     if name:

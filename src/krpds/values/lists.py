@@ -9,7 +9,8 @@ BRACKETS = "[]"  # the separator of a list written as ["a", "b"]
 
 _MARKS = ("|", ";；", "、", "\n", ",，")
 _OUTSIDE = r"(?![^()（）]{0,80}[)）])"
-_SUFFIX = r"(?! ?(?i:inc|ltd|llc|llp|plc|co|corp|gmbh|s\.?a|s\.?l|s\.r\.o|jr|sr|ii|iii|phd|limited|the)\b\.?(?:$|[,;|]| \())"
+_AFTER_NAME = r"inc|ltd|llc|llp|plc|co|corp|gmbh|s\.?a|s\.?l|s\.r\.o|jr|sr|ii|iii|phd|limited|the"
+_SUFFIX = rf"(?! ?(?i:{_AFTER_NAME})\b\.?(?:$|[,;|]| \())"
 _SPLITTERS = {marks: re.compile(f"[{marks}]{_OUTSIDE}") for marks in _MARKS}
 _SPLITTERS[",，"] = re.compile(rf"(?:，|,(?!(?<=\d,)\d{{3}}\b)){_SUFFIX}{_OUTSIDE}")
 _QUOTED = re.compile(r""""((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^,\s][^,]*)""")

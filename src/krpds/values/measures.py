@@ -142,6 +142,7 @@ _ALL |= {f"{word}s": measure for word, measure in _ALL.items() if re.fullmatch("
 _UNIT_WORDS = re.compile(
     r"[a-z]+ square\b|(?:sq|square|per|years?(?: of)?|°)[ -][a-z]+|°?[a-z]+(?:/[a-z]+|[23²³])?"
 )
+_PRICE = re.compile(r"[$£€¥₹] ?\d")
 _DOLLARS = {"aud", "cad", "nzd", "sgd", "hkd", "twd"}
 _OTHER_SENSE = {  # what a word means beside a unit of another kind
     ("pound", "mass"): _ALL["lb"],
@@ -178,6 +179,8 @@ def unit_at(text: str, start: int) -> tuple[Measure, int] | None:
         for spelling in (words[0], re.split("[ -]", words[0])[0], words[0].partition("/")[0]):
             if spelling in _ALL and spelling != "clock":
                 return _ALL[spelling], start + len(spelling)
+        return (_ALL["zł"], start + 2) if text.startswith("zł", start) else None
+    if _PRICE.match(text, start):  # the next amount's own sign: £10-£15
         return None
     for end in range(min(start + 5, len(text)), start, -1):
         if text[start:end] in _ALL:
@@ -188,7 +191,7 @@ def unit_at(text: str, start: int) -> tuple[Measure, int] | None:
 def convert(number: float, unit: str, to_unit: str) -> float | None:
     """A number in another unit, or None if the two do not convert. Currencies never do.
 
-    No unit converts to any, unchanged; but beside a column of millions, 2,000,000 is written in full, and is 2.
+    A bare number is unchanged; but beside a column of millions, 2,000,000 is written in full, and is 2.
     """
     if unit == to_unit or not to_unit:
         return number

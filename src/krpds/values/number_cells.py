@@ -19,7 +19,7 @@ _FRAMED = re.compile(
     r"(\D{0,4})((?:[1-9]\d{0,2}(?:,\d{3}){1,6}|\d{1,30})(?:\.\d{1,30})?)(\D{0,12})", re.ASCII
 )
 _LEAD = re.compile(
-    r"(?:[~≈<>≤≥]=?|(?:about|approx|around|circa|ca?|from|over|under|up to|est)\b\.?|大?约|第|#) ?"
+    r"(?:[~≈<>≤≥]=?|=|(?:about|approx|around|circa|ca?|from|over|under|up to|est)\b\.?|大?约|第|#) ?"
 )
 _PRICE_LABEL = re.compile(r"(?!\D{0,4}(?:学生|儿童|老人|优惠))[一-鿿]{1,6}[: ]{0,2}(?=[\d¥])|adults?:? ")
 _TO = re.compile(rf" ?\.\.\.? ?|{calendar.TO}")
@@ -31,7 +31,13 @@ _TAIL = re.compile(
 )
 _COMMA_DECIMAL = re.compile(r",(?<=\d,)(?:\d\d?(?![\d,])|\d{4})|\b0,\d|\.\d{3}(?:\.\d{3}|,\d)")
 _POINT_DECIMAL = re.compile(r"\.(?<=\d\.)(?:\d\d?(?![\d.])|\d{4})|\b0\.\d|,\d{3}(?:,\d{3}|\.\d)")
+_GROUPED = re.compile(r"(?<![\d.,])[1-9]\d{0,2}\.\d\d0(?![\d.,])")
+_ACCOUNTED = re.compile(r"^([$£€¥]) *(?:\((.*)\)|-)$")  # $ (1,200), and $ - for nothing
+_PER = {"mo": "month", "pcm": "month", "pm": "month", "月": "month", "pw": "week", "wk": "week", "周": "week"}
+_PER |= {"pa": "year", "p.a.": "year", "yr": "year", "annum": "year", "年": "year"}
+_PER |= {"hr": "hour", "h": "hour", "ph": "hour", "小时": "hour"}
 _YEAR_SPAN = re.compile(r"([12]\d{3}) ?[-/] ?(?:\d\d|[12]\d{3}|present|now)?")
+_ROUGH_YEAR = re.compile(r"(?:ca?\.? ?|circa |约)?(\d{4})(?:\.0|年| ?\(.*\))?")
 _CODE = re.compile(r"0\d+|\+\d{7,}|\+\d{1,3}[ -]\d.*|0\d+[ -]\d.*|\d{3}-(?!\d+00$)\d{4}|\d+[A-JNPQ-UX-Z]")
 _ISO_DURATION = re.compile(r"pt(?=\d)")
 _LONGEST = 300
@@ -54,6 +60,7 @@ def _read_cell(cell: str, decimal_comma: bool, is_price: bool) -> Cell | None:
         return Cell(Quantity(0.0, None, free.end()))
     if _CODE.fullmatch(narrow(cell[:_LONGEST])):
         return None
+    text = _ACCOUNTED.sub(lambda found: f"({found[1]}{found[2]})" if found[2] else f"{found[1]}0", text)
     if owed := text[0] == "(" and text[-1] == ")":
         text = text[1:-1].strip()
     lead = _LEAD.match(text) or _ISO_DURATION.match(text)
@@ -80,12 +87,13 @@ def _read_cell(cell: str, decimal_comma: bool, is_price: bool) -> Cell | None:
         if top is None or top < low.number or low.measure == CLOCK:
             return None
     tail = _TAIL.fullmatch(text, (high or low).end)
-    if not tail:
+    if not tail or re.fullmatch(r"\. \w+\.? \d{4}", tail["remark"] or ""):  # 5. März 2024
         return None
     word = narrow(cell)[slice(*tail.span("word"))]
     if word.istitle() and (len(word) > 3 or low.measure):  # a name: 600cc Suzuki, 7 Dials
         return None
-    return Cell(low, high, "" if low.measure else word, tail["per"] or "", tail["remark"] or "")
+    per = _singular(tail["per"] or "") or (word.lower() if low.measure and word.lower() in _PER else "")
+    return Cell(low, high, "" if low.measure else word, _PER.get(per, per), tail["remark"] or "")
 
 
 def _singular(word: str) -> str:
@@ -117,7 +125,7 @@ class Numbers:
         return self.value(cell) if cell else None
 
     def value(self, cell: Cell) -> float | None:
-        if cell.per and _singular(cell.per) != self.per:
+        if cell.per and cell.per != self.per:
             return None
         if cell.word and _singular(cell.word) != _singular(self.unit):
             return None
@@ -136,7 +144,7 @@ class Numbers:
             number = tidy(number / times)
         if measure is None or (measure == CLOCK and target.unit in ("hour", "minute")):
             return number
-        if measure.unit == "year" and self.is_year:
+        if (measure.unit == "year" and self.is_year) or (measure.unit, target.unit) == ("yuan", "yen"):  # ¥
             return number
         return rescale(number, measure, target)
 
@@ -150,15 +158,12 @@ def as_numbers(heading: Heading, sample: Sequence[str], whole: str, declared: bo
     if _are_years(sample, heading):
         return Numbers(is_year=True)
     comma = _has_decimal_commas(whole)
+    unsettled = None if comma or _POINT_DECIMAL.search(whole) else _GROUPED.search(whole)
+    if unsettled and _points_group(heading, sample):
+        comma, unsettled = True, None
     is_price = (
         "price" in hints or unit_parts(unit)[1].kind == "money" or bool(re.search("[$£€¥元]", whole[:5000]))
     )
-    if (
-        all(map(_PLAIN.fullmatch, sample))
-        and len(whole) < 1000
-        and all(map(_PLAIN.fullmatch, whole.split("\n")))
-    ):
-        return Numbers(unit, comma, is_price)
     cells = read_most(sample, lambda text: _read_cell(text, comma, is_price), most_odd)
     ranges = sum(cell.high is not None for cell in cells)
     scores = ranges and ("score" in hints or any(map(_falls, sample)))
@@ -169,7 +174,7 @@ def as_numbers(heading: Heading, sample: Sequence[str], whole: str, declared: bo
     if millions:
         del measures[named("m")]
     unit = _unit(heading, cells, measures)
-    pers = Counter(_singular(cell.per) for cell in cells if cell.per)
+    pers = Counter(cell.per for cell in cells if cell.per)
     per = pers.most_common(1)[0][0] if pers else ""
     scaled = millions or any(cell.quantity.multiple != 1 for cell in cells)
     computed = bool(
@@ -181,6 +186,7 @@ def as_numbers(heading: Heading, sample: Sequence[str], whole: str, declared: bo
     if not declared and len(cells) - unread < (1 - MOST_ODD) * len(sample):
         return None
     notes = {
+        f"{unsettled and unsettled[0]} is read as a decimal, not as thousands": unsettled and not unit,
         "a range is compared by its midpoint": ranges,
         "a cell with several figures is compared by its first": any(
             re.search(r"\d", c.remark) for c in cells
@@ -209,6 +215,13 @@ def _has_decimal_commas(whole: str) -> bool:
     return len(_COMMA_DECIMAL.findall(near)) > len(_POINT_DECIMAL.findall(near))
 
 
+def _points_group(heading: Heading, sample: Sequence[str]) -> bool:
+    """Whether 1.200 is over a thousand: as a decimal it would not stand beside 350, or before a euro sign."""
+    if any(re.fullmatch(r"\D*[1-9]\d\d\D*", text) or text.endswith("€") for text in sample):
+        return True
+    return "large" in heading.hints and not heading.unit and all(map(_PLAIN.fullmatch, sample))
+
+
 def _are_codes(sample: Sequence[str], heading: Heading) -> bool:
     if "code" in heading.hints:
         return True
@@ -228,7 +241,7 @@ def _are_years(sample: Sequence[str], heading: Heading) -> bool:
     first, last = (1000, 2200) if said else (1800, 2100)
 
     def is_year(text: str) -> bool | None:
-        found = _YEAR_SPAN.fullmatch(plain(text)) or re.fullmatch(r"(\d{4})(?:\.0|年| ?\(.*\))?", text)
+        found = _YEAR_SPAN.fullmatch(plain(text)) or _ROUGH_YEAR.fullmatch(text)
         return (found and first <= int(found[1]) <= last) or None
 
     return bool(read_most(sample, is_year, 0.2 if said else 0))

@@ -81,10 +81,10 @@ _YEAR_MONTH = re.compile(
     r"(?<![\d./-])(?:([12]\d{3})[-/](0?[1-9]|1[0-2])|(0?[1-9]|1[0-2])/([12]\d{3}))(?![\d/-])"
 )
 _YEAR = re.compile(r"(?<![\da-z$£€¥#.])(?<!\d,)(?<![a-z]-)(?:fy ?)?(1\d{3}|2[01]\d\d)(?![\da-z%]|[.,]\d)")
-_MONTH = re.compile(rf"\b(?:{calendar.FULL_MONTH}|sept|{'|'.join(calendar.MONTHS)})\b")
+_MONTH = re.compile(calendar.MONTH)
 _WORD_MONTHS = ("may", "march", "mar", "jan")  # which are other words too
 _BEFORE_MONTH = re.compile(r"\b(?:in|of|for|during|since|before|after|by|and|or|between|about|from|to) $|-$")
-_TO_MONTH = re.compile(f"{calendar.TO}{_MONTH.pattern}")
+_TO_MONTH = re.compile(f"{calendar.TO}{calendar.MONTH}")
 _YEAR_JOINT = re.compile(r",? (?:of )?|的?")
 _RANGE = re.compile(rf"{calendar.TO}| and | or |[和与、]")
 

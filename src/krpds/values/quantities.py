@@ -19,7 +19,7 @@ NUMBER = re.compile(
     rf"(?:(?P<digits>{_DIGITS})(?:e(?P<power>[-+]?\d\d?)(?![\da-z]))?"
     rf"|(?P<words>{HAN_NUMERAL}(?:点[零一二三四五六七八九]{{1,6}}(?![十刻]))?"
     rf"|{WORD_NUMERAL}(?: point(?: (?:{_DIGIT_WORD})\b){{1,3}})?"
-    r"|(?:half )?an?(?= dozen| grand| million| hour)|半(?=个?小时|天|年|个月)|a couple of|half a(?= )"
+    r"|(?:half )?an?(?= dozen| grand| million| hour)|半(?=个?小时|天|年|个月)|a couple of|half a(?= )|[½¼¾]"
     r"|(?:(?<=than )|(?<=under )|(?<=over )|(?<=within )|(?<=least )|(?<=most ))an?(?= )"
     r"|(?<![几一二两三四五六七八九十\d])[百千万](?=[元块米人]|以[上下内])|(?<=[上过破])[百千万亿])"
     r"|(?:a )?(?P<note>fiver|tenner)\b)"
@@ -34,7 +34,7 @@ _AFTER_UNIT = re.compile(
 _JOINT = re.compile(r" ?(?:and |零)?")
 _INCHES = re.compile(r" ?in\b|''")
 _SET_PHRASES = {"a": 1.0, "an": 1.0, "half a": 0.5, "half an": 0.5, "半": 0.5, "a couple of": 2.0}
-_SET_PHRASES |= {"百": 1e2, "千": 1e3, "万": 1e4, "亿": 1e8}
+_SET_PHRASES |= {"½": 0.5, "¼": 0.25, "¾": 0.75, "百": 1e2, "千": 1e3, "万": 1e4, "亿": 1e8}
 _COMPOUND = ("duration", "length", "mass", "money")
 _HOURS_MINUTES = re.compile(r"(\d\d?)h([0-5]\d)(?![\da-z])", re.ASCII)
 _FRACTION = re.compile(r"(?:(\d{1,3}) )?([1-7])/([2348])(?![\d/])|(\d{0,3}) ?([½¼¾])", re.ASCII)
@@ -90,12 +90,13 @@ def _clock(text: str, start: int) -> Quantity | None:
 def _simple(text: str, start: int, decimal_comma: bool) -> Quantity | None:
     if not (found := NUMBER.match(text, start)):
         return None
+    words = found["words"]
     if digits := found["digits"]:
         number = read_digits(digits, decimal_comma)
         number = float(f"{number:f}e{found['power']}") if found["power"] else number
     elif found["note"]:
         return Quantity(5.0 if found["note"] == "fiver" else 10.0, named("pound"), found.end(), spelt=True)
-    elif (words := found["words"]) in _SET_PHRASES:
+    elif words in _SET_PHRASES:
         number = _SET_PHRASES[words]
     elif read := read_number(words):
         number = read[1]
@@ -121,12 +122,14 @@ def _simple(text: str, start: int, decimal_comma: bool) -> Quantity | None:
         if after_unit := _AFTER_UNIT.match(text, end):  # 一年半, 两米四
             tenths = (5.0,) if after_unit["half"] else read_number(after_unit[0]) or (0.0,)
             number, end = tidy(number + tenths[0] / 10), after_unit.end()
-    if not measure and found["words"] in ("a", "an", "half a") and multiple == 1:
+    if not measure and words in ("a", "an", "half a") and multiple == 1:
         return None
     if multiple != 1:
         number = tidy(number * multiple)
     negative = found["minus"] or found["minus_after"]
-    return Quantity(-number if negative else number, measure, end, multiple, not digits)
+    return Quantity(
+        -number if negative else number, measure, end, multiple, not digits and words not in "½¼¾"
+    )
 
 
 def _fraction(text: str, start: int) -> tuple[float, int, bool] | None:

@@ -13,17 +13,27 @@ _LONGEST = 1000
 _WHEN = ("days", "dates", "season", "holiday")
 _WHAT = ("span", "closed", "except")
 _FILLER = re.compile(
-    r"\b(?:open(?:s|ing)?|hours?|from|on|and|the|in|at|only|every|all|year|round|between|during|for|we|are|is|of|also|"
-    r"lunch|dinner|breakfast|mornings?|afternoons?|evenings?|times?|a|week|including|then|otherwise)\b"
-    r"|对外|正常|照常|开放|营业|开[门馆园]|办公|参观|时[间段]|期间|全[年天日]|常年|每[年周]?|[日夜早晚]场|[早午晚夜][市餐茶宵]|下午茶|[上下中]午|晚上"
-    r"|白天|夜间|景区|公园|以及|[及和与含为的从至到在于均逢外茶时]|\W"
+    r"\b(?:open(?:s|ing)?|hours?|from|on|and|the|in|at|only|every|all|year|round|between|during|for|we|are|is"
+    r"|of|also|times?|a|week|day|including|then|otherwise|uhr|gmt|bst|cet|[ecmp][sd]?t)\b"
+    r"|对外|正常|照常|开放|营业|开[门馆园]|办公|参观|时[间段]|期间|全[年天日]|常年|每[年周]?|固定|休整"
+    r"|景区|公园|以及|[及和与含为的从至到在于均逢外时]|\W"
+)
+_PART_OF_DAY = re.compile(
+    r"\b(?:lunch|dinner|breakfast|mornings?|afternoons?|evenings?)\b"
+    r"|[日夜早晚]场|[早午晚夜][市餐茶宵]|[上下中]午[茶场]?|晚上|白天|夜间|茶"
+)
+# A name for a part of the place. Any other word beside the hours may limit them: "first Sunday", "lun-ven".
+_PART = re.compile(
+    r"(?:main|museum|galler(?:y|ies)|shop|store|caf[eé]|bar|restaurant|gardens?|grounds|house|park|pool|gym"
+    r"|office|library|reception|pharmacy|visitor|cent(?:re|er))+|(?!.*(?:月|[隔单双]|预约|团[队体]))[^a-z]+"
 )
 _ASIDE = re.compile(
     r"停止|截止|止[票检]|禁止入|售票|[发领检取]票|最[晚后迟]|入[场园馆]|[清静][场园馆]|表演|演出|讲解"
     r"|\blast\b|\bkitchen\b|\btickets?\b|\bhappy hour|\btours?\b"
 )
 _SUSPENDED = re.compile(
-    r"暂[停时不未]|停业|歇业|停止(?:营业|开放)|改造|装修|修缮|维修|施工|未开放|不确定|另行|不一|不定"
+    r"暂[停时不未]|停业|歇业|停止(?:营业|开放)|改造|装修|修缮|维修|施工|未开放"
+    r"|不确定|另行|不一|不定|不能参观"
     r"|temporar|permanent|further notice|refurbish|renovat|\bvar(?:y|ies)\b|seasonal"
 )
 
@@ -70,17 +80,38 @@ def _has(words: list[Word], *sorts: str) -> bool:
 
 
 def _other(words: list[Word]) -> str:
-    return "".join(_FILLER.sub("", word.text) for word in words if word.sort == "other")
+    texts = [word.text for word in words if word.sort == "other"]
+    if _has(words, "span"):  # "Saturday mornings" alone limits the day, and says not how
+        texts = [_PART_OF_DAY.sub("", text) for text in texts]
+    return "".join(_FILLER.sub("", text) for text in texts)
+
+
+def _clauses(words: list[Word]) -> Iterator[list[Word]]:
+    """Between stops, but for those that go on with a list of show times."""
+    listing = False
+    for is_stop, group in groupby(words, lambda word: word.sort == "stop"):
+        clause = list(group)
+        if is_stop or (listing and not _has(clause, *_WHEN)):
+            continue
+        asides = [place for place, word in enumerate(clause) if _is_aside(word)]
+        listing = (
+            bool(asides) and _has(clause[asides[-1] :], "span") and not _has(clause[: asides[-1]], "span")
+        )
+        yield clause
+
+
+def _is_aside(word: Word) -> bool:
+    return word.sort == "other" and bool(_ASIDE.search(word.text))
 
 
 def _pieces(words: list[Word]) -> Iterator[list[Word]]:
     """Stretches between punctuation. One that says only when is joined to the one that says what."""
-    for _, clause in groupby(words, lambda word: word.sort == "stop"):
+    for clause in _clauses(words):
         cut: list[tuple[bool, list[Word]]] = [(False, [])]
         for word in clause:
             if word.sort in ("comma", "bracket"):
                 cut.append((word.sort == "bracket", []))
-            elif word.sort != "stop":
+            else:
                 cut[-1][1].append(word)
         pieces: list[list[Word]] = []
         waiting: list[Word] = []
@@ -108,10 +139,11 @@ def _cut_tail(piece: list[Word], following: list[Word]) -> list[Word]:
     said, after = (
         [word.sort for word in words if word.sort in _WHEN + _WHAT] for words in (piece, following)
     )
-    if not _has(piece, "span") or not said[0] == said[-1] == after[0] == "days":
+    if not _has(piece, "span") or said[0] not in _WHEN or said[-1] not in _WHEN:
         return []
     last = max(place for place, word in enumerate(piece) if word.sort in _WHAT)
-    if piece[last].sort != "span":
+    restarts = next(word.sort for word in piece[last:] if word.sort in _WHEN) == said[0]
+    if piece[last].sort != "span" or not restarts or after[0] not in (said[0], "span"):
         return []
     tail, piece[last + 1 :] = piece[last + 1 :], []
     return [*tail, Word("comma")]
@@ -121,7 +153,7 @@ def _without_asides(cut: list[tuple[bool, list[Word]]]) -> Iterator[tuple[bool, 
     """Leave out the times of last entry, of ticket sales and of shows."""
     aside = False
     for bracketed, piece in cut:
-        marked = [bool(word.sort == "other" and _ASIDE.search(word.text)) for word in piece]
+        marked = list(map(_is_aside, piece))
         spans = [place for place, word in enumerate(piece) if word.sort == "span"]
         if any(marked):
             aside = True
@@ -129,14 +161,16 @@ def _without_asides(cut: list[tuple[bool, list[Word]]]) -> Iterator[tuple[bool, 
                 piece = [
                     word for word, mark in zip(piece, marked, strict=True) if not mark and word.sort != "time"
                 ]
-            elif _has(piece, "days") and _has(piece, "closed"):
+            elif _has(piece, *_WHEN) and (_has(piece, "closed") or _has(piece[: marked.index(True)], "span")):
                 raise _UnreadableError
             else:
                 continue
         elif _has(piece, "time"):
             if aside or (_has(piece, "closed") and not _has(piece, "span", *_WHEN)):
                 continue
-            raise _UnreadableError
+            if _has(piece, "span") or not _has(piece, "days"):
+                raise _UnreadableError
+            piece = [Word("other", "until") if word.sort == "time" else word for word in piece]
         yield bracketed, piece
 
 
@@ -202,6 +236,9 @@ def _rules(pairs: list[tuple[list[Word], list[Word], str]]) -> list[Rule]:
             continue
         if closes and not when and not spans:
             raise _UnreadableError
+        if other and spans and not _PART.fullmatch(other):
+            rules.append(Rule("unsure", days, dates, season))
+            continue
         if not when:
             rule = last._replace(spans=spans, part=rule.part) if not other else rule
         elif outer == "days" and not days and not closes:
@@ -216,8 +253,9 @@ def _rules(pairs: list[tuple[list[Word], list[Word], str]]) -> list[Rule]:
                 rule = rule._replace(dates=last.dates, season=last.season)
         if closes or not spans:
             if closes or other or days:
+                unsure = other or (closes and last.part and any(r.part not in ("", last.part) for r in rules))
                 rules.append(
-                    rule._replace(state="unsure" if other else "closed" if closes else "open", part="")
+                    rule._replace(state="unsure" if unsure else "closed" if closes else "open", part="")
                 )
             if dates or season:
                 last, outer = (last, outer) if what or other else (rule, "season")
@@ -225,4 +263,9 @@ def _rules(pairs: list[tuple[list[Word], list[Word], str]]) -> list[Rule]:
         if when and not outer:
             outer = "days" if when[0].sort == "days" else "season"
         rules.append(last := rule)
+    holiday_hours = any(_has(when, "holiday") and _has(what, "span") for when, what, _ in pairs)
+    if holiday_hours and {day for rule in rules for day in rule.days or calendar.WEEK} == set(
+        calendar.WEEK[:5]
+    ):
+        rules.append(Rule("unsure", frozenset(calendar.WEEK[5:])))  # 节假日 may take in weekends
     return rules
