@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from datetime import date
 from itertools import islice
 from typing import TYPE_CHECKING, get_args
 
@@ -16,12 +17,14 @@ from krpds.llm.writer import LlmWriter, Worded
 from krpds.messages import READ_AHEAD, Conversation, Turn, checked_text, read_turns
 from krpds.model import Model
 from krpds.plan import Draft, Language, Plan
+from krpds.query.tree import read_query
 from krpds.reasoning.reasoner import Reasoner
 from krpds.reply import Kind, Repair, Reply, Style, Verdict
 from krpds.storage import is_paper_model
 from krpds.store import Graph
 from krpds.store.collector import collector_paused
 from krpds.verification.verifier import Verifier
+from krpds.wording.answering import answer
 from krpds.wording.drafts import as_fact, drafts, located
 from krpds.wording.language import language_of
 from krpds.wording.templates import state_plainly
@@ -94,6 +97,10 @@ class Bot:
         facts = tuple(map(as_fact, draft.quoted))
         choices = plan.choices if plan.act == "clarify" else ()
         return Reply(draft.text, _KINDS.get(plan.act, "chat"), facts, decision.candidates(), repairs, choices)
+
+    def query(self, query: object, language: Language = "en") -> Reply:
+        """Run a query, such as an earlier reply's, given as JSON or as the data that it parses to."""
+        return answer(read_query(query), self.graph, language, date.today()).reply
 
     def read_ahead(self, conversations: Iterable[Conversation]) -> None:
         """Encode up to 32 conversations together, so that `reply` is quicker for them. No reply changes."""
