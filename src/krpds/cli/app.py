@@ -1,14 +1,13 @@
 """The `krpds` command: thin shells around the library. Nothing heavy is imported until a command runs."""
 
-import io
 import sys
 from importlib.metadata import version
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
 from krpds.cli import graph, lines, mcp, serve, talk
-from krpds.cli.terminal import printable
+from krpds.cli.terminal import discard_output, prepare_streams, printable
 from krpds.errors import KrpdsError
 from krpds.research.commands import ablate, data, eval, paper, rate, score, train
 
@@ -38,10 +37,23 @@ def _options(
 
 
 def main() -> None:
-    for stream in (sys.stdin, sys.stdout):
-        if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
-            stream.reconfigure(encoding="utf-8", errors="surrogateescape")  # pipes are UTF-8 in any locale
     try:
-        app()
+        prepare_streams()
+        try:
+            app()
+        finally:
+            sys.stdout.flush()
     except KrpdsError as error:
-        sys.exit(f"krpds: {printable(' '.join(str(error).splitlines()))}")
+        _fail(str(error))
+    except MemoryError:
+        _fail("out of memory")
+    except BrokenPipeError:  # the reader has seen enough, as `head` does
+        discard_output()
+        sys.exit(1)
+    except OSError as error:
+        discard_output()
+        _fail(f"{error.filename or 'cannot read or write'}: {error.strerror or error}")
+
+
+def _fail(cause: str) -> NoReturn:
+    sys.exit(f"krpds: {printable(' '.join(cause.splitlines()))}")

@@ -1,7 +1,12 @@
-"""Text from a graph or a conversation, made safe to show."""
+"""The standard streams, and text from a graph or a conversation made safe to show on them."""
 
+import io
 import json
+import os
 import re
+import sys
+
+from krpds.errors import KrpdsError
 
 # Control characters but tab and line feed; bidi embeddings, overrides and isolates; line separators;
 # and lone surrogates, which cannot be encoded.
@@ -16,3 +21,22 @@ def printable(text: str) -> str:
 def json_line(value: object) -> str:
     """Readable JSON on one line, as harmless as `printable` text, that parses to the same value."""
     return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=False))
+
+
+def prepare_streams() -> None:
+    """Pipes are UTF-8 in any locale. A terminal shows what its encoding lacks as an escape."""
+    if sys.stdout is None:
+        raise KrpdsError("standard output is closed")
+    sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())
+    sys.stderr = sys.stderr or io.TextIOWrapper(io.FileIO(os.devnull, "w"), "utf-8", "backslashreplace")
+    for stream, errors in (sys.stdin, "replace"), (sys.stdout, "backslashreplace"):
+        if isinstance(stream, io.TextIOWrapper):
+            if stream.isatty():
+                stream.reconfigure(errors=errors)
+            else:
+                stream.reconfigure(encoding="utf-8", errors="surrogateescape")
+
+
+def discard_output() -> None:
+    """Or Python would try again to write what is buffered as it exits, and print the failure."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,16 +1,20 @@
 """From a file to its bytes, and from bytes to text."""
 
 import math
+import re
 from decimal import Decimal
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 
 from krpds.errors import KrpdsError
 from krpds.readers.limits import MAX_FILE_BYTES, MAX_LINE_CHARACTERS
 from krpds.readers.reading import SURROGATE, Origin
 
-_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+_OTHER_SCRIPTS = ["gb18030", "big5", "cp932", "cp949", "cp1251"]
+_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{2}|[\x81-\x9f][@-~][\x81-\x9f]")  # which a lone ° or £ is not
+_CLEAR_LEAD = 1.5  # of the best encoding's score over the next
 _SAMPLE = 1000
 
 
@@ -62,14 +66,23 @@ def read_text(origin: Origin, encoding: str | None) -> str:
 
 
 def _detect(data: bytes, origin: Origin) -> str:
-    """Of the encodings that fit, take UTF-8: by its score alone, one "½" makes a file Windows-1252."""
-    fitting = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    match = min(fitting, key=lambda fit: fit.encoding != "utf_8", default=None)
-    if match is None:
-        raise KrpdsError(f"{origin.path}: not text in UTF-8, UTF-16, GBK or Windows-1252; give --encoding")
-    if match.encoding != "utf_8":
-        origin.remarks.append(f"decoded as {match.encoding.replace('_', '-')} (--encoding changes that)")
-    return _decode(data, match.encoding, origin)
+    telling = b"\n".join(line for line in data.splitlines() if not line.isascii())
+    best, *others = chardet.detect_all(
+        telling,
+        ignore_threshold=True,
+        max_bytes=len(data),
+        compat_names=False,
+        include_encodings=_ENCODINGS + _OTHER_SCRIPTS * bool(_OTHER_SCRIPT.search(telling)),
+        no_match_encoding=None,
+    )
+    if (encoding := best["encoding"]) is None:
+        raise KrpdsError(f"{origin.path}: not text, or in an encoding that is not recognised; give --encoding")
+    if others and others[0]["confidence"] * _CLEAR_LEAD > best["confidence"]:
+        cause = f"not UTF-8, and may be {encoding} or {others[0]['encoding']}"
+        raise KrpdsError(f"{origin.path}: {cause}; give --encoding, or save it as UTF-8")
+    if not encoding.startswith("utf-8"):
+        origin.remarks.append(f"decoded as {encoding} (--encoding changes that)")
+    return _decode(data, encoding, origin)
 
 
 def _decode(data: bytes, encoding: str, origin: Origin) -> str:
