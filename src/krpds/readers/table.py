@@ -24,6 +24,7 @@ class Row(NamedTuple):
     name: str = ""  # only where the format says what a node is called, as RDF's labels do
     aliases: tuple[str, ...] = ()
     sources: Sequence[str] = ()  # for each cell, where the cells of a row come from different lines
+    columns: Sequence[int] = ()  # for each cell of a node, its heading's number; one may come several times
 
 
 @dataclass

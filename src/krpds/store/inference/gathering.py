@@ -58,11 +58,12 @@ class Gathering:
                 if not cell:
                     continue
                 source = (row.sources[number] if number < len(row.sources) else "") or row.source
+                column = columns[row.columns[number] if row.columns else number]
                 if isinstance(cell, str):
-                    columns[number].entries.append(Entry(node, cell, source, place))
+                    column.entries.append(Entry(node, cell, source, place))
                 else:
-                    columns[number].whole = True
-                    columns[number].entries += _entries(node, cell, source, place)
+                    column.whole = True
+                    column.entries += _entries(node, cell, source, place)
             if row.aliases:
                 node.draft.column(_ALIAS).whole = True
                 node.draft.column(_ALIAS).entries += _entries(node, row.aliases, row.source, place)
