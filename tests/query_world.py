@@ -1,10 +1,12 @@
 """Generated tables, seeded random queries on them, and the same queries worked out in plain Python."""
 
 import operator
+from datetime import date
 from random import Random
 
 from krpds.store import Graph
 
+TODAY = date(2025, 6, 2)
 ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
 TOWNS, COLOURS, TAGS = ["Leeds", "York", "Hull"], ["red", "blue", "green"], ["oak", "tin", "wool", "clay"]
 LINKS = {"maker": "makers", "item": "items", "~items.maker": "items", "~sales.item": "sales"}
@@ -60,6 +62,9 @@ class World:
         headings = [heading for heading in rows[0] if heading[0] != "~"]
         lines = [",".join("; ".join(map(str, map(plain, row[h]))) for h in headings) for row in rows]
         return "\n".join([",".join(headings), *lines])
+
+    def names(self, kind, count):
+        return [plain(record) for record in self.random.sample(self.kinds[kind], count)]
 
     def path(self, kind, ends=None):
         paths = [path.split() for path in PATHS[kind]]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -58,6 +59,13 @@ class Compiler:
     ) -> None:
         self.store, self._today, self._execute, self._operands = store, today, execute, operands
         self._hours: dict[Way, Sequence[Any]] = {}
+        self._records: Sequence[int] | Select[Any] | None = None
+
+    def within(self, records: Sequence[int] | Select[Any]) -> "Compiler":
+        """One for tests on these records alone, which need not read the opening hours of others."""
+        compiler = copy(self)
+        compiler._hours, compiler._records = {}, records
+        return compiler
 
     def trail(self, kinds: Sequence[str], path: Sequence[str]) -> Trail:
         return trail_of(self.store.schema, kinds, path)
@@ -230,7 +238,8 @@ class Compiler:
         edge = edge_of(self.store, trail[-1])
         text, sure = edge.table.c.text, not doubt.met
         if edge.way not in self._hours:
-            self._hours[edge.way] = self._execute(select(text).distinct())
+            few = [] if self._records is None else [edge.origin.in_(self._records)]
+            self._hours[edge.way] = self._execute(select(text).where(*few).distinct())
         # In doubt it is "not surely closed", so that `not` finds those that are.
         wanted = [hours for (hours,) in self._hours[edge.way] if is_open(hours, moment, self._today) is sure]
         test = record.in_(self._through(trail, edge, text.in_(wanted)))

@@ -19,6 +19,7 @@ from krpds.query.tree import Figure, Query, conditions
 from krpds.query.walking import SECONDS, Reached, Walker
 from krpds.store.records import Store
 
+_FEW = 20  # records, whose ids are quicker to bind than their conditions are to compile again
 _MOST_HOLDERS = 4  # of the least or the most
 
 
@@ -109,6 +110,9 @@ class _Runner:
         total = min(whole, limit or whole)
 
         def fetch(place: int) -> Row:
+            for column in columns if not place else ():
+                if column.trail and not column.aggregate:
+                    self._walker.prepare([found[0] for found in page], column.trail[0])
             return self._row(query, columns, page[place], grouped)
 
         return Result(query, columns, total, len(page), fetch, self._walker, met, lacking)
@@ -173,10 +177,15 @@ class _Runner:
 
     def _judge(self, query: Query, result: Result, matched: Select[Any]) -> None:
         """Yes if every record surely passes; no if one surely fails."""
-        records, kept = records_of(self._store, [query.kind]), self._kept(query, matched)
+        records = records_of(self._store, [query.kind])
+        few = result.size == result.total <= _FEW
+        kept = [record.id for record in result.records] if few else self._kept(query, matched)
+
+        own = all(len(condition.path) == 1 for condition in conditions(query.test or ()))
+        compiler = self._compiler.within(kept) if own else self._compiler
 
         def passing(doubt: Doubt) -> int:
-            test = self._compiler.all_of(query.test or (), [query.kind], records.c.id, doubt)
+            test = compiler.all_of(query.test or (), [query.kind], records.c.id, doubt)
             return self._count(select(records.c.id).where(records.c.id.in_(kept), test))
 
         result.passed = passing(Doubt(met=False, if_empty=True))

@@ -1,10 +1,14 @@
 """The stored facts along a path from one record: what a result's cells hold, and what a reply quotes."""
 
+import time
 from collections.abc import Sequence
+from functools import cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from sqlalchemy import select
 
+from krpds.errors import KrpdsError
 from krpds.plan import Step
 from krpds.query.compiler_links import edge_of
 from krpds.query.trails import Trail, Way
@@ -13,6 +17,7 @@ from krpds.text.keys import key
 from krpds.triple import Triple
 
 SECONDS = 10.0
+_AT_ONCE = 1000
 
 
 class Reached(NamedTuple):
@@ -41,52 +46,70 @@ class Reached(NamedTuple):
 
 
 class Walker:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._known: dict[tuple[int, Way], list[Reached]] = {}
+    """It remembers each step, and stops with an error once its steps have taken `SECONDS` in all."""
 
-    def along(self, start: Record, trail: Trail) -> list[Reached]:
-        return self.onward([Reached.itself(start)], trail)
+    def __init__(self, store: Store) -> None:
+        self._store, self.schema = store, store.schema
+        self._known: dict[tuple[int, Way], list[Reached]] = {}
+        self._record = cache(store.record)
+        self._seconds = 0.0
+
+    def along(self, start: Record, trail: Trail, name: str = "") -> list[Reached]:
+        """With a `name`, records at the end that cannot have it may be passed over."""
+        if not (name and trail and trail[-1].type == "link" and trail[-1].relation.many) or trail[-1].inverse:
+            return self.onward([Reached.itself(start)], trail)
+        return [
+            end._replace(steps=here.steps + end.steps)
+            for here in self.along(start, trail[:-1])
+            if here.record
+            for end in self._forward(here.record, trail[-1], key(name))
+        ]
 
     def onward(self, starts: Sequence[Reached], trail: Trail) -> list[Reached]:
         """A record that several chains lead to is reached once, by the first of them."""
         reached = list(starts)
         for way in trail:
-            ends: dict[object, Reached] = {}
+            began, ends = time.monotonic(), dict[object, Reached]()
+            self.prepare([here.record.id for here in reached if here.record], way)
             for here in reached:
                 for end in self._step(here.record, way) if here.record else ():
                     place = end.record.id if end.record else end.steps[0]
-                    ends.setdefault(place, end._replace(steps=here.steps + end.steps))
+                    if place not in ends:
+                        ends[place] = end._replace(steps=here.steps + end.steps) if here.steps else end
             reached = list(ends.values())
+            self._seconds += time.monotonic() - began
+            if self._seconds > SECONDS:
+                raise KrpdsError(f"the query took more than {SECONDS:g} seconds")
         return reached
+
+    def prepare(self, ids: Sequence[int], way: Way) -> None:
+        """Follow a link backwards from many records in one statement."""
+        waiting = [number for number in ids if (number, way) not in self._known] if way.inverse else []
+        for start in range(0, len(waiting), _AT_ONCE):
+            batch, edge = waiting[start : start + _AT_ONCE], edge_of(self._store, way)
+            links = select(edge.origin, edge.end, edge.table.c.source).where(edge.origin.in_(batch))
+            self._known |= {(number, way): [] for number in batch}
+            for origin, end, source in sorted(self._store.execute(links, SECONDS), key=itemgetter(1)):
+                head = self._record(end)
+                step = Step(Triple(head.label, way.relation.name, self._record(origin).label, source), True)
+                self._known[origin, way].append(Reached(head.label, (step,), head))
 
     def _step(self, record: Record, way: Way) -> list[Reached]:
         if (record.id, way) not in self._known:
-            follow = self._backward if way.inverse else self._forward
-            self._known[record.id, way] = follow(record, way)
+            self._known[record.id, way] = self._forward(record, way)
         return self._known[record.id, way]
 
-    def _forward(self, record: Record, way: Way) -> list[Reached]:
+    def _forward(self, record: Record, way: Way, wanted: str = "") -> list[Reached]:
         return [
             Reached(
                 cell.text,
                 (Step(Triple(record.label, relation.name, cell.text, cell.source)),),
-                None if cell.target is None else self._store.record(cell.target),
+                None if cell.target is None else self._record(cell.target),
                 cell.number if relation.type in ("number", "yes-no") else None,
                 cell.date if relation.type == "date" else None,
             )
             for relation, _ in way.hops
             if relation.kind == record.kind
             for cell in self._store.cells(record.id, relation)
-        ]
-
-    def _backward(self, record: Record, way: Way) -> list[Reached]:
-        edge = edge_of(self._store, way)
-        links = select(edge.end, edge.table.c.source).where(edge.origin == record.id).order_by(edge.end)
-        heads = [(self._store.record(head), source) for head, source in self._store.execute(links, SECONDS)]
-        return [
-            Reached(
-                head.label, (Step(Triple(head.label, way.relation.name, record.label, source), True),), head
-            )
-            for head, source in heads
+            if not wanted or wanted in key(cell.text)
         ]

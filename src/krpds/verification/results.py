@@ -1,14 +1,14 @@
 """The check on the wording of a query's result. It needs no model, since each figure has a known origin."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from krpds.errors import KrpdsError
 from krpds.plan import Draft, Quoted
 from krpds.query.compiler_values import as_number
 from krpds.query.result import Result
 from krpds.query.trails import trail_of
-from krpds.query.tree import Query, conditions
+from krpds.query.tree import AllOf, AnyOf, Filter, Not, Query, Some, conditions
 from krpds.store.records import Store
 from krpds.text.ranges import cuts_a_number
 from krpds.triple import Triple
@@ -27,6 +27,7 @@ def first_fault(draft: Draft, result: Result, said: int, store: Store) -> str | 
     chained = {
         name.rstrip("。.") for q in draft.quoted for step in q.choice.steps for name in step.triple.bare
     }
+    chained |= {row.record.name.rstrip("。.") for row in result.first(said) if row.record}
     names = [
         (start, end)
         for start, end in draft.copied
@@ -104,8 +105,19 @@ def _numbers(result: Result, said: int, draft: Draft, store: Store) -> Iterator[
         yield from _in_query(part, store)
 
 
+def _choices(filters: Iterable[Filter]) -> Iterator[float]:
+    """How many names each choice has, for "those 5"."""
+    for part in filters:
+        match part:
+            case AnyOf(any=inner) | AllOf(all=inner) | Some(some=inner):
+                yield from (len(inner), *_choices(inner))
+            case Not():
+                yield from _choices([part.negated])
+
+
 def _in_query(query: Query, store: Store) -> Iterator[float]:
     yield from _in_text(query.model_dump_json(exclude_defaults=True))
+    yield from _choices((*query.where, *(query.test or ())))
     for kind in store.schema.kinds.values():
         yield from _in_text(kind.name, *kind.named_by)
     for condition in (*conditions(query.where), *conditions(query.test or ()), *query.having):

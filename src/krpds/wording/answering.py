@@ -1,5 +1,6 @@
 """From a query to a checked reply."""
 
+from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
 
@@ -7,11 +8,13 @@ from krpds.plan import Language
 from krpds.query.columns import shape_of
 from krpds.query.result import Result
 from krpds.query.running import run
-from krpds.query.tree import Query
+from krpds.query.trails import trail_of
+from krpds.query.tree import Query, flattened, name_of, options
 from krpds.reply import Repair, Reply
 from krpds.store import Graph
 from krpds.verification.results import first_fault
 from krpds.wording.phrases import WHOLE_LIST
+from krpds.wording.refusals import no_value
 from krpds.wording.results import word_result
 from krpds.wording.speech import Speech
 
@@ -34,9 +37,11 @@ def answer(
 ) -> Answer:
     """Run a query, unless its `result` is given, word it and check the words."""
     result = result or run(query, graph.store, today)
-    if _is_one_long_list(result):
+    if _is_one_long_list(result) or _repeats_itself(result):
         query = query.model_copy(update={"distinct": True})
         result = run(query, graph.store, today)
+    if refusal := _absent_year(result, graph, language):
+        return Answer(replace(refusal, query=query.to_dict(), result=result.to_dict()), result, 0)
     wording = word_result(query, result, graph, language, few=few)
     reply = Reply(wording.text, wording.kind, wording.facts, query=query.to_dict(), result=result.to_dict())
     if fault := first_fault(wording.draft, result, wording.said, graph.store):
@@ -49,9 +54,41 @@ def answer(
     return Answer(reply, result, wording.said)
 
 
+def _selects_one_cell(query: Query) -> bool:
+    plain = shape_of(query) == "records" and query.test is None and not (query.order or query.limit)
+    return plain and len(query.select) == 1 and bool(query.select[0])
+
+
 def _is_one_long_list(result: Result) -> bool:
     """One cell with more values than a reply states. As rows of their own, they can be paged through."""
-    query = result.query
-    plain = shape_of(query) == "records" and query.test is None and not (query.order or query.limit)
-    lone = plain and len(query.select) == 1 and result.total == result.size == 1
+    lone = _selects_one_cell(result.query) and result.total == result.size == 1
     return lone and len(result.row(0).entries[-1].values) > WHOLE_LIST
+
+
+def _repeats_itself(result: Result) -> bool:
+    """Rows with no names that all give one value, or that give their country once for every year."""
+    query, kind = result.query, result.walker.schema.kinds[result.query.kind]
+    if kind.has_names or not _selects_one_cell(query) or result.size < 2 or query.offset:
+        return False
+    values = {tuple(value.identity for value in row.entries[-1].values) for row in result.rows}
+    if query.select[0] in ((name,) for name in kind.named_by):
+        return len(values) < result.size
+    return len(values) == 1 and result.size == result.total and () not in values and bool(kind.named_by[1:])
+
+
+def _absent_year(result: Result, graph: Graph, language: Language) -> Reply | None:
+    """Where a cell or a figure is asked of a year that no record has, the years that there are."""
+    query, store = result.query, graph.store
+    if result.matched or not (
+        query.test or any(column.selected and column.trail for column in result.columns)
+    ):
+        return None
+    for equal in map(options, flattened(query.where)):
+        trail = trail_of(store.schema, [query.kind], equal[0].path) if len(equal) == 1 else ()
+        if (
+            trail
+            and trail[-1].relation.is_year
+            and trail[-1].relation not in store.holders(name_of(equal[0]))
+        ):
+            return no_value(store.schema, trail[-1].relation, name_of(equal[0]), language)
+    return None

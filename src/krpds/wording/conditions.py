@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from krpds.query.compiler_values import as_number
 from krpds.query.trails import Trail, Way, ends_in_records, trail_of
@@ -24,15 +24,21 @@ from krpds.wording.english import words as lexicon
 from krpds.wording.english.frames import Flag, Verb
 from krpds.wording.english.grammar import frame_of, readable
 from krpds.wording.english.sentences import affirmed, predicate
-from krpds.wording.phrases import Stored, joined, text_of
+from krpds.wording.phrases import Stored, text_of
 from krpds.wording.speech import Words
 from krpds.wording.titles import Titles
 
+MOST_NAMED = 3  # more names than these come from an earlier answer, and are counted
+
+Lead = Literal["among", "", "whose", "where", "that", "with", "either"]  # in the order that English says them
+_LEADS: tuple[Lead, ...] = get_args(Lead)
+_PLACES = lexicon.word_set("borough city continent country county district province region town village")
+
 
 class Phrase(NamedTuple):
-    """A condition as it follows a noun in English, after its `lead`. Chinese has no use for the lead."""
+    """A condition as it follows a noun in English, after its `lead`. Chinese says no lead."""
 
-    lead: Literal["with", "that", ""]
+    lead: Lead
     words: Words
 
 
@@ -42,21 +48,37 @@ class ConditionWords(Titles, ABC):
         """A query that stands as a value."""
 
     def conditions(self, filters: Sequence[Filter], kinds: Sequence[str], n: int = 2) -> Words:
-        return self._joined(self._phrases_of(filters, kinds, n != 1), "and")
+        return self._joined(self._phrases_of(filters, kinds, n != 1), "and", n != 1)
+
+    def statement(self, subject: Words, part: Filter, kind: str, holds: bool, many: bool = False) -> Words:
+        """That a filter holds of a subject, or that it does not."""
+        lead, words = self._phrase(part, [kind], many, denied=not holds)
+        phrase = f"states {lead if lead in ('whose', 'where', 'that', 'with') else 'is'}"
+        return self.say(phrase, 1 + many, subject=subject, condition=words)
 
     def having(self, query: Query) -> Words:
-        return joined(
-            (self._phrase(part, [query.kind], True).words for part in query.having), self.word("and")
-        )
+        return self.conditions(query.having, [query.kind])
 
-    def _joined(self, phrases: Sequence[Phrase], joint: str) -> Words:
+    def values_of(self, equal: Sequence[Condition], relation: Relation | None, joint: str = "or") -> Words:
+        if len(equal) > MOST_NAMED and (relation is None or relation.type == "link"):
+            return self.say("one of those", len(equal))
+        return self.listed([self._value(part, relation) for part in equal], joint)
+
+    def _joined(self, phrases: Sequence[Phrase], joint: str, many: bool = False) -> Words:
+        if joint == "and":
+            phrases = sorted(phrases, key=lambda p: min(_LEADS.index(p.lead), 1 if self.chinese else 9))
         words: Words = []
         for place, (lead, said) in enumerate(phrases):
             before = phrases[place - 1].lead if place else None
-            if place:
-                same = self.chinese or joint == "or" or before == lead
-                words.append(self.word(joint) if same else " " if before == "" else ", ")
-            words += [f"{lead} ", *said] if lead and lead != before and not self.chinese else said
+            if joint == "and" and before in (("among",) if self.chinese else ("among", "")):
+                words.append(self.word("space"))
+            elif place:
+                words.append(self.word("comma" if self.chinese and joint == "and" else joint))
+            if lead == "with" and before in ("whose", "where", "that") and not self.chinese:
+                words.append(f"{'that ' * (before != 'that')}{'have' if many else 'has'} ")
+            elif lead and not self.chinese and (lead != before or lead in ("whose", "either")):
+                words.append(f"{lead} ")
+            words += said
         return words
 
     def _phrases_of(self, filters: Sequence[Filter], kinds: Sequence[str], many: bool) -> list[Phrase]:
@@ -66,130 +88,156 @@ class ConditionWords(Titles, ABC):
             last = next((other for other in parts if _is_range(part, other)), None)
             if isinstance(part, Condition) and isinstance(last, Condition):
                 parts.remove(last)
-                phrases.append(self._compared([part, last], kinds, many, between=True))
+                phrases.append(self._ordered(part, kinds, "between", last))
             else:
                 phrases.append(self._phrase(part, kinds, many))
         return phrases
 
-    def _phrase(self, part: Filter, kinds: Sequence[str], many: bool) -> Phrase:
+    def _phrase(self, part: Filter, kinds: Sequence[str], many: bool, denied: bool = False) -> Phrase:
         if equal := options(part):
-            return self._compared(equal, kinds, many)
+            return self._compared(equal, kinds, many, denied)
         match part:
             case Condition():
-                return self._compared([part], kinds, many)
+                return self._compared([part], kinds, many, denied)
             case Some():
-                return self._linked(trail_of(self.schema, kinds, part.path), part.some, kinds, many)
+                return self._linked(trail_of(self.schema, kinds, part.path), part.some, kinds, many, denied)
+            case AllOf() | AnyOf() if denied:
+                return self._except(self._phrase(part, kinds, True))
             case AllOf():
                 return Phrase("", self.conditions(part.all, kinds, 1 + many))
             case AnyOf():
                 either = self._joined([self._phrase(option, kinds, many) for option in part.any], "or")
-                return Phrase("", self.say("either", condition=either))
-        inner = part.negated
-        if isinstance(inner, Condition) and inner.op in ("contains", "empty", "open") and not inner.aggregate:
-            return self._compared([inner], kinds, many, denied=True)
-        if (equal := options(inner)) and not equal[0].path:
-            return self._compared(equal, kinds, many, denied=True)
-        phrase = self._phrase(inner, kinds, True)
-        if phrase.lead == "with":
-            return Phrase("", self.say("without", condition=phrase.words))
+                return Phrase("either", self.say("either", condition=either))
+        return self._phrase(part.negated, kinds, many, not denied)
+
+    def _except(self, phrase: Phrase) -> Phrase:
         return Phrase("", self.say("except", condition=self._joined([phrase], "and")))
 
-    def _linked(self, trail: Trail, filters: Sequence[Filter], kinds: Sequence[str], many: bool) -> Phrase:
+    def _linked(
+        self, trail: Trail, filters: Sequence[Filter], kinds: Sequence[str], many: bool, denied: bool
+    ) -> Phrase:
         """Records whose links lead to one that meets these filters."""
         if not trail:
-            return Phrase("", self.conditions(filters, kinds, 1 + many))
+            return self._phrase(AllOf(all=tuple(filters)), kinds, many, denied)
         way, ends = trail[0], trail[0].targets
         if trail[1:]:
-            condition = self._joined([self._linked(trail[1:], filters, ends, False)], "and")
+            condition = self._joined([self._linked(trail[1:], filters, ends, False, False)], "and")
         else:
             condition = self.conditions(filters, ends, 1)
-        plain = self.is_only_link(way) if way.inverse else self.heading(way.relation)[0] != "“"
-        kind = self.heading(way.relation) if plain and not way.inverse else self.called(ends[0], 1)
-        article = "an" if lexicon.with_article(kind).startswith("an ") else "a"
+        plain = self.is_only_link(way) if way.inverse else self.is_noun(way.relation)
+        kind = self.heading(way.relation, one=True) if plain and not way.inverse else self.called(ends[0], 1)
+        article = "no" if denied and plain else "an" if lexicon.with_article(kind).startswith("an ") else "a"
         some = self.say("some", article=article, kind=kind, condition=condition)
         if plain:
-            return Phrase("with", self.say("has some", some=some))
-        return self._equal(way, some, many)
+            return Phrase("with", self.say("has none" if denied else "has some", some=some))
+        return self._equal(way, some, many, denied)
 
-    def _equal(self, way: Way, value: Words, many: bool) -> Phrase:
-        relation = way.relation
-        frame = None if self.chinese else frame_of(relation.name, ["X"])
-        if way.inverse and isinstance(frame, Verb):
-            return Phrase("that", [*value, text_of(predicate(frame, ["X"])[0]).rstrip()])
-        if way.inverse:
-            words = self.say("inverse", heading=self.heading(relation), value=value)
-            return Phrase("that", words if self.chinese else ["are " if many else "is ", *words])
-        if isinstance(frame, Verb) and relation.type in ("link", "text"):
-            verb, *rest = predicate(frame, value, many)
-            return Phrase("that", [text_of(verb).lstrip(), *rest])
-        phrase = "among" if relation.many else "="
-        return Phrase("with", self.say(phrase, heading=self.heading(relation), value=value))
-
-    def _compared(
-        self,
-        parts: Sequence[Condition],
-        kinds: Sequence[str],
-        many: bool,
-        *,
-        denied: bool = False,
-        between: bool = False,
-    ) -> Phrase:
-        """One condition, the two ends of a range, or a choice of values."""
+    def _compared(self, parts: Sequence[Condition], kinds: Sequence[str], many: bool, denied: bool) -> Phrase:
+        """One condition, or a choice of values."""
         first = parts[0]
-        trail, op = trail_of(self.schema, kinds, first.path), f"not {first.op}" if denied else first.op
-        relation = trail[-1].relation if trail and first.aggregate != "count" else None
-        values = [self._value(part, relation) for part in parts]
-        value, heading = self.listed(values, "or"), self.title(kinds[0], trail, first.aggregate)
-        if first.op == "open":
-            return Phrase("", self.say(op, value=value))
-        if not trail and not first.aggregate and first.op in ("=", "!="):
-            phrase = "named" if op == "=" else "not named"
-            return Phrase("", self.say(phrase, value=value))
-        if trail and not first.aggregate and op == "=":
-            if trail[1:] and any(way.to_many for way in trail[:-1] + trail[-1:] * trail[-1].inverse):
-                rest = [part.model_copy(update={"path": first.path[-1:]}) for part in parts]
-                return self._linked(trail[:-1], [AnyOf(any=tuple(rest))], kinds, many)
-            if len(trail) == 1 and trail[0].type in ("link", "text"):
-                return self._equal(trail[0], value, many)
-            if len(trail) == 1 and trail[0].type == "yes-no" and (flag := self._flag(first, trail, many)):
+        trail, op = trail_of(self.schema, kinds, first.path), first.op
+        if op == "!=":
+            op, denied = "=", not denied
+        if trail[1:] and not first.aggregate and first.op not in ("!=", "empty") and self._is_far(trail):
+            rest = tuple(part.model_copy(update={"path": first.path[-1:]}) for part in parts)
+            return self._linked(trail[:-1], [AnyOf(any=rest)] if rest[1:] else rest, kinds, many, denied)
+        value = self.values_of(parts, trail[-1].relation if trail and first.aggregate != "count" else None)
+        if op == "open":
+            return Phrase("", self.say("not open" if denied else "open", value=value))
+        if op == "empty":
+            phrase = "empty" if not denied else "linked" if ends_in_records(trail) else "not empty"
+            return Phrase("with", self.say(phrase, heading=self.title(kinds[0], trail, first.aggregate)))
+        if op == "=" and not first.aggregate:
+            if not trail and parts[1:] and not denied:
+                return Phrase("among", self.say("among those", len(parts)))
+            if not trail:
+                return Phrase("", self.say("not named" if denied else "named", value=value))
+            if not trail[1:] and trail[0].type in ("link", "text"):
+                return self._equal(trail[0], value, many, denied)
+            if not trail[1:] and (flag := self._flag(first, trail[0].relation, many, denied)):
                 return flag
-        if op == "not empty" and ends_in_records(trail):
-            op = "linked"
-        event = ""
-        if (
-            relation
-            and first.op not in ("empty", "contains")
-            and (relation.type == "date" or relation.is_year)
-        ):
-            event = "" if trail[1:] or first.aggregate else self._event(relation)
-            if op == "=" and _is_day(first):
-                op = "time on"
-            elif event or relation.type == "date" or op not in ("=", "!="):
-                op = f"time {op}"
-        if between:
-            op, value = "between", values[0]
-        words = self.say(op, heading=event or heading, value=value, last=values[-1])
-        return Phrase("" if event else "with", words)
+        if denied and op in ("<=", ">="):
+            return self._except(self._ordered(first, kinds, op))
+        return self._ordered(first, kinds, f"not {op}" if denied else op, value=value)
 
-    def _event(self, relation: Relation) -> str:
-        """The participle by which English can say "founded before 1990"."""
-        words = [
-            word for word in readable(relation.name).split() if word not in ("at", "on", "in", "date", "year")
-        ]
-        return words[0] if len(words) == 1 and lexicon.is_participle(words[0]) and not self.chinese else ""
+    def _is_far(self, trail: Trail) -> bool:
+        """Whether a path is more than a compound noun, such as "album artist", can say."""
+        unclear = any(not (way.inverse or self.is_noun(way.relation)) for way in trail[:-1])
+        return trail[-1].inverse or unclear or (not self.chinese and any(way.to_many for way in trail[:-1]))
 
-    def _flag(self, condition: Condition, trail: Trail, many: bool) -> Phrase | None:
-        if not isinstance(condition.value, bool):
+    def _equal(self, way: Way, value: Words, many: bool, denied: bool) -> Phrase:
+        relation, no = way.relation, "not " * denied
+        frame = None if self.chinese else frame_of(relation.name, ["X"])
+        if way.inverse:
+            if isinstance(frame, Verb):
+                phrase = Phrase("that", [*value, text_of(predicate(frame, ["X"])[0]).rstrip()])
+                return self._except(phrase) if denied else phrase
+            words = self.say(f"{no}inverse", heading=self.heading(relation, many=True), value=value)
+            return Phrase("" if denied else "among", words)
+        if isinstance(frame, Verb):
+            verb, *rest = predicate(frame, value, many)
+            phrase = Phrase("that", [text_of(verb).lstrip(), *rest])
+            if denied and frame.verb in ("is", "was"):
+                return Phrase("that", [text_of(verb).lstrip().replace(" ", " not ", 1), *rest])
+            return self._except(phrase) if denied else phrase
+        if not self.chinese and self.is_name_part(relation) and not denied:
+            return Phrase("", ["for ", *value])
+        if not self.chinese and self.heading(relation).removesuffix(" name") in _PLACES:
+            return Phrase("", [f"{no}in ", *value])
+        heading = self.heading(relation, many=relation.many)
+        return self._said(f"{no}{'among' if relation.many else '='}", (way,), [heading], value=value)
+
+    def _ordered(
+        self,
+        first: Condition,
+        kinds: Sequence[str],
+        op: str,
+        last: Condition | None = None,
+        value: Words | None = None,
+    ) -> Phrase:
+        """A heading, a comparison and a value."""
+        trail = trail_of(self.schema, kinds, first.path)
+        relation = trail[-1].relation if trail and first.aggregate != "count" else None
+        value = value or self._value(first, relation)
+        end = self._value(last, relation) if last else []
+        heading = self.title(kinds[0], trail, first.aggregate)
+        if relation and (relation.type == "date" or relation.is_year) and "contains" not in op:
+            on = op.endswith("=") and op[-2:] not in ("<=", ">=") and _is_day(first)
+            when = self.say(f"time {op}{' day' * on}", value=value, last=end)
+            if not (trail[1:] or first.aggregate or self.chinese) and (event := _event(relation)) is not None:
+                return Phrase("", [event, *when])
+            if relation.type == "date" or op not in ("=", "not ="):
+                return self._said("when", () if first.aggregate else trail, heading, value=when)
+        counted = self.counted(kinds[0], trail, first.aggregate)
+        if counted and not first.unit and not isinstance(first.value, Query) and self.knows(f"count {op}"):
+            noun = lexicon.singular(counted) if (last or first).value == 1 else counted
+            return Phrase("with", self.say(f"count {op}", heading=noun, value=value, last=end))
+        if op in ("=", "not =") and relation and not first.aggregate and any(way.to_many for way in trail):
+            op, heading = op.replace("=", "among"), self.title(kinds[0], trail, many=True)
+        return self._said(op, () if first.aggregate else trail, heading, value=value, last=end)
+
+    def _said(self, phrase: str, trail: Trail, heading: Words, **parts: Words) -> Phrase:
+        text = "".join(map(text_of, heading))
+        if trail and trail[-1].type == "yes-no" and "“" not in text:
+            text = f"“{text}”"
+        many = bool(trail) and "“" not in text and self.is_plural(text)
+        return Phrase(
+            "where" if text[0] == "“" else "whose", self.say(phrase, 1 + many, heading=text, **parts)
+        )
+
+    def _flag(self, condition: Condition, relation: Relation, many: bool, denied: bool) -> Phrase | None:
+        if relation.type != "yes-no" or not isinstance(condition.value, bool):
             return None
-        name, holds = trail[0].relation.name, condition.value
+        holds = condition.value != denied
         if self.chinese:
-            said = grammar_chinese.frame_of(name, ["是" if holds else "否"])
-            return Phrase("", [said.words.removeprefix("的")]) if said.kind == "flag" else None
-        frame = frame_of(name, ["X"], holds)
+            said = grammar_chinese.frame_of(relation.name, ["是" if holds else "否"])
+            lead: Lead = "where" if said.words.startswith("的") else "that"
+            return Phrase(lead, [said.words.removeprefix("的")]) if said.kind == "flag" else None
+        frame = frame_of(relation.name, ["X"], holds)
         if not isinstance(frame, Flag):
             return None
         if frame.subject:
-            return Phrase("", [f"where {frame.subject} {affirmed(frame)}"])
+            return Phrase("where", [f"{frame.subject} {affirmed(frame)}"])
         return Phrase("that", [affirmed(frame, many)])
 
     def _value(self, condition: Condition, relation: Relation | None) -> Words:
@@ -199,7 +247,7 @@ class ConditionWords(Titles, ABC):
         if isinstance(value, Query):
             return self.inner_value(value, condition)
         if isinstance(value, bool):
-            return self.say("quoted", words=self.word("yes" if value else "no"))
+            return self.say("true" if value else "false")
         if condition.op == "open":
             return [self.moment(as_text(value))]
         if condition.op == "contains":
@@ -212,6 +260,15 @@ class ConditionWords(Titles, ABC):
         return self.amount(number or 0, condition.unit, relation)
 
 
+def _event(relation: Relation) -> str | None:
+    """What English says before "in 1990": a participle such as "founded ", or for a bare year nothing."""
+    name = readable(relation.name)
+    words = [word for word in name.split() if word not in ("at", "on", "in", "date", "year")]
+    if len(words) == 1 and lexicon.is_participle(words[0]):
+        return f"{words[0]} "
+    return {"year": "", "date": "dated "}.get(name)
+
+
 def _is_day(condition: Condition) -> bool:
     return str(condition.value).replace("--", "0-").count("-") == 2
 
@@ -219,7 +276,4 @@ def _is_day(condition: Condition) -> bool:
 def _is_range(first: Filter, last: Filter) -> bool:
     if not (isinstance(first, Condition) and isinstance(last, Condition)):
         return False
-    return (first.op, last.op) == (">=", "<=") and (first.path, first.aggregate) == (
-        last.path,
-        last.aggregate,
-    )
+    return (first.op, last.op, first.path, first.aggregate) == (">=", "<=", last.path, last.aggregate)

@@ -5,7 +5,7 @@ from krpds.query.result import Result
 from krpds.query.trails import trail_of
 from krpds.query.tree import names_in
 from krpds.store import Graph
-from krpds.wording.items import Items, listing
+from krpds.wording.items import Items
 from krpds.wording.lookups import fits_sentences, row_sentences, selected
 from krpds.wording.phrases import MOST_STATED, WHOLE_LIST, Stored
 from krpds.wording.queries import QueryWords
@@ -18,28 +18,24 @@ class Lists:
     """`rows` are those that the reply states."""
 
     def __init__(self, words: QueryWords, result: Result, graph: Graph, few: bool) -> None:
-        self._words, self._result, self._query, self._graph, self._few = (
-            words,
-            result,
-            result.query,
-            graph,
-            few,
-        )
-        self._shape = shape_of(result.query)
-        self._items = Items(words, result, few)
+        self._words, self._result, self._graph, self._few = words, result, graph, few
+        self._query, self._shape = result.query, shape_of(result.query)
+        self._items = Items(words, result, graph.store, few)
         left = result.total - result.query.offset
         self.rows = result.first(FEW if few else left if left <= WHOLE_LIST else MOST_STATED)
+        self._left = left - len(self.rows)
 
     def sentences(self) -> list[Words]:
         query, result, words = self._query, self._result, self._words
         if not result.total:
-            return [words.say("no groups", subject=self._grouped_subject())]
-        left = result.total - query.offset - len(self.rows)
+            return [words.say("no groups", heading=self._group_heading(False), condition=words.having(query))]
         sentences = self._records() if self._shape == "records" else [self._groups()]
-        if left:
-            sentences.append(words.say("left", left))
+        if self._left:
+            sentences.append(words.say("others fit" if self._few else "left", self._left))
+        elif query.offset:
+            sentences.append(words.say("no more"))
         path = query.group or (query.order.path if query.order and self._shape == "records" else None)
-        if result.lacking and path:
+        if result.lacking and path and not (self._few or query.offset):
             heading = words.title(query.kind, trail_of(words.schema, [query.kind], path))
             sentences.append(words.say("lacking", result.lacking, heading=heading))
         return sentences
@@ -47,92 +43,104 @@ class Lists:
     def _records(self) -> list[Words]:
         query, result, rows, words = self._query, self._result, self.rows, self._words
         apart = result.total == 1 and not self._few and fits_sentences(result, rows)
-        items = listing(words, self._items, rows, asked=not apart)
+        cells = [] if apart else selected(result, rows[0])
+        top = bool(query.order and query.limit and not query.offset)
+        unsaid = bool(cells) if top else bool(query.order) and not self._is_ranked()
+        items = self._items.listing(rows, asked=not apart, labelled=unsaid)
         after = row_sentences(words, self._graph, result, rows[0]) if apart else []
-        subject = words.subject(query, result.matched)
         if self._few:
-            return [words.found("suggest", query, items=items)]
-        if query.order and query.limit and not query.offset:
-            return [self._top(subject, items), self._other_side(), *after]
+            phrase = "suggest more" if query.offset else "suggest" if query.where else "suggest any"
+            return [words.found(phrase, query, items=items)]
+        if top:
+            return [self._top(items + self._other_side()), *after]
+        headings = words.listed([words.title(query.kind, trail) for trail, _ in cells])
         if query.offset:
-            opening = self._page("page", subject=words.chosen(query, result.matched))
+            opening = self._page(words.chosen(query, result.total))
+            opening = words.say("with their", opening=opening, heading=headings) if cells else opening
+        elif cells:
+            opening = words.say("each", subject=words.chosen(query, result.total), heading=headings)
         elif query.limit and result.matched > result.total:
-            opening = words.say("first of", result.total, subject=subject)
+            opening = words.say("first of", result.total, subject=words.subject(query, result.matched))
+        elif names_in(query):
+            opening = words.say("here", result.total, kinds=words.called(query.kind, result.total))
         else:
             opening = words.found("there are counted", query, result.total + result.lacking)
-        cells = [] if apart else selected(result, rows[0])
-        if len(cells) == 1 and not query.offset:
-            opening = words.say(
-                "with their", len(rows), opening=opening, heading=words.title(query.kind, cells[0][0])
-            )
         return [words.say("list", opening=self._in_order(opening), items=items), *after]
 
-    def _in_order(self, opening: Words) -> Words:
+    def _is_ranked(self) -> bool:
         query = self._query
-        ranked = query.order and self._result.total > 1 and not (query.limit and self._shape == "records")
+        return bool(query.order) and self._result.total > 1 and not (query.limit and self._shape == "records")
+
+    def _in_order(self, opening: Words) -> Words:
+        words = self._words
         return (
-            self._words.say("in order", opening=opening, **self._words.ranking(query)) if ranked else opening
+            words.say("in order", opening=opening, **words.ranking(self._query))
+            if self._is_ranked()
+            else opening
         )
 
-    def _page(self, phrase: str, **parts: Words) -> Words:
+    def _page(self, subject: Words) -> Words:
         first, last = self._query.offset + 1, self._query.offset + len(self.rows)
-        return self._words.say(phrase, self._result.total, first=f"{first:,}", last=f"{last:,}", **parts)
+        return self._words.say("page", len(self.rows), first=f"{first:,}", last=f"{last:,}", subject=subject)
 
-    def _top(self, subject: Words, items: Words, groups: Words | None = None) -> Words:
-        total, words = self._result.total, self._words
-        phrase = ("tie" if self._query.limit == 1 and total > 1 else "top") + (" group" if groups else "")
-        return words.say(
-            phrase, total, subject=subject, thing=groups or [], items=items, **words.ranking(self._query)
-        )
+    def _top(self, items: Words, groups: Words | None = None) -> Words:
+        query, total, words = self._query, self._result.total, self._words
+        tie = query.limit == 1 and total > 1
+        thing = groups or ([] if query.where else [words.called(query.kind, total)])
+        phrase = ("tie" if tie else "top") + ("" if thing else " of them")
+        ranked = words.say(phrase, total, thing=thing, items=items, **words.ranking(query))
+        if not query.where:
+            return ranked
+        names = names_in(query)
+        subject = words.say("those", len(names), kinds=words.called(query.kind)) if names[2:] else []
+        return words.say("within", subject=subject or words.subject(query), said=ranked)
 
     def _other_side(self) -> Words:
-        """Of named records that were ranked, those that lost, since the question was how they compare."""
+        """Of two named records that were ranked, the one that lost, to show how they compare."""
         query, words, store = self._query, self._words, self._graph.store
-        if not query.order or query.order.aggregate or len(names := names_in(query)) > FEW:
+        if not query.order or query.order.aggregate or len(names := names_in(query)) != 2:
             return []
-        trail, items = trail_of(words.schema, [query.kind], query.order.path), []
+        trail = trail_of(words.schema, [query.kind], query.order.path)
         for record in filter(None, map(store.labelled, names)):
             values = self._result.walker.along(record, trail) if record not in self._result.records else []
             if len(values) == 1 and trail:
-                items.append(
-                    words.say("aside", thing=Stored(record.label), aside=self._items.quoted(values[0], trail))
-                )
-        return words.say("against", items=words.listed(items)) if items else []
+                value = self._items.quoted(values[0], trail)
+                return words.say("against", subject=Stored(record.label), value=value)
+        return []
 
-    def _grouped_subject(self) -> Words:
-        query, words = self._query, self._words
-        subject = words.subject(query, self._result.matched)
-        return (
-            words.say("having", subject=subject, condition=words.having(query)) if query.having else subject
-        )
+    def _group_heading(self, many: bool) -> Words:
+        kind, trail = self._query.kind, self._result.columns[0].trail
+        return self._words.title(kind, trail, many=many) if trail else [self._words.called(kind, 1 + many)]
 
     def _groups(self) -> Words:
         query, result, words = self._query, self._result, self._words
-        subject, items = self._grouped_subject(), listing(words, self._items, self.rows)
-        lead = result.columns[0]
         top = bool(query.order and query.limit and not query.offset)
-        many = top and result.total > 1
-        heading = (
-            words.title(query.kind, lead.trail, many=many)
-            if lead.trail
-            else [words.called(query.kind, 1 + many)]
-        )
+        cells = any(column.selected and not column.aggregate for column in result.columns[1:])
+        items = self._items.listing(self.rows, labelled=cells)
+        heading = self._group_heading(many=top and result.total > 1)
+        if query.having:
+            heading = words.say("having", subject=heading, condition=words.having(query))
         if top:
-            return self._top(subject, items, heading)
+            return self._top(items, heading)
+        if query.offset:
+            return words.say("list", opening=self._page(words.say("rest", result.total)), items=items)
+        whole = query.model_copy(update={"limit": None})
         figures = [words.title(query.kind, c.trail, c.aggregate) for c in result.columns if c.aggregate]
         if figures:
+            opening = words.say("by", figures=words.listed(figures), heading=heading)
+            opening = words.say("for", subject=words.scope(whole), said=opening) if query.where else opening
+        elif query.limit:
+            headings = words.title(query.kind, result.columns[0].trail, many=True)
             opening = words.say(
-                "by" if query.where or query.having else "all by",
-                figures=words.listed(figures),
-                heading=heading,
-                subject=subject,
+                "first of",
+                result.total,
+                subject=words.say("its", heading=headings, subject=words.scope(whole)),
             )
+        elif result.total == 1 and not result.columns[1:]:
+            return words.say("value for", subject=words.scope(whole), heading=heading, value=items)
         else:
-            headings = [
-                words.title(query.kind, c.trail, many=result.total > 1) for c in result.columns if c.selected
-            ]
-            total = 1 if query.offset or query.limit else result.total
-            opening = words.say("values", total, heading=words.listed(headings), subject=subject)
-        if query.offset:
-            opening = self._page("page of groups", opening=opening)
+            trails = [column.trail for column in result.columns if column.selected]
+            opening = words.how_many(
+                whole, trails if query.group is None else [result.columns[0].trail], result.total
+            )
         return words.say("list", opening=self._in_order(opening), items=items)

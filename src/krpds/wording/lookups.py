@@ -10,7 +10,7 @@ from krpds.query.tree import Condition, Record, name_of
 from krpds.query.walking import Reached
 from krpds.store import Graph
 from krpds.text.keys import key
-from krpds.wording.phrases import WHOLE_LIST, Stored, outline
+from krpds.wording.phrases import WHOLE_LIST, Stored, names, outline
 from krpds.wording.queries import QueryWords
 from krpds.wording.speech import Words
 from krpds.wording.templates import marked, sentences_of
@@ -24,6 +24,17 @@ def equals(value: Reached, condition: Condition, trail: Trail) -> bool:
     if value.number is not None and isinstance(wanted, str | int | float):
         return value.number == as_number(wanted, condition.unit, "=", trail[-1].relation)
     return value.date == wanted or key(name_of(condition)) in (key(value.shown), key(value.text))
+
+
+def shows(label: str, text: str) -> bool:
+    """Whether a label has a value in it, as "2010 Spring Fair" has its year."""
+    return len(text) > 1 and names(label.casefold(), text.casefold())
+
+
+def trimmed(steps: tuple[Step, ...]) -> tuple[Step, ...]:
+    """A chain, without a last hop to a code or a year that the name before it already shows."""
+    last = steps[-1]
+    return steps[:-1] if steps[1:] and not last.inverse and shows(last.origin, last.target) else steps
 
 
 def turned(steps: Sequence[Step]) -> tuple[Step, ...]:
@@ -53,12 +64,17 @@ def selected(result: Result, row: Row) -> list[tuple[Trail, Sequence[Reached]]]:
     return [
         (column.trail, entry.values)
         for column, entry in zip(result.columns[1:], row.entries[1:], strict=True)
-        if column.selected and not is_own_name(column.trail, entry.values, row)
+        if column.selected and not is_own_name(result, column.trail, entry.values, row)
     ]
 
 
-def is_own_name(trail: Trail, values: Sequence[Reached], row: Row) -> bool:
-    return len(trail) == len(values) == 1 and row.record is not None and values[0].shown == row.record.name
+def is_own_name(result: Result, trail: Trail, values: Sequence[Reached], row: Row) -> bool:
+    """Whether a cell is the record's name, or one of the parts of "Kenya, 1982"."""
+    if row.record is None or not len(trail) == len(values) == 1 or trail[0].inverse:
+        return False
+    kind = result.walker.schema.kinds[row.record.kind]
+    part = not kind.has_names and len(kind.named_by) > 1 and trail[0].relation.name in kind.named_by
+    return part or values[0].shown == row.record.name
 
 
 def fits_sentences(result: Result, rows: Sequence[Row]) -> bool:
@@ -74,10 +90,6 @@ def row_sentences(
     chains = [[Choice(lead + value.steps) for value in values] for _, values in cells if values]
     flags = [value for trail, values in cells if trail[-1].type == "yes-no" for value in values]
     sentences = told(words, graph, chains or ([[Choice(lead)]] if lead else []), flags)
-    if row.record and (
-        empty := [words.title(result.query.kind, trail) for trail, values in cells if not values]
-    ):
-        sentences.append(
-            words.say("no cell", heading=words.listed(empty, "or"), subject=Stored(row.record.label))
-        )
+    if row.record and (empty := [trail for trail, values in cells if not values]):
+        sentences.append(words.empty(result.query.kind, empty, [Stored(row.record.label)]))
     return sentences

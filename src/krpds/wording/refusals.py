@@ -74,7 +74,7 @@ def no_year(asked: str, years: Sequence[str], language: Language) -> Reply:
 def empty_cell(labels: Sequence[str], relation: Relation, language: Language) -> Reply:
     speech = Speech(language)
     subject = speech.listed([[Stored(label)] for label in labels[: replies.MOST_CHOICES]], "or")
-    return _unknown(speech, speech.say("no cell", heading=speech.heading(relation), subject=subject))
+    return _unknown(speech, speech.no_cell([[speech.heading(relation)]], subject, relation.type == "yes-no"))
 
 
 def unknown_name(name: str, near: Sequence[str], language: Language) -> Reply:

@@ -1,23 +1,30 @@
 """A query's result in words."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from krpds.plan import Choice, Draft, Language
 from krpds.query.columns import shape_of
 from krpds.query.result import Column, Entry, Result
 from krpds.query.trails import trail_of
-from krpds.query.tree import Condition, Query, flattened, name_of, names_in, options
+from krpds.query.tree import Query, flattened, name_of, names_in, options
 from krpds.reply import Fact, Kind
 from krpds.store import Graph
-from krpds.text.keys import key
 from krpds.wording.drafts import as_fact
 from krpds.wording.items import Items
 from krpds.wording.lists import FEW, Lists
-from krpds.wording.lookups import equals, fits_sentences, row_sentences, selected, told, turned
-from krpds.wording.phrases import Stored
+from krpds.wording.lookups import (
+    equals,
+    fits_sentences,
+    row_sentences,
+    selected,
+    shows,
+    told,
+    trimmed,
+    turned,
+)
+from krpds.wording.phrases import text_of
 from krpds.wording.queries import QueryWords
-from krpds.wording.speech import Words
+from krpds.wording.speech import Words, lowered
 from krpds.wording.verdicts import unsettled_sentences, verdict_sentences
 
 
@@ -62,9 +69,11 @@ class _Teller:
             )
         if query.test:
             return Wording(words.draft(verdict_sentences(words, self._graph, result)), "answer", result.size)
-        opening = [] if result.verdict is None else words.say("affirm any" if result.verdict else "deny any")
+        first, *rest = self._sentences()
+        if result.verdict is not None and not (words.chinese and text_of(first[0]).startswith("没有")):
+            first = words.say("affirm any" if result.verdict else "deny any", said=lowered(first))
         unread = words.say("unreadable", result.unreadable) if result.unreadable else []
-        return Wording(words.draft([opening, *self._sentences(), unread]), "answer", len(self._rows))
+        return Wording(words.draft([first, *rest, unread]), "answer", len(self._rows))
 
     def _refusal(self) -> list[Words]:
         """A search may find nothing, but a record, a year or a cell that is asked for has to be there."""
@@ -76,60 +85,58 @@ class _Teller:
             return [words.found("no rows", query)] if asks else []
         if query.test is not None or (result.has_values or (not result.total and query.having)):
             return []
-        columns = [column for column in result.columns if column.selected and column.trail]
+        trails = [column.trail for column in result.columns if column.selected and column.trail]
         if not result.total and (query.order or query.group):
             ungrouped = query.group and result.lacking == result.matched
             path = query.order.path if query.order and not ungrouped else query.group
-            headings = [words.title(query.kind, trail_of(words.schema, [query.kind], path or ()))]
-        else:
-            headings = [words.title(query.kind, column.trail) for column in columns]
-        records = result.records if 0 < result.total <= FEW else []
-        subject = words.listed([[Stored(record.label)] for record in records], "or")
-        return [
-            words.say(
-                "no cell", heading=words.listed(headings, "or"), subject=subject or words.subject(query)
-            )
-        ]
+            trails = [trail_of(words.schema, [query.kind], path or ())]
+        labels = [record.label for record in result.records] if 0 < result.total <= FEW else []
+        return [words.empty(query.kind, trails, words.names(labels, "or") or words.subject(query))]
 
     def _is_keyed(self) -> bool:
-        """Whether the conditions spell out a record, as a name and a year do."""
-        kind, parts = (
-            self._words.schema.kinds[self._query.kind],
-            list(map(options, flattened(self._query.where))),
-        )
+        """Whether the conditions spell out a record, as a name, a key or a year does."""
+        query, schema = self._query, self._words.schema
+        kind, parts = schema.kinds[query.kind], list(map(options, flattened(query.where)))
+        if not (all(parts) and (query.select or names_in(query))):
+            return False
         own = {(), *((name,) for name in (*kind.named_by, *kind.key))}
-        asked = bool(self._query.select or names_in(self._query))
-        return asked and all(parts) and any(equal[0].path in own for equal in parts)
+        trails = (trail_of(schema, [query.kind], equal[0].path) for equal in parts)
+        ends = (trail[-1].relation for trail in trails if trail)
+        return any(equal[0].path in own for equal in parts) or any(end.is_year or end.role for end in ends)
 
     def _sentences(self) -> list[Words]:
         query, result, words = self._query, self._result, self._words
         counted = self._shape == "figures" and all(figure.aggregate == "count" for figure in query.figures)
-        if not result.matched and not counted:
+        if not result.matched and not (counted and query.test is None):
             return [words.found("there are none", query)]
         if self._shape == "figures":
             cells = zip(result.columns, self._rows[0].entries, strict=True)
-            return [sentence for column, entry in cells for sentence in self._figure(column, entry)]
+            return [said for place, cell in enumerate(cells) for said in self._figure(*cell, again=place > 0)]
         if self._shape == "records" and result.total and (sentences := self._look_up()):
             return sentences
         return self._lists.sentences()
 
-    def _figure(self, column: Column, entry: Entry) -> list[Words]:
+    def _figure(self, column: Column, entry: Entry, again: bool) -> list[Words]:
         query, words = self._query, self._words
         if not column.trail and not (query.limit or query.order):
             return [words.found("there are counted", query, int(entry.figure or 0))]
-        subject, plain = words.chosen(query, self._result.matched), words.title(query.kind, column.trail)
+        subject = words.scope(query)
         if entry.figure is None:
-            return [words.say("no cell", heading=plain, subject=subject)]
+            return [words.empty(query.kind, [column.trail], subject)]
+        if column.aggregate == "count":
+            return [words.how_many(query, [column.trail], int(entry.figure))]
         value = words.figure(entry.figure, column.trail, column.aggregate)
         if entry.values:
-            value = Items(words, self._result).quoted(entry.values[0], column.trail)
-            holders = [[Stored(held.steps[0].origin)] for held in entry.values]
-            value = (
-                words.say("aside", thing=value, aside=words.listed(holders)) if len(holders) <= FEW else value
-            )
-        heading = words.title(query.kind, column.trail, column.aggregate)
+            value = Items(words, self._result, self._graph.store).quoted(entry.values[0], column.trail)
+            holders = [held.steps[0].origin for held in entry.values]
+            value = value if holders[FEW:] else words.say("aside", thing=value, aside=words.names(holders))
+        heading, plain = (words.title(query.kind, column.trail, how) for how in (column.aggregate, None))
         lacking = words.say("lacking", entry.lacking, heading=plain) if entry.lacking else []
-        return [words.say("figure", heading=heading, subject=subject, value=value), lacking]
+        phrase = "value for" if query.limit or (query.where and not names_in(query)) else "figure"
+        return [
+            words.say("figure again" if again else phrase, heading=heading, subject=subject, value=value),
+            lacking,
+        ]
 
     def _look_up(self) -> list[Words]:
         """Sentences, where the records were named or are found by one fact; else nothing."""
@@ -139,7 +146,7 @@ class _Teller:
         if not (plain and parts and all(parts) and fits_sentences(result, rows)):
             return []
         asked = bool(selected(result, rows[0]))
-        if asked and len(rows) <= FEW and all(self._is_spelt_by_names(equal) for equal in parts):
+        if asked and len(rows) <= FEW and self._is_spelt_by_names():
             return [sentence for row in rows for sentence in row_sentences(words, self._graph, result, row)]
         condition = parts[0][0]
         if parts[1:] or parts[0][1:] or not condition.path or (asked and len(rows) > FEW):
@@ -147,27 +154,21 @@ class _Teller:
         trail = trail_of(words.schema, [query.kind], condition.path)
         if rows[1:] and not (len(trail) == 1 and trail[0].inverse):
             return []
-        reached = (result.walker.along(record, trail) for record in result.records)
-        found = [
-            next((value for value in values if equals(value, condition, trail)), None) for values in reached
-        ]
-        leads = [turned(value.steps) for value in found if value]
+        reached = (result.walker.along(record, trail, name_of(condition)) for record in result.records)
+        found = [next((v for v in values if equals(v, condition, trail)), None) for values in reached]
+        leads = [turned(trimmed(value.steps)) for value in found if value]
         if len(leads) < len(rows) or trail[-1].type == "passage":
             return []
         if not asked:
             flags = [value for value in found if value and trail[-1].type == "yes-no"]
             return told(words, self._graph, [list(map(Choice, leads))], flags)
         chains = zip(rows, leads, strict=True)
-        return [
-            sentence
-            for row, lead in chains
-            for sentence in row_sentences(words, self._graph, result, row, lead)
-        ]
+        return [said for row, lead in chains for said in row_sentences(words, self._graph, result, row, lead)]
 
-    def _is_spelt_by_names(self, equal: Sequence[Condition]) -> bool:
-        """Whether the labels of the rows already show how a condition was read."""
-        named_by = self._words.schema.kinds[self._query.kind].named_by
-        path, names = equal[0].path, [key(name_of(condition)) for condition in equal]
-        labels = [key(record.label) for record in self._result.records]
-        shown = len(path) == 1 and path[0] in named_by
-        return not path or (shown and all(any(name in label for name in names) for label in labels))
+    def _is_spelt_by_names(self) -> bool:
+        """Whether the labels of the rows already show how each condition was read."""
+        return all(
+            not equal[0].path or any(shows(record.label, name_of(condition)) for condition in equal)
+            for equal in map(options, flattened(self._query.where))
+            for record in self._result.records
+        )

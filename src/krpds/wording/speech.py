@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from string import Formatter
 
 from krpds.plan import Draft, Language
@@ -12,11 +13,12 @@ from krpds.text.keys import has_han, key
 from krpds.values.measures import MEASURES
 from krpds.wording.chinese import grammar as grammar_chinese
 from krpds.wording.chinese import phrasebook as chinese
+from krpds.wording.chinese.kinds import NOUNS
 from krpds.wording.chinese.sentences import spaced
 from krpds.wording.english import grammar as grammar_english
 from krpds.wording.english import phrasebook as english
 from krpds.wording.english import words as lexicon
-from krpds.wording.english.frames import Noun, noun
+from krpds.wording.english.frames import Frame, Noun, Verb, noun
 from krpds.wording.english.names import read_name
 from krpds.wording.english.sentences import with_unit
 from krpds.wording.phrases import Piece, Stored, assemble, closed, joined, text_of
@@ -42,6 +44,10 @@ class Speech:
     def __init__(self, language: Language) -> None:
         self.language, self.chinese = language, language == "zh"
         self._phrases = chinese.PHRASES if self.chinese else english.PHRASES
+        self.counter = "个"  # the word by which Chinese counts what is listed
+
+    def knows(self, phrase: str) -> bool:
+        return phrase in self._phrases
 
     def say(self, phrase: str, n: int | None = None, **parts: Piece | Words) -> Words:
         """A phrase with its gaps filled. `n` is a count, and chooses between its two forms."""
@@ -49,6 +55,7 @@ class Speech:
         template = forms if isinstance(forms, str) else forms[n != 1]
         if "condition" in parts and not parts["condition"]:
             template = re.sub(r" \{condition\}|\{condition\}的", "", template)
+        parts.setdefault("counter", self.counter)
         words: Words = []
         for text, gap, _, _ in Formatter().parse(template):
             part = f"{n:,}" if gap == "n" else parts[gap] if gap else ""
@@ -73,10 +80,13 @@ class Speech:
             if words
         )
         pieces = joined(stopped, self.word("space"))
-        return assemble(spaced(_unindented(pieces)) if self.chinese else pieces)
+        return assemble(spaced(pieces) if self.chinese else pieces)
 
     def kinds(self, kind: Kind, n: int = 2, alone: bool = False) -> str:
         """What records are called. The only kind is named after its file, which is often no noun."""
+        if told := next((word for word in kind.synonyms if has_han(word)), "") if self.chinese else "":
+            return told
+        sure = not alone and (kind.has_names or bool(kind.key))
         for name in (kind.name, *(kind.named_by if kind.has_names and not kind.named_by[1:] else ())):
             words = [word for word in read_name(name).words if word.lower() != "name"] or ["name"]
             dull = lexicon.singular(words[-1].lower().rstrip("0123456789")) in _NO_NOUNS - {"item"}
@@ -85,7 +95,9 @@ class Speech:
                     return re.sub("(?<=..)(?:名称|名字|列表|名单|信息|数据|表|名)$", "", name)
             elif not dull and all(map(str.isalpha, words)) and len(words) <= 3:
                 named = noun(words)
-                if self.chinese or (alone and name == kind.name and not named.plural):
+                if self.chinese and named.one in NOUNS:
+                    return NOUNS[named.one]
+                if self.chinese or (not sure and name == kind.name and not named.plural):
                     continue
                 if named.one != named.many or named.plural:
                     return named.one if n == 1 else named.many
@@ -93,24 +105,44 @@ class Speech:
         plain = "记录" if self.chinese else "record" if n == 1 else "records"
         if alone or key(kind.name) in _NO_NOUNS:
             return plain
-        return f" {kind.name} {plain}" if self.chinese else f"“{kind.name}” {plain}"
+        return f"“{kind.name}”{plain}" if self.chinese else f"“{kind.name}” {plain}"
 
-    def heading(self, relation: Relation, many: bool = False) -> str:
-        """A relation as a noun; in quotation marks, if it is none."""
-        name, samples = relation.name, relation.samples[:1] or ("X",)
+    def heading(self, relation: Relation, many: bool = False, one: bool = False) -> str:
+        """A relation as a noun, by default in its own number; in quotation marks, if it is none."""
+        name = relation.name
         if self.chinese:
-            bare = grammar_chinese.name_and_unit(name)[0]
-            return bare if has_han(name) else grammar_english.readable(name).strip("“”")
-        frame = grammar_english.frame_of(name, ("X",) if relation.type in ("link", "yes-no") else samples)
-        if isinstance(frame, Noun):
-            return frame.many if many or frame.plural else frame.one
+            frame = grammar_chinese.frame_of(name, ("某",))
+            if has_han(name) and frame.kind != "noun":
+                return f"“{grammar_chinese.name_and_unit(name)[0]}”"
+            return grammar_chinese.name_and_unit(name)[0] if has_han(name) else frame.words
+        said = frame_of_relation(relation)
+        if isinstance(said, Noun):
+            words = said.many if many or (said.plural and not one) else said.one
+            return words.replace(" name", "", 1) if relation.type == "link" else words
         readable = grammar_english.readable(name)
-        return readable if getattr(frame, "counts", False) or readable[0] == "“" else f"“{readable}”"
+        return readable if getattr(said, "counts", False) or readable[0] == "“" else f"“{readable}”"
+
+    def is_noun(self, relation: Relation) -> bool:
+        if has_han(relation.name):
+            return grammar_chinese.frame_of(relation.name, ("某",)).kind == "noun"
+        return isinstance(frame_of_relation(relation), Noun)
+
+    def is_plural(self, heading: str) -> bool:
+        return not self.chinese and noun(heading.split(" (")[0].split() or [heading]).plural
+
+    def no_cell(self, headings: Sequence[Words], subject: Words, flags: bool) -> Words:
+        """Of a column of yes and no, "I have no WiFi" would be taken for a no."""
+        plain = not flags and not any(text_of(words[0]).startswith("“") for words in headings)
+        return self.say(
+            "no cell" if plain else "nothing on", heading=self.listed(headings, "or"), subject=subject
+        )
 
     def amount(self, number: float, unit: str = "", relation: Relation | None = None) -> Words:
         """A figure, or a query's number, in its own unit or else its relation's."""
         whole = float(number).is_integer() and abs(number) < 1e18
         text = f"{int(number):,}" if whole else f"{number:,.15g}"
+        if relation and relation.decimals == 2 and not (whole or unit) and round(number, 1) == number:
+            text = f"{number:,.2f}"  # 195.10, as money is written
         if relation and (relation.is_year or relation.role == "key") and not unit:
             return [text.replace(",", "") + ("年" if self.chinese and relation.is_year else "")]
         if unit == "clock" or (relation and relation.unit == "clock" and not unit):
@@ -141,6 +173,8 @@ class Speech:
 
     def period(self, text: str) -> str:
         found = re.fullmatch(r"(\d{4}|-)-(0[1-9]|1[0-2])(?:-(\d\d))?", text)
+        if self.chinese and re.fullmatch(r"\d{4}", text):
+            return f"{text}年"
         if not found or (found[1] != "-" and found[3]):
             return text.replace("T", " ") if text[:1].isdigit() else text
         year, month, day = found[1].strip("-"), int(found[2]), int(found[3] or 0)
@@ -157,7 +191,7 @@ class Speech:
 
     def extreme(self, trail: Trail, highest: bool, aggregate: Function | None = None) -> str:
         way = trail[-1] if trail else None
-        if aggregate == "count":
+        if aggregate == "count" or (way and not aggregate and not self.chinese and counts(way.relation)):
             return self.word("most" if highest else "fewest")
         if way and (way.type == "date" or way.relation.is_year):
             return self.word("latest" if highest else "earliest")
@@ -171,10 +205,24 @@ def _capital(words: Words) -> Words:
     return [first[:1].upper() + first[1:], *rest] if isinstance(first, str) else words
 
 
-def _unindented(words: Words) -> Words:
-    """A kind's name in the Latin script brings a space, which is needless after a mark."""
-    before = ["。", *map(text_of, words)]
-    return [
-        word.lstrip() if isinstance(word, str) and text[-1:] in "。，：；、（" else word
-        for text, word in zip(before, words, strict=False)
-    ]
+def lowered(words: Words) -> Words:
+    """A sentence, to go on after "Yes, ". Stored text keeps its case."""
+    first, *rest = words
+    return [first[:1].lower() + first[1:], *rest] if isinstance(first, str) and first[:1].isascii() else words
+
+
+@lru_cache(maxsize=4096)
+def _frame(name: str, sample: str) -> Frame:
+    return grammar_english.frame_of(name, (sample,))
+
+
+def frame_of_relation(relation: Relation) -> Frame:
+    typical = relation.samples and relation.type not in ("link", "yes-no")
+    return _frame(relation.name, relation.samples[0][:200] if typical else "X")
+
+
+def counts(relation: Relation) -> str:
+    """What a column counts, as "runways" does; else nothing."""
+    frame = frame_of_relation(relation)
+    plain = isinstance(frame, Verb) and frame.counts and relation.type == "number"
+    return frame.unit if plain and lexicon.is_plural(frame.unit) else ""

@@ -1,12 +1,15 @@
 """What a schema's kinds, paths and figures are called, and how their values are written."""
 
+from collections.abc import Sequence
+
 from krpds.plan import Language
 from krpds.query.trails import Trail, Way, ends_in_records, trail_of
 from krpds.query.tree import Function, Query
 from krpds.store.schema import Relation, Schema
-from krpds.text.keys import key
+from krpds.wording.chinese.kinds import noun_in
+from krpds.wording.english.frames import Noun
 from krpds.wording.phrases import Stored, text_of
-from krpds.wording.speech import Speech, Words
+from krpds.wording.speech import Speech, Words, counts, frame_of_relation
 
 
 class Titles(Speech):
@@ -17,7 +20,11 @@ class Titles(Speech):
         self.schema = schema
 
     def called(self, kind: str, n: int = 2) -> str:
-        return self.kinds(self.schema.kinds[kind], n, alone=len(self.schema.kinds) == 1)
+        called = self.kinds(self.schema.kinds[kind], n, alone=len(self.schema.kinds) == 1)
+        if self.chinese and called.endswith("记录"):  # what 周边景点 lead to are 景点
+            links = (hop.relation for hop in self.schema.hops(kind) if hop.inverse)
+            return next(filter(None, (noun_in(link.name) for link in links if not link.targets[1:])), called)
+        return called
 
     def ranking(self, query: Query) -> dict[str, Words]:
         assert query.order
@@ -25,30 +32,73 @@ class Titles(Speech):
         trail = trail_of(self.schema, [query.kind], path if aggregate else path or query.group or ())
         extreme = self.extreme(trail, query.order.descending, aggregate)
         heading = self.title(query.kind, trail, aggregate)
+        if aggregate in ("least", "most"):  # not "the highest highest price"
+            heading = self.title(query.kind, trail)
+            if query.order.descending != (aggregate == "most"):
+                heading = self.say(f"own {aggregate}", heading=heading)
         if aggregate == "count":  # "the most albums"
             heading = self.title(query.kind, trail, many=True) if trail else [self.called(query.kind)]
         return {"extreme": [extreme], "heading": heading}
 
     def title(self, kind: str, trail: Trail, aggregate: Function | None = None, many: bool = False) -> Words:
         """What a path, or a figure over it, is called."""
-        counts_records = aggregate == "count" and ends_in_records(trail)
         words: Words = [self.called(kind) if aggregate else self.word("name")]
         for place, way in enumerate(trail):
-            step = self._step(way, many=place == len(trail) - 1 and (many or counts_records or way.inverse))
-            words = self.say("of", owner=words, heading=step) if place else step
+            last = place == len(trail) - 1
+            step = self._step(way, many=last and (many or aggregate == "count" or way.inverse))
+            words = self._owned(words, trail[place - 1], step) if place else step
         if aggregate in ("least", "most"):
-            return self.say(
-                "extreme", extreme=self.extreme(trail, aggregate == "most", aggregate), heading=words
-            )
-        if aggregate == "sum" and key(text_of(words[0])).startswith(("total", "总")):
-            return words if not self.chinese else self.say("sum", heading=words)
-        phrase = "count values" if aggregate == "count" and not counts_records else aggregate
+            extreme = self.extreme(trail, aggregate == "most", aggregate)
+            return self.say("extreme", extreme=extreme, heading=words)
+        if aggregate == "sum" and "total" in "".join(map(text_of, words)).split():
+            return self.say("sum of totals", heading=words)
+        phrase = "count values" if aggregate == "count" and not ends_in_records(trail) else aggregate
         return self.say(phrase, heading=words) if phrase else words
+
+    def _owned(self, owner: Words, link: Way, heading: Words) -> Words:
+        """As in "album artist" and "manager's email", and with no "team" before "team code"."""
+        if text_of(heading[0]).startswith("".join(map(text_of, owner)) + self.word("space")):
+            return heading
+        frame = frame_of_relation(link.relation)
+        person = isinstance(frame, Noun) and frame.person and not link.inverse
+        return self.say("whose" if person else "of", owner=owner, heading=heading)
+
+    def counted(self, kind: str, trail: Trail, aggregate: Function | None) -> str:
+        """The plural that can follow a number, as in "7 runways"; else nothing."""
+        if trail[1:] or self.chinese:
+            return ""
+        if aggregate != "count":
+            return counts(trail[0].relation) if trail and not aggregate else ""
+        noun = "".join(map(text_of, self._step(trail[0], True))) if trail else self.called(kind)
+        return noun if self.is_plural(noun) and not {"“", "("} & {*noun} else ""
+
+    def distinct(self, kind: str, trails: Sequence[Trail], n: int, different: bool = False) -> Words:
+        """So many different values at the ends of these paths."""
+        if trails[1:]:
+            return self.say("combinations", n, heading=self.listed([self.title(kind, t) for t in trails]))
+        heading = self.title(kind, trails[0], many=n != 1) if trails[0] else [self.called(kind, n)]
+        last = trails[0][-1] if trails[0] else None
+        if last and last.inverse and n == 1:
+            heading = self._step(last, many=False)
+        text = "".join(map(text_of, heading))
+        plain = "“" not in text and self.is_plural(text) == (n != 1) and not (last and counts(last.relation))
+        phrase = "different values" if different and n > 1 and last and last.type != "link" else "values"
+        return self.say(phrase if plain else "unclear values", n, heading=heading)
+
+    def empty(self, kind: str, trails: Sequence[Trail], subject: Words) -> Words:
+        """That a subject has nothing at the ends of these paths."""
+        flags = any(trail and trail[-1].type == "yes-no" for trail in trails)
+        return self.no_cell([self.title(kind, trail) for trail in trails], subject, flags)
+
+    def is_name_part(self, relation: Relation) -> bool:
+        """Whether it is one of the columns that together name a row, as in "Kenya, 1982"."""
+        kind = self.schema.kinds[relation.kind]
+        return not kind.has_names and len(kind.named_by) > 1 and relation.name in kind.named_by
 
     def _step(self, way: Way, many: bool) -> Words:
         if not way.inverse:
             return [self.heading(way.relation, many)]
-        kinds = self.called(way.relation.kind, 2 if many else 1)
+        kinds = self.called(way.relation.kind, 2 if many else 1).replace("”记录", "”")
         return (
             [kinds]
             if self.is_only_link(way)

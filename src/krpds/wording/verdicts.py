@@ -6,15 +6,15 @@ from typing import NamedTuple
 from krpds.plan import Choice
 from krpds.query.result import Result
 from krpds.query.trails import Trail, trail_of
-from krpds.query.tree import Condition, Query, conditions, name_of
+from krpds.query.tree import AllOf, Condition, Query, conditions, name_of
 from krpds.query.walking import Reached
 from krpds.store import Graph
 from krpds.store.records import Record
 from krpds.wording.items import meets, sentence_with
-from krpds.wording.lookups import told
+from krpds.wording.lookups import told, trimmed
 from krpds.wording.phrases import WHOLE_LIST, Stored
 from krpds.wording.queries import QueryWords
-from krpds.wording.speech import Words
+from krpds.wording.speech import Words, lowered
 
 _MOST_RECORDS = 3
 
@@ -38,45 +38,73 @@ def _grounds(words: QueryWords, result: Result) -> list[_Ground]:
 
 
 def verdict_sentences(words: QueryWords, graph: Graph, result: Result) -> list[Words]:
-    query, opening = result.query, words.say("affirm" if result.verdict else "deny")
-    test = query.test or ()
-    if result.total > _MOST_RECORDS:
-        subject, condition = words.chosen(query, result.matched), words.conditions(test, [query.kind])
-        return [opening, words.say("some are", result.passed, subject=subject, condition=condition)]
     grounds = _grounds(words, result)
+    first, *rest = (
+        _of_many(words, result) if result.total > _MOST_RECORDS else _of_few(words, graph, result, grounds)
+    )
+    phrase = "affirm" if result.verdict else "deny"
+    if grounds and all(map(_asks_for_any, grounds)):
+        phrase += " any"
+    elif not result.verdict and any(ground.condition.op == "open" for ground in grounds):
+        phrase += " open"
+    return [words.say(phrase, said=lowered(first)), *rest]
+
+
+def _asks_for_any(ground: _Ground) -> bool:
+    """Whether Chinese would ask it with 有."""
+    if not ground.trail or ground.condition.op not in ("=", "contains"):
+        return False
+    relation = ground.trail[-1].relation
+    has = relation.type == "yes-no" and ground.condition.value is True and "有" in relation.name
+    return has or (relation.many and relation.type == "text")
+
+
+def _of_many(words: QueryWords, result: Result) -> list[Words]:
+    query, test = result.query, result.query.test or ()
+    subject, condition = words.chosen(query, result.matched), words.conditions(test, [query.kind])
+    if result.verdict and len(test) == 1:
+        return [words.statement(words.say("every", subject=subject), test[0], query.kind, True, many=True)]
+    phrase = "all are" if result.verdict else "some are" if result.passed else "none are"
+    return [words.say(phrase, result.passed, subject=subject, condition=condition)]
+
+
+def _of_few(words: QueryWords, graph: Graph, result: Result, grounds: Sequence[_Ground]) -> list[Words]:
+    """The facts alone where they show the answer, and else the answer as a statement before them."""
+    query, test = result.query, result.query.test or ()
     chains = [_facts(ground) for ground in grounds]
     others = [_other_side(result, ground.condition) for ground in grounds]
-    flags = [
-        value
-        for ground in grounds
-        if ground.trail and ground.trail[-1].type == "yes-no"
-        for value in ground.values
-    ]
-    plain = all(chains) and all(
-        other or not isinstance(ground.condition.value, Query)
-        for ground, other in zip(grounds, others, strict=True)
+    flags = [value for g in grounds if g.trail and g.trail[-1].type == "yes-no" for value in g.values]
+    plain = (
+        all(chains)
+        and bool(chains)
+        and all(
+            ground.condition.op != "open" and (other or not isinstance(ground.condition.value, Query))
+            for ground, other in zip(grounds, others, strict=True)
+        )
     )
     sentences = told(words, graph, [facts for facts in chains + (others if plain else []) if facts], flags)
     if plain:
-        return [opening, *sentences]
-    names = words.listed([[Stored(record.label)] for record in result.records], "and")
-    condition = words.conditions(test, [query.kind])
-    if result.total > 1:
-        reading = words.say("some are", result.passed, subject=names, condition=condition)
+        return sentences
+    names = words.names([record.label for record in result.records])
+    if result.total > 1 and not result.verdict:
+        return _of_many(words, result)
+    if result.verdict or len(test) == 1:
+        holds, many = bool(result.verdict), result.total > 1
+        readings = [words.statement(names, part, query.kind, holds, many) for part in test]
     else:
-        phrase = "is one" if result.verdict else "is not one"
-        reading = words.say(phrase, subject=names, kinds=words.called(query.kind), condition=condition)
-    counts = (
+        readings = [words.statement(names, AllOf(all=test), query.kind, holds=False)]
+    counts = [
         words.say(
-            "figure",
-            heading=words.title(query.kind, ground.trail, "count"),
+            "has",
             subject=Stored(ground.record.label),
-            value=words.amount(len({value.identity for value in ground.values})),
+            values=words.distinct(
+                query.kind, [ground.trail], len({value.identity for value in ground.values})
+            ),
         )
         for ground in grounds
         if ground.condition.aggregate == "count"
-    )
-    return [opening, reading, *counts, *sentences]
+    ]
+    return [*readings, *counts, *sentences]
 
 
 def _facts(ground: _Ground) -> list[Choice]:
@@ -88,9 +116,9 @@ def _facts(ground: _Ground) -> list[Choice]:
     if trail[-1].type == "passage":
         sought = name_of(condition) if met else ""
         return [Choice(value.steps, piece=sentence_with(value.text, sought)) for value in met[:1]]
-    return [
-        Choice(value.steps) for value in met[:WHOLE_LIST] or (values if len(values) <= WHOLE_LIST else ())
-    ]
+    if met:
+        return [Choice(trimmed(value.steps)) for value in met[:WHOLE_LIST]]
+    return [Choice(value.steps) for value in values] if len(values) <= _MOST_RECORDS else []
 
 
 def _other_side(result: Result, condition: Condition) -> list[Choice]:
@@ -109,17 +137,13 @@ def unsettled_sentences(words: QueryWords, graph: Graph, result: Result) -> tupl
     hours = [ground for ground in grounds if ground.condition.op == "open" and ground.values]
     if hours and result.total <= _MOST_RECORDS:
         return [words.say("unread hours"), *told(words, graph, list(map(_facts, hours)), [])], True
-    lacking: list[tuple[Words, Words]] = [
-        (words.title(query.kind, ground.trail), [Stored(ground.record.label)])
-        for ground in grounds
-        if ground.trail and not ground.values
-    ]
+    for ground in grounds:
+        if ground.trail and not ground.values:
+            return [words.empty(query.kind, [ground.trail], [Stored(ground.record.label)])], False
     for inner in result.inner.values():
         if not inner.has_values:
             column = next(column for column in inner.columns if column.selected)
-            lacking.append((words.title(inner.query.kind, column.trail), words.subject(inner.query)))
-    if lacking:
-        return [words.say("no cell", heading=lacking[0][0], subject=lacking[0][1])], False
+            return [words.empty(inner.query.kind, [column.trail], words.subject(inner.query))], False
     condition = words.conditions(query.test or (), [query.kind])
     subject = words.chosen(query, result.matched)
     return [words.say("untold", result.total - result.passed, subject=subject, condition=condition)], False

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from krpds.text.keys import has_han
+from krpds.values.measures import named
 from krpds.wording.english import verbs
 from krpds.wording.english import words as lexicon
 from krpds.wording.english.flags import flag
@@ -20,6 +21,7 @@ NOT_COUNTED = word_set(
     "winnings"
 )
 _TOPICS = {"also known as": "other names", "near": "nearby", "is a": "kind"}
+_SIZES = ("duration", "length", "mass")
 _LONGEST_NAME = 5  # words; a longer name is a sentence
 
 
@@ -62,6 +64,8 @@ def frame_of(relation: str, values: Sequence[str], truth: bool | None = None) ->
     question = relation.rstrip().endswith("?") or words[0] in lexicon.QUESTION_WORDS
     if question or len(words) > _LONGEST_NAME or {*words} & (lexicon.PRONOUNS - {"i"}):
         return plain
+    if len(words) == 1 and shape == "number" and (measure := named(words[0])) and measure.kind in _SIZES:
+        return plain  # nothing "has 90 minutes"
     frame = _frame(name, shape, values)
     if frame is None or (
         isinstance(frame, Verb) and (name.aside or shape in ("blank", "clause", "sentence"))

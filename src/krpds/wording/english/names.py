@@ -23,7 +23,7 @@ _SHORT = _table(
     "lat=latitude,lon=longitude,lng=longitude,yr=year,dt=date,hrs=hours,wt=weight,ht=height,pop=population,"
     "mgr=manager,ext=extension,bldg=building,lang=language,ref=reference,acct=account,approx=approximate,"
     "pct=percentage,info=information,num=number,nr=number,nbr=number,cnt=count,prereq=prerequisite,"
-    "prereqs=prerequisites,ver=version,exp=expiry,img=image,pkg=package,emp=employee,cust=customer,"
+    "prereqs=prerequisites,ver=version,img=image,pkg=package,emp=employee,cust=customer,"
     "vol=volume,elev=elevation,e-mail=email,zipcode=zip code,birthdate=date of birth,cofounder=co-founder,"
     "firstname=first name,lastname=last name,&=and,#=number"
 )
@@ -130,6 +130,8 @@ def _cased(word: str, shouted: bool) -> str:
 def read_name(relation: str) -> Name:
     text, aside = split_bracket(relation)
     words, unit = plain_words(text), unit_of(aside)
+    if aside == "s" and not _LASTING.intersection(words):  # "Author(s)"
+        unit = ""
     if not unit:
         words, unit = _split_unit(words)
     elif aside:
