@@ -1,0 +1,250 @@
+"""Turns that lean on the ones before."""
+
+from dataclasses import replace
+
+from krpds.plan import Language
+from krpds.query.frame import Amount, Clause, Frame, Period, Records
+from krpds.research.corpora.generated.markup import Line, Mark
+from krpds.research.corpora.generated.parsed.answers import matching
+from krpds.research.corpora.generated.parsed.filling import Piece, Question, fill
+from krpds.research.corpora.generated.parsed.memory import Memory
+from krpds.research.corpora.generated.parsed.openings import Openings, weighted
+from krpds.research.corpora.generated.parsed.phrases import phrase
+from krpds.research.corpora.generated.parsed.sample import Unfit
+from krpds.store.records import Record
+from krpds.text.keys import key
+
+_MOVES = {"pronoun": 24, "attribute": 4, "swap": 13, "narrow": 9, "among": 14, "theirs": 7, "place": 14}
+_MOVES |= {"other": 10, "both": 4, "flip": 10, "refigure": 5, "name_them": 10, "more": 8}
+
+
+class FollowUp:
+    """Each move raises `Unfit` where the conversation gives it nothing to lean on."""
+
+    def __init__(self, openings: Openings, memory: Memory, language: Language) -> None:
+        self._openings, self._memory, self._language = openings, memory, language
+        self._sample, self._random = openings.sample, openings.random
+
+    def question(self) -> Question:
+        memory = self._memory
+        twins = (
+            bool(memory.subjects)
+            and len(memory.subjects[0]) > 1
+            and len({r.name for r in memory.subjects[0]}) == 1
+        )
+        if memory.lost and memory.frame and not memory.frame.unplaced:
+            raise Unfit
+        move = "choice" if twins else weighted(_MOVES, self._random)
+        question: Question = getattr(self, f"_{'pronoun' if memory.lost else move}")()
+        return question
+
+    @property
+    def _last(self) -> Frame:
+        frame = self._memory.frame
+        if not frame or not frame.kind or frame.act not in ("query", "suggest"):
+            raise Unfit
+        return frame
+
+    @property
+    def _search(self) -> Frame:
+        """The last question, if it found its records by conditions."""
+        frame = self._last
+        if frame.unplaced or any(not c.path and c.op == "=" for c in frame.clauses):
+            raise Unfit
+        return frame
+
+    def _ask(
+        self, rule: str, kind: str, clause: Clause | None = None, letter: str = "S", mark: str = ""
+    ) -> Question:
+        given = {letter: self._sample.schema.follow(kind, clause.path)} if clause else {}
+        line = self._openings.grammar.line(rule, kind, self._language, given)
+        return self._filled(replace(line, parts=(*line.parts, Mark("", mark, ()))) if mark else line)
+
+    def _filled(self, line: Line) -> Question:
+        question = fill(line, self._memory, self._language, self._random)
+        last, frame = self._memory.frame, question.frame
+        if last and frame.select and frame.select == last.select and not line.flags & {"same", "keep"}:
+            if [c.value for c in frame.clauses] == [c.value for c in last.clauses]:
+                raise Unfit
+        return question
+
+    def _pronoun(self) -> Question:
+        """It means the last answer, unless the question or the pronoun suits only the subject."""
+        memory, random = self._memory, self._random
+        subject = memory.subjects[0] if memory.subjects and len(memory.subjects[0]) == 1 else ()
+        answer = memory.answers if len(memory.answers) == 1 else ()
+        role = (
+            "answer"
+            if answer and answer != subject and (not subject or random.random() < 0.65)
+            else "subject"
+        )
+        meant = answer if role == "answer" else subject
+        if memory.lost and memory.asked:
+            kind = memory.asked.kind
+        elif meant:
+            kind = meant[0].kind
+        else:
+            raise Unfit
+        sheet, rival = self._sample.sheets[kind], (subject if role == "answer" else answer)
+        bare = random.random() < 0.35
+        if (
+            not self._sample.scene.conversations
+            and self._language == self._sample.scene.language
+            and random.random() < 0.7
+        ):
+            question = self._filled(self._openings.paraphrases.referring(sheet, role))
+        else:
+            question = self._ask("bare_attribute" if bare else "its_attribute", kind, mark=role)
+        if rival and rival != meant and self._suits(question, rival[0]):
+            told_apart = not bare and sheet.of_people != self._sample.sheets[rival[0].kind].of_people
+            if not told_apart and (role == "subject" or bare):
+                raise Unfit
+        return question
+
+    def _suits(self, question: Question, record: Record) -> bool:
+        """Whether the question could as well be asked of this record."""
+        asked = question.asked or question.frame
+        paths = [*asked.select, *(clause.path for clause in asked.clauses if clause.path)]
+        columns = [
+            self._sample.column(self._sample.schema.follow(asked.kind, path)[0].relation) for path in paths
+        ]
+        theirs = {key(h) for c in self._sample.sheets[record.kind].columns.values() for h in c.headings}
+        return not paths or any(not c or theirs & set(map(key, c.headings)) for c in columns)
+
+    def _attribute(self) -> Question:
+        """Another column of the row that several keys picked out."""
+        last = self._search
+        if not last.select or last.aggregates or not last.clauses or last.order or last.yes_no:
+            raise Unfit
+        line = self._openings.grammar.line("bare_attribute", last.kind, self._language)
+        question = self._filled(replace(line, flags=frozenset({"same"})))
+        if {*question.frame.select} & {*last.select, *(clause.path for clause in last.clauses)}:
+            raise Unfit
+        return question
+
+    def _swap(self) -> Question:
+        last = self._last
+        clauses = [c for c in last.clauses if c.value is not None and not c.of_figure]
+        if not clauses:
+            raise Unfit
+        clause = self._random.choice(clauses)
+        route = self._sample.schema.follow(last.kind, clause.path)
+        if isinstance(clause.value, Period) and len(route) == 1 and route[0].relation.type == "date":
+            return self._ask("swap_when", last.kind, clause, "D")
+        if isinstance(clause.value, Amount) and not route[-1].relation.is_year:
+            if route[-1].targets or sum(
+                isinstance(c.value, Amount) and c.path != clause.path for c in clauses
+            ):
+                raise Unfit
+            return self._ask("swap_range", last.kind, clause, "N")
+        alike = [c for c in clauses if isinstance(c.value, Records) and c.path != clause.path]
+        if clause.op != "=" or (
+            isinstance(clause.value, Records) and any(self._same_kind(c, clause) for c in alike)
+        ):
+            raise Unfit
+        return self._ask("swap", last.kind, clause)
+
+    def _same_kind(self, *clauses: Clause) -> bool:
+        labels = {c.value.labels[0] for c in clauses if isinstance(c.value, Records) and c.value.labels}
+        return len({record.kind for record in self._sample.records.values() if record.label in labels}) == 1
+
+    def _narrow(self) -> Question:
+        last = self._search
+        if last.yes_no or len(matching(last, self._sample)) < 2:
+            raise Unfit
+        return self._added_to(self._ask("narrow", last.kind), last)
+
+    def _added_to(self, question: Question, last: Frame) -> Question:
+        old = {clause.path for clause in last.clauses}
+        if any(clause.span and clause.path in old for clause in question.frame.clauses):
+            raise Unfit
+        return question
+
+    def _among(self) -> Question:
+        last, answers = self._last, self._memory.answers
+        counted = last.aggregates == ("count",) and not last.select and last.group is None and last.clauses
+        if len(answers) < 2 and not counted:
+            raise Unfit
+        kind = answers[0].kind if answers else last.kind
+        line = self._openings.grammar.line("among", kind, self._language)
+        asks = any(isinstance(part, Mark) and part.role == "count" for part in line.parts)
+        question = self._filled(line if asks else replace(line, parts=(*line.parts, Mark("", "get", ()))))
+        if (
+            counted
+            and question.frame.aggregates == ("count",)
+            and len(question.frame.clauses) == len(last.clauses)
+        ):
+            raise Unfit
+        return self._added_to(question, last)
+
+    def _several(self, records: tuple[Record, ...]) -> str:
+        if len(records) < 2:
+            raise Unfit
+        return records[0].kind
+
+    def _theirs(self) -> Question:
+        return self._ask("their_attribute", self._several(self._memory.answers), mark="answer")
+
+    def _place(self) -> Question:
+        return self._ask("place_attribute", self._several(self._memory.last_list))
+
+    def _other(self) -> Question:
+        kind = self._several(self._memory.listed)
+        if [clause.path for clause in self._last.clauses if not clause.tested] != [()]:
+            raise Unfit
+        return self._ask("other_place", kind)
+
+    def _both(self) -> Question:
+        memory = self._memory
+        pair = (
+            memory.answers
+            if len(memory.answers) == 2
+            else tuple(s[0] for s in memory.subjects if len(s) == 1)
+        )
+        if len(memory.answers) != 2 and memory.answers != pair[:1]:
+            raise Unfit
+        return self._ask("both_attribute", self._several(pair))
+
+    def _flip(self) -> Question:
+        last = self._last
+        if not isinstance(last.order, tuple) or not last.limit or not last.order:
+            raise Unfit
+        if self._sample.schema.follow(last.kind, last.order)[-1].relation.type != "number":
+            raise Unfit
+        return self._ask("flip" if last.descending else "flop", last.kind, Clause(last.order))
+
+    def _refigure(self) -> Question:
+        last = self._last
+        if not last.select or not {*last.aggregates} & {"sum", "average"} or last.order:
+            raise Unfit
+        question = self._ask("swap_figure", last.kind)
+        if (question.frame.select, question.frame.aggregates, question.frame.group) == (
+            last.select,
+            last.aggregates,
+            last.group,
+        ):
+            raise Unfit
+        return question
+
+    def _name_them(self) -> Question:
+        last = self._search
+        counted = last.aggregates == ("count",) and not last.select and last.group is None
+        if not counted and not (last.yes_no and not any(clause.tested for clause in last.clauses)):
+            raise Unfit
+        return self._ask("name_them", last.kind)
+
+    def _more(self) -> Question:
+        if len(self._memory.answers) < 7 or self._last.limit:
+            raise Unfit
+        return Question([Piece(phrase("more", self._language, self._random))], Frame("more"))
+
+    def _choice(self) -> Question:
+        """The answer to "which do you mean?", by a value that only one of the namesakes has."""
+        memory, last = self._memory, self._last
+        twins = memory.subjects[0] if memory.subjects else ()
+        if len({record.name for record in twins}) != 1 or len(twins) < 2 or twins[0].kind != last.kind:
+            raise Unfit
+        question = self._ask("choice", last.kind)
+        if len(matching(question.frame, self._sample)) != 1:
+            raise Unfit
+        return question
