@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from krpds.readers.grid import Row, read_grid
+from krpds.readers.grid import read_grid
+from krpds.readers.grid.rows import Row
 from krpds.readers.limits import MAX_LINE_CHARACTERS
 from krpds.readers.reading import Origin, Reading
 from krpds.readers.text import read_text, split_lines
@@ -18,9 +19,10 @@ _RULE = re.compile(r"[\s|:]*-{3}[-\s|:]*")  # under the header of a Markdown tab
 _SAMPLE_ROWS = 200
 
 
-def read_delimited(path: Path, reading: Reading) -> None:
-    origin = Origin(path)
-    read_grid(delimited_rows(read_text(origin, reading.options.encoding), origin), origin, reading)
+def read_delimited(path: Path, reading: Reading, header_file: Path | None = None) -> None:
+    origins = [Origin(file) for file in (header_file, path) if file]
+    rows = [row for o in origins for row in delimited_rows(read_text(o, reading.options.encoding), o)]
+    read_grid(rows, origins[-1], reading)
 
 
 def delimited_rows(text: str, origin: Origin, separator: str | None = None) -> list[Row]:
@@ -76,7 +78,17 @@ def _choose_separator(lines: Sequence[str], path: Path) -> str:
 def _has_plain_quotes(lines: Sequence[str]) -> bool:
     """Excel quotes the cells of a TSV file. Most programs do not, and then `"Heroes" tour` is just text."""
     plain = re.compile(r'(?:^|\t) *"(?:[^"\t]|"")++"[^"\t]')
-    return any(plain.search(line) for line in lines if '"' in line)
+    left_open = re.compile(r'(?:^|\t) *"(?:[^"]|"")*+$')
+    widths = Counter(line.count("\t") for line in lines if "\t" in line)
+    whole = max(widths, key=widths.__getitem__, default=0)
+    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+        if '"' in line and plain.search(line):
+            return True
+        if '"' in line and line.count("\t") == whole and (opened := left_open.search(line)):
+            # A cell of several lines would leave its first or its second line short of cells.
+            if "\t" in opened[0][1:] or following.count("\t") == whole:
+                return True
+    return False
 
 
 def _rows(lines: Sequence[str], separator: str, quoting: bool, origin: Origin) -> Iterator[Row]:

@@ -15,15 +15,15 @@ def _words(text: str) -> tuple[str, ...]:
 
 # In each list an earlier word wins over a later one.
 _HEADS = _words(
-    "head|subject|head entity|entity|entity1|subj|node1|s|h|头实体|实体|实体1|主语|主体|头|"
+    "head|subject|head entity|entity|entity1|subj|node1|e1|ent1|arg1|head name|s|h|头实体|实体|实体1|主语|主体|头|"
     "source|src|from|start|源实体|起点"
 )
 _RELATIONS = _words(
-    "relation|predicate|relationship|property|attribute|relation type|rel|pred|attr|attrname|edge|p|r|"
+    "relation|predicate|relationship|property|attribute|relation type|relationship type|edge type|relation name|rel|pred|attr|attrname|edge|p|r|"
     "关系|属性|谓语|谓词|属性名|属性名称|关系名|关系名称|关系类型"
 )
 _TAILS = _words(
-    "tail|object|tail entity|value|entity2|obj|attrvalue|attribute value|node2|o|t|"
+    "tail|object|tail entity|value|entity2|obj|attrvalue|attribute value|node2|e2|ent2|arg2|tail name|o|t|"
     "尾实体|值|属性值|实体2|宾语|客体|尾|取值|target|dst|to|end|目标实体|终点"
 )
 # These are also ordinary columns of a table, so they count only where there are just three.
@@ -41,7 +41,19 @@ _NOT_A_NAME = re.compile(
 GIVEN_NAMES = _words("first name|given name|forename")
 FAMILY_NAMES = _words("last name|family name|surname")
 ROW_NUMBERS = _words("|id|no|nr|number|index|row|序号|编号|行号")  # the empty key is that of "#"
-TOTALS = _words("total|totals|grand total|sum|合计|总计|总和")
+UNITS = _words("unit|units|uom|unit of measure|currency|单位|计量单位|币种")
+_USUAL_WORDS = frozenset(
+    "name id code no number title type category class group team department dept division branch office "
+    "employee staff person manager owner customer client supplier vendor contact student teacher member author "
+    "product item service course project company shop store site room region country state city town address "
+    "location phone tel mobile extension ext email website role position job status date day month year time "
+    "price cost fee amount total quantity qty size colour color weight description notes note comment "
+    "question answer term definition source target".split()
+)
+_USUAL_HAN = frozenset(
+    "名称 姓名 编号 类型 类别 分类 部门 员工 负责人 联系人 客户 供应商 学生 教师 作者 产品 商品 项目 课程 班级 "
+    "地区 城市 地址 电话 分机 邮箱 职位 岗位 状态 日期 时间 价格 单价 金额 数量 规格 颜色 备注 问题 答案".split()
+)
 
 
 def heading_key(heading: str) -> str:
@@ -67,14 +79,17 @@ def triple_columns(headings: Sequence[str]) -> tuple[int, int, int] | None:
     return None if relation is None else (head, relation, tail)
 
 
-def missing_triple_column(headings: Sequence[str]) -> str | None:
-    """The third of head, relation and tail, where only two are there and nothing names the rows."""
-    keys = set(map(heading_key, headings))
-    for words in ("head", "relation", "tail"), ("subject", "predicate", "object"):
-        missing = [word for word in words if word not in keys]
-        if len(missing) == 1 and not any(map(marks_names, headings)):
-            return missing[0]
-    return None
+def is_relation(heading: str) -> bool:
+    return len(heading) > 1 and heading_key(heading) in _RELATIONS
+
+
+def is_usual(cell: str) -> bool:
+    """Whether a cell is a word that often heads a column. "Sales Team" is as likely to be a value."""
+    if len(cell) > _LONGEST_HEADING:
+        return False
+    words = relation_words(_QUALIFIER.sub("", cell)).lower().split()
+    usual = bool(words) and all(word.rstrip(".") in _USUAL_WORDS for word in words)
+    return usual or cell in _USUAL_HAN or heading_key(cell) in _NAMES
 
 
 def name_column(headings: Sequence[str]) -> int | None:

@@ -1,32 +1,84 @@
-"""A JSON list as records or rows, with nested objects flattened."""
+"""A JSON list as a table. Nested objects join their keys, and nested lists of objects are tables too."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, count
+from typing import NamedTuple
 
 from krpds.readers import headers
-from krpds.readers.grid import Row, read_grid
+from krpds.readers.grid import read_grid
+from krpds.readers.grid.rows import Row, is_figure
 from krpds.readers.json_values import Json
 from krpds.readers.limits import MAX_JOINED_KEY_CHARACTERS
 from krpds.readers.reading import Origin, Place, Reading, quoted
-from krpds.readers.records import Record, Value, read_records
+from krpds.readers.records import Record, table_of
+from krpds.readers.table import Cell, Ref, Table, texts
+from krpds.readers.triples import add_table, read_triple_table, triple_layout
+
+_ID_KEY = re.compile(r"(?:^|[_ ])(?i:id|sku|code)$|[a-z]I[dD]$|编号$")
+_HOURS_KEY = re.compile(r"(?i)day|open|clos|^from$|^to$|星期")
+_DECIMAL = re.compile(r"-?\d\.\d+(?:e-?\d+)?")
+_SHORTEST_VECTOR = 32
 
 
-def read_items(items: Iterable[tuple[Place, Json]], origin: Origin, reading: Reading) -> None:
-    """Objects are records, and lists are rows."""
+class Member(NamedTuple):
+    """An object in a list inside a record."""
+
+    owner: int
+    place: Place
+    item: dict[str, Json]
+
+
+def read_items(
+    items: Iterable[tuple[Place, Json]],
+    name: str,
+    origin: Origin,
+    reading: Reading,
+    lines: Mapping[int, int] | None = None,
+) -> None:
+    """Objects are records, and lists are rows. `lines` gives the line of an inner object by its `id`."""
     items = iter(items)
     first = next(items, None)
     if first is None:
         return reading.note(origin, "holds no facts: the list is empty")
     if isinstance(first[1], list):
         rows = [row(place, item, origin) for place, item in chain([first], items)]
-        return read_grid([found for found in rows if any(found.cells)], origin, reading, likely_triples=True)
-    flattener = Flattener(origin)
-    records = [flattener.record(place, item) for place, item in chain([first], items)]
+        return read_grid(
+            [found for found in rows if any(found.cells)], origin, reading, name, likely_triples=True
+        )
+    nesting = _Nesting(name, origin, lines or {})
+    records, ids = nesting.records(chain([first], items), name)
     origin.skipped([record.place for record in records if not record.fields], "empty")
-    if records := [record for record in records if record.fields]:
-        read_records(records, origin, reading)
-    return flattener.add_inner_entities(reading)
+    origin.left_out(nesting.vectors, "vectors")
+    if not any(any(record.fields.values()) for record in records):
+        return reading.note(origin, "holds no facts")
+    table = _table(name, records, ids, origin)
+    if columns := triple_layout(table.headings, reading):
+        _check_triples(records, [table.headings[column] for column in columns], origin)
+    if columns or reading.options.layout != "triples":
+        add_table(table, reading)
+    elif len(table.headings) == 3:
+        read_triple_table(table, (0, 1, 2), reading)
+    else:
+        raise origin.error(first[0], "triples need three keys, or keys named head, relation and tail")
+    return reading.tables.extend(nesting.tables)
+
+
+def _check_triples(records: Sequence[Record], keys: Sequence[str], origin: Origin) -> None:
+    for place, fields in records:
+        for name in keys:
+            if fields and name not in fields:
+                raise origin.error(place, f"a triple needs a value for {quoted(name)}, and this has none")
+
+
+def _table(name: str, records: Sequence[Record], ids: Sequence[str], origin: Origin) -> Table:
+    table = table_of(name, records, origin)
+    if ids:
+        table.rows = [found._replace(id=own) for found, own in zip(table.rows, ids, strict=True)]
+    else:
+        table.rows = [found for found, record in zip(table.rows, records, strict=True) if record.fields]
+    return table
 
 
 def row(place: Place, item: Json, origin: Origin) -> Row:
@@ -46,22 +98,43 @@ def name_key(keys: tuple[str, ...]) -> str | None:
     return next(filter(headers.is_title, keys), None) if column is None else keys[column]
 
 
-class Flattener:
-    """Joins the keys of nested objects. In a list, an object with a name is an entity of its own."""
+class _Nesting:
+    def __init__(self, name: str, origin: Origin, lines: Mapping[int, int]):
+        self.tables: list[Table] = []
+        self.vectors: dict[str, None] = {}
+        self._origin, self._lines = origin, lines
+        self._ids = (f"{origin.path} {name} {number}" for number in count(1))
 
-    def __init__(self, origin: Origin):
-        self._origin = origin
-        self._inner: list[tuple[str, Record]] = []
+    def records(
+        self, items: Iterable[tuple[Place, Json]], kind: str, ids: Sequence[str] = (), under: str = ""
+    ) -> tuple[list[Record], Sequence[str]]:
+        """With an id for each, if other tables refer to them."""
+        records: list[Record] = []
+        nested: dict[str, list[Member]] = {}
+        for place, item in items:
+            if not isinstance(item, dict):
+                found = "a list" if isinstance(item, list) else quoted(scalar(item) or "null")
+                raise self._origin.error(place, f"expected an object, found {found}")
+            records.append(Record(place, {}))
+            self._flatten(item, "", records, nested)
+        for heading, members in nested.items():
+            keys = tuple(dict.fromkeys(name for member in members for name in member.item))
+            if name_key(keys) and (heading == under or heading in keys):  # a tree, of one kind throughout
+                ids = ids or [next(self._ids) for _ in records]
+                self._add_things(kind, heading, members, [next(self._ids) for _ in members], records)
+            elif len(keys) > 1 and (identities := self._identities(heading, keys, members)):
+                self._add_things(heading, heading, members, identities, records)
+            elif _are_rows(keys, members):
+                ids = ids or [next(self._ids) for _ in records]
+                self._add_rows(kind, heading, keys, members, records, ids)
+            else:
+                _extend(records, heading, members, (_in_words(member.item) for member in members))
+        return records, ids
 
-    def record(self, place: Place, item: Json) -> Record:
-        if not isinstance(item, dict):
-            found = "a list" if isinstance(item, list) else quoted(scalar(item) or "null")
-            raise self._origin.error(place, f"expected an object, found {found}")
-        fields: dict[str, Value] = {}
-        self._flatten(item, "", fields, place)
-        return Record(place, fields)
-
-    def _flatten(self, item: dict[str, Json], prefix: str, fields: dict[str, Value], place: Place) -> None:
+    def _flatten(
+        self, item: Json, prefix: str, records: list[Record], nested: dict[str, list[Member]]
+    ) -> None:
+        place, fields = records[-1]
         for name, value in item.items():
             heading = f"{prefix} {name}".strip() if prefix else name
             if not heading and value not in (None, ""):
@@ -70,47 +143,96 @@ class Flattener:
                 cause = f"nested keys join to more than the limit of {MAX_JOINED_KEY_CHARACTERS:,} characters"
                 raise self._origin.error(place, cause)
             if isinstance(value, dict):
-                self._flatten(value, heading, fields, place)
+                self._flatten(value, heading, records, nested)
             elif heading in fields:
                 raise self._origin.error(place, f"{quoted(heading)} is given twice, once by nested keys")
-            elif isinstance(value, list):
-                fields[heading] = list(filter(None, self._members(value, place)))
-            else:
+            elif not isinstance(value, list):
                 fields[heading] = scalar(value)
-
-    def _members(self, values: list[Json], place: Place) -> Iterator[str]:
-        for value in values:
-            if isinstance(value, list):
-                yield from self._members(value, place)
-            elif isinstance(value, dict):
-                yield self._member(self.record(place, value))
+            elif len(value) >= _SHORTEST_VECTOR and all(_DECIMAL.fullmatch(str(part)) for part in value[:8]):
+                self.vectors[heading] = None
             else:
-                yield scalar(value)
+                members = list(_members(value))
+                fields[heading] = [text for m in members if not isinstance(m, dict) and (text := scalar(m))]
+                for member in members:
+                    if member and isinstance(member, dict):
+                        found = Member(len(records) - 1, self._lines.get(id(member), place), member)
+                        nested.setdefault(heading, []).append(found)
 
-    def _member(self, record: Record) -> str:
-        """Its name; or, with none, its values in one text, so that a day stays beside its hours."""
-        fields = {heading: value for heading, value in record.fields.items() if value}
-        naming = name_key(tuple(fields))
-        if naming is not None and isinstance(name := fields[naming], str):
-            del fields[naming]
-            self._inner.append((name, Record(record.place, fields)))
-            return name
-        return "; ".join(
-            f"{heading}: {value if isinstance(value, str) else ', '.join(value)}"
-            for heading, value in fields.items()
-        )
+    def _identities(self, heading: str, keys: tuple[str, ...], members: Sequence[Member]) -> list[str]:
+        """By id or by name, provided that an object says the same wherever it is listed."""
+        for key, scope in ("id", f"{self._origin.path} "), (name_key(keys), ""):
+            if key and all(member.item.get(key) and isinstance(member.item[key], str) for member in members):
+                said: dict[tuple[str, str], Json] = {}
+                pairs = ((m.item[key], name, value) for m in members for name, value in m.item.items())
+                if all(said.setdefault((own, name), value) == value for own, name, value in pairs):
+                    return [f"{scope}{heading} {member.item[key]}" for member in members]
+        return []
 
-    def add_inner_entities(self, reading: Reading) -> None:
-        first: dict[str, Record] = {}
-        differing: dict[str, list[Place]] = {}
-        for name, record in self._inner:
-            if record.fields and first.setdefault(name, record).fields != record.fields:
-                differing.setdefault(name, [first[name].place]).append(record.place)
-            for heading, values in record.fields.items():
-                for value in [values] if isinstance(values, str) else values:
-                    reading.add(name, heading, value, self._origin.source(record.place))
-        reading.warnings += (
-            f"{self._origin.name}: different objects in {self._origin.describe(places)} share the name "
-            f"{quoted(name)}, and are one entity"
-            for name, places in differing.items()
-        )
+    def _add_things(
+        self, kind: str, heading: str, members: Sequence[Member], ids: Sequence[str], owners: Sequence[Record]
+    ) -> None:
+        things: dict[str, tuple[Place, dict[str, Json]]] = {}
+        for member, own in zip(members, ids, strict=True):
+            things.setdefault(own, (member.place, {}))[1].update(member.item)
+        at = len(self.tables)
+        records, own_ids = self.records(things.values(), kind, list(things), heading)
+        self.tables.insert(at, _table(kind, records, own_ids, Origin(self._origin.path)))
+        _extend(owners, heading, members, map(Ref, ids))
+
+    def _add_rows(
+        self,
+        kind: str,
+        heading: str,
+        keys: tuple[str, ...],
+        members: Sequence[Member],
+        owners: Sequence[Record],
+        ids: Sequence[str],
+    ) -> None:
+        """Each belongs to its owner alone, as the lines of an order do."""
+        at = len(self.tables)
+        records, own_ids = self.records(((member.place, member.item) for member in members), heading)
+        naming = name_key(keys)
+        if naming:
+            _extend(owners, heading, members, ("".join(texts(r.fields.get(naming, ""))) for r in records))
+        joins_others = len(owners) == 1 and sum(map(bool, map(_ID_KEY.search, keys))) > 1
+        link = f"{kind} record" if kind in keys else kind
+        for member, (_, fields) in zip(members, records, strict=True):
+            own = dict(fields)
+            fields.clear()
+            fields.update({} if joins_others else {link: Ref(ids[member.owner])})
+            fields.update(
+                {"item" if name == naming and "item" not in keys else name: own[name] for name in own}
+            )
+        self.tables.insert(at, _table(heading, records, own_ids, Origin(self._origin.path)))
+
+
+def _members(values: list[Json]) -> Iterator[Json]:
+    for value in values:
+        yield from _members(value) if isinstance(value, list) else [value]
+
+
+def _extend(
+    owners: Sequence[Record], heading: str, members: Sequence[Member], values: Iterable[Cell]
+) -> None:
+    for member, value in zip(members, values, strict=True):
+        if value and isinstance(held := owners[member.owner].fields[heading], list):
+            held.append(value)
+
+
+def _are_rows(keys: tuple[str, ...], members: Sequence[Member]) -> bool:
+    """Whether they have ids to follow or figures to compare. A day stays beside its hours, in one text."""
+    if any(map(_ID_KEY.search, keys)) and keys != ("id",):
+        return True
+    figures = any(is_figure(value) for m in members for value in m.item.values() if isinstance(value, str))
+    return len(keys) > 1 and (bool(name_key(keys)) or (figures and not any(map(_HOURS_KEY.search, keys))))
+
+
+def _in_words(value: Json) -> str:
+    if isinstance(value, list):
+        return ", ".join(filter(None, map(_in_words, value)))
+    if not isinstance(value, dict):
+        return scalar(value)
+    said = {name: text for name, inner in value.items() if (text := _in_words(inner))}
+    if len(said) == 1 and ("id" in said or name_key(tuple(said))):
+        return "".join(said.values())
+    return "; ".join(f"{name}: {text}" for name, text in said.items())

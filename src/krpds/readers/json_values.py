@@ -13,6 +13,7 @@ Json = Any  # a dict, list, str, bool or None; a number is the str that it was w
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _NEXT_BRACKET = re.compile(rf'(?:[^"{{}}\[\]]++|{_STRING})*+([{{}}\[\]])', re.DOTALL)
+_NEXT_VALUE = re.compile(r"[}\]][\s\ufeff]*+[{\[]")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -59,15 +60,31 @@ def parse(text: str, origin: Origin, first_line: int = 1) -> Json:
     return value
 
 
+def several_values(text: str) -> list[tuple[int, str]]:
+    """Objects or lists that follow one another, each with its first line; none if the text is one value."""
+    if not _NEXT_VALUE.search(text):
+        return []
+    values, depth, start, line = [], 0, 0, 1
+    for offset, bracket in _brackets(text):
+        depth += 1 if bracket in "[{" else -1
+        if depth == 0:
+            values.append(text[start : offset + 1])
+            start = offset + 1
+    found = []
+    for value in [*values, text[start:]]:
+        if stripped := value.lstrip("\ufeff \t\n"):
+            found.append((line + value.count("\n", 0, len(value) - len(stripped)), stripped))
+        line += value.count("\n")
+    return found if len(found) > 1 else []
+
+
 def _explain(error: json.JSONDecodeError, origin: Origin) -> str:
     rest = error.doc[error.pos : error.pos + 3]
     if rest.startswith(("]", "}")) and error.doc[: error.pos].rstrip().endswith(","):
         return "a comma follows the last item"
     if rest.startswith(("//", "/*", "#", "```")):
         return "comments and code fences are not JSON"
-    if error.msg == "Extra data" and rest.startswith(("{", "[")) and origin.path.suffix.lower() == ".json":
-        return "a second value starts; name a file with a value on each line .jsonl"
-    if not rest and origin.path.suffix.lower() != ".json":
+    if not rest and origin.path.suffix.lower() in (".jsonl", ".ndjson"):
         return "the value does not end on its line; name a file that holds one value .json"
     return "the text ends too soon" if not rest else error.msg.removesuffix(" at").removesuffix(" starting")
 

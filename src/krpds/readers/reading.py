@@ -1,7 +1,7 @@
 """What the readers share: the user's options, the place being read, and the facts found so far."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from sys import intern
@@ -11,6 +11,7 @@ from krpds.errors import KrpdsError
 from krpds.triple import Triple
 
 if TYPE_CHECKING:
+    from krpds.readers.rdf.terms import Statement
     from krpds.readers.table import Table
 
 Place = int | str  # a line or row; in JSON without line breaks, "#3" for the third record
@@ -18,6 +19,10 @@ Place = int | str  # a line or row; in JSON without line breaks, "#3" for the th
 SURROGATE = re.compile("[\ud800-\udfff]")
 _SHOWN_CHARACTERS = 40
 _SHOWN_ITEMS = 5
+
+
+class NoFactsError(KrpdsError):
+    """A file that is sound, but is no graph. In a folder it is passed over."""
 
 
 @dataclass(frozen=True)
@@ -41,12 +46,17 @@ class Origin:
     path: Path
     sheet: str | None = None
     remarks: list[str] = field(default_factory=list)
+    undirected: bool = False  # its edges lead both ways
 
     def __post_init__(self) -> None:
         self.name = self.path.name if self.sheet is None else f"{self.path.name}:{self.sheet}"
 
     def source(self, place: Place) -> str:
         return f"{self.name}:{place}"
+
+    def place(self, source: str) -> Place:
+        place = source.rpartition(":")[2]
+        return int(place) if place.isdigit() else place
 
     def describe(self, places: Sequence[Place]) -> str:
         """Such as "line 4" or "rows 2, 9"."""
@@ -61,14 +71,23 @@ class Origin:
         if places:
             self.remarks.append(f"skipped {self.describe(places)} ({reason})")
 
+    def left_out(self, headings: Iterable[str], reason: str) -> None:
+        if names := [quoted(heading) for heading in dict.fromkeys(headings)]:
+            self.remarks.append(f"left out {listed(names)} ({reason})")
+
 
 @dataclass
 class Reading:
     options: Options
     tables: list["Table"] = field(default_factory=list)
     triples: list[Triple] = field(default_factory=list)  # only those of files of bare triples
+    statements: list["Statement"] = field(default_factory=list)  # RDF's, until every file is read
+    namespaces: set[str] = field(default_factory=set)  # that those files have prefixes for
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+
+    def size(self) -> int:
+        return len(self.tables) + len(self.triples) + len(self.statements)
 
     def add(self, head: str, relation: str, tail: str, source: str) -> None:
         self.triples.append(Triple(intern(head), intern(relation), tail, source))

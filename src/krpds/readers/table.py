@@ -24,7 +24,9 @@ class Row(NamedTuple):
     name: str = ""  # only where the format says what a node is called, as RDF's labels do
     aliases: tuple[str, ...] = ()
     sources: Sequence[str] = ()  # for each cell, where the cells of a row come from different lines
-    columns: Sequence[int] = ()  # for each cell of a node, its heading's number; one may come several times
+    columns: Sequence[
+        int
+    ] = ()  # for each cell of a sparse row, its heading's number; one may come several times
 
 
 @dataclass
@@ -40,3 +42,8 @@ class Table:
     types: dict[str, str] = field(default_factory=dict)  # heading: "text", "number", "date" or "yes-no"
     units: dict[str, str] = field(default_factory=dict)  # heading: the unit as the file spells it
     edges: bool = False  # each row is an edge labelled `name`, from its first cell to its second
+
+
+def texts(cell: Cell) -> list[str]:
+    items = [cell] if isinstance(cell, str | Ref) else cell
+    return [item.text or item.id if isinstance(item, Ref) else item for item in items if item]

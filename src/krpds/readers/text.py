@@ -2,6 +2,7 @@
 
 import math
 import re
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import chardet
 
 from krpds.errors import KrpdsError
 from krpds.readers.limits import MAX_FILE_BYTES, MAX_LINE_CHARACTERS
-from krpds.readers.reading import SURROGATE, Origin
+from krpds.readers.reading import SURROGATE, NoFactsError, Origin
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 _OTHER_SCRIPTS = ["gb18030", "big5", "cp932", "cp949", "cp1251"]
@@ -31,7 +32,7 @@ def check_file(path: Path) -> None:
             raise KrpdsError(f"{path}: not a regular file")
         with path.open("rb") as stream:
             if not stream.read(1):
-                raise KrpdsError(f"{path}: the file is empty")
+                raise NoFactsError(f"{path}: the file is empty")
     except FileNotFoundError:
         raise KrpdsError(f"{path}: no such file") from None
     except OSError as error:
@@ -53,6 +54,21 @@ def number_text(number: float) -> str:
     return f"{Decimal(f'{number:.15g}' if number % 1 else repr(number)).normalize():f}"
 
 
+def time_text(value: date | time | timedelta) -> str:
+    """Such as 2019-03-05, 2019-03-05 08:30, 08:30 or 36:00."""
+    if isinstance(value, datetime):
+        clock = time_text(value.time())
+        zone = value.isoformat(timespec="minutes")[16:]
+        return value.date().isoformat() + ("" if clock == "00:00" and not zone else f" {clock}{zone}")
+    if isinstance(value, date):
+        return value.isoformat()
+    span = datetime.combine(date.min, value, None) - datetime.min if isinstance(value, time) else value
+    minutes, seconds = divmod(round(abs(span.total_seconds())), 60)
+    return f"{'-' * (span < timedelta())}{minutes // 60:02}:{minutes % 60:02}" + (
+        f":{seconds:02}" if seconds else ""
+    )
+
+
 def read_text(origin: Origin, encoding: str | None) -> str:
     """The file's text, with no byte-order mark and one kind of line end."""
     data = read_bytes(origin.path)
@@ -61,7 +77,7 @@ def read_text(origin: Origin, encoding: str | None) -> str:
         raise origin.error(1, "not text, or UTF-16 with no byte-order mark: try --encoding utf-16-le")
     text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if not text or text.isspace():
-        raise KrpdsError(f"{origin.path}: the file is empty")
+        raise NoFactsError(f"{origin.path}: the file is empty")
     return text
 
 
@@ -76,7 +92,9 @@ def _detect(data: bytes, origin: Origin) -> str:
         no_match_encoding=None,
     )
     if (encoding := best["encoding"]) is None:
-        raise KrpdsError(f"{origin.path}: not text, or in an encoding that is not recognised; give --encoding")
+        raise KrpdsError(
+            f"{origin.path}: not text, or in an encoding that is not recognised; give --encoding"
+        )
     if others and others[0]["confidence"] * _CLEAR_LEAD > best["confidence"]:
         cause = f"not UTF-8, and may be {encoding} or {others[0]['encoding']}"
         raise KrpdsError(f"{origin.path}: {cause}; give --encoding, or save it as UTF-8")

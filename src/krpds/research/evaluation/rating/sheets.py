@@ -15,9 +15,9 @@ from typing import NamedTuple
 
 from krpds.errors import KrpdsError
 from krpds.readers.delimited import delimited_rows
-from krpds.readers.excel import workbook_sheets
 from krpds.readers.reading import Origin, quoted
 from krpds.readers.text import read_bytes, read_text
+from krpds.readers.workbooks import workbook_sheets
 from krpds.research.evaluation.rating.rubric import ASPECTS, SCORES
 from krpds.storage import write_atomically
 
@@ -100,7 +100,8 @@ def _write(path: Path, rows: Iterable[Iterable[str]]) -> None:
 
 def read_sheet(path: Path, encoding: str | None = None) -> Sheet:
     if path.suffix.lower() in _WORKBOOKS:
-        grids = [[Entry(int(row.place), row.cells) for row in rows] for _, rows in workbook_sheets(path)]
+        tabs = workbook_sheets(path, include_hidden=True)
+        grids = [[Entry(int(row.place), row.cells) for row in rows or ()] for _, rows in tabs]
     else:
         grids = [list(_text_rows(path, encoding))]
     grids = [grid for grid in grids if any(_columns(row.cells) for row in grid)]

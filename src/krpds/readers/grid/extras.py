@@ -1,0 +1,51 @@
+"""Rows among a table's that are no records: its header again, section headings and footnotes."""
+
+import re
+from itertools import pairwise
+
+from krpds.readers.grid.rows import Row, is_figure
+from krpds.readers.reading import Origin
+
+_FOOTNOTE = re.compile(
+    r"(?i)[*†]|(?:notes?|sources?|n\.?b\.?|注|备注|说明|(?:数据|资料)?来源) ?\d?[:：]|\(?\d+ rows?\b"
+)
+
+
+def without_repeats(header: Row, body: list[Row], origin: Origin) -> list[Row]:
+    """As in files that were joined or paged."""
+    origin.skipped([row.place for row in body if row.cells == header.cells], "the header again")
+    return [row for row in body if row.cells != header.cells]
+
+
+def without_footnotes(body: list[Row], header: Row, origin: Origin) -> list[Row]:
+    end = len(body)
+    while end and body[end - 1].filled == 1:
+        end -= 1
+    spaced = end > 1 and all(row.after_gap for row in body[1:end])
+    for n, row in enumerate(body[end:] if end else (), end):
+        if (row.after_gap and not spaced) or row.spans or _FOOTNOTE.match(row.cell(header.start)):
+            origin.skipped([note.place for note in body[n:]], "below the table")
+            return body[:n]
+    return body
+
+
+def with_sections(header: Row, body: list[Row], origin: Origin) -> list[Row]:
+    """Lone cells that head runs of rows, from the first row on, become a column."""
+    first = body[0]
+    if first.filled > 1 or header.filled < 2 or "section" in header.cells:
+        return body
+    lone = {n for n, row in enumerate(body) if row.filled == 1 and row.cells[first.start]}
+    if len(lone) < 2 or len(body) - 1 in lone or any(b - a == 1 for a, b in pairwise(sorted(lone))):
+        return body
+    marked = all(body[n].spans or body[n].after_gap for n in lone - {0})
+    if any(is_figure(body[n].cells[first.start]) for n in lone) or not (marked or len(body) >= 3 * len(lone)):
+        return body
+    header.cells.append("section")
+    section, rows = "", []
+    for n, row in enumerate(body):
+        if n in lone:
+            section = row.cells[first.start]
+        else:
+            rows.append(row._replace(cells=[*row.cells, section]))
+    origin.remarks.append(f"took {origin.describe([body[n].place for n in sorted(lone)])} as 'section'")
+    return rows
