@@ -72,13 +72,18 @@ class LlmClient:
         )
         self._completions = client.chat.completions.with_streaming_response
 
-    def complete(self, instructions: str, data: str, max_tokens: int) -> str:
-        """The model's text. The library times each read, so a thread puts a limit on the whole request."""
+    def complete(
+        self, instructions: str, data: str, max_tokens: int, schema: dict[str, Any] | None = None
+    ) -> str:
+        """The model's text, which the server is asked to hold to a JSON `schema` if there is one.
+
+        The library times each read, so a thread puts a limit on the whole request.
+        """
         outcome: Future[bytes] = Future()
 
         def fetch() -> None:
             try:
-                outcome.set_result(self._fetch(instructions, data, max_tokens))
+                outcome.set_result(self._fetch(instructions, data, max_tokens, schema))
             except Exception as error:
                 outcome.set_exception(error)
 
@@ -92,13 +97,15 @@ class LlmClient:
             raise NoDraft("its answer repeats the key")
         return text
 
-    def _fetch(self, instructions: str, data: str, max_tokens: int) -> bytes:
+    def _fetch(self, instructions: str, data: str, max_tokens: int, schema: dict[str, Any] | None) -> bytes:
+        form = {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}}
         deadline, body = time.monotonic() + self._settings.timeout, b""
         with self._completions.create(
             model=self._settings.model,
             messages=[{"role": "system", "content": instructions}, {"role": "user", "content": data}],
             temperature=0,
             max_tokens=max_tokens,
+            extra_body={"response_format": form} if schema else None,
         ) as response:
             for chunk in response.iter_bytes():
                 body += chunk
