@@ -60,12 +60,26 @@ def test_tools_are_described_without_loading_the_model():
 
     bot = FakeBot()
     tools = asyncio.run(run())
-    assert {tool.name: tool.input_schema["required"] for tool in tools} == {
+    assert {tool.name: tool.input_schema.get("required") for tool in tools} == {
         "ask": ["question"],
+        "describe_schema": None,
+        "run_query": ["query"],
         "look_up_entity": ["name"],
         "verify_draft": ["draft"],
     }
     assert all(tool.description and tool.output_schema and tool.annotations.read_only_hint for tool in tools)
+    assert bot.loads == 0
+
+
+def test_a_query_is_run_without_loading_the_model():
+    bot, kind = FakeBot(), GRAPH.store.labelled(PHONE[0]).kind
+    query = {"kind": kind, "where": [{"value": PHONE[0]}], "select": [["phone"]]}
+    calls = ("describe_schema", {}), ("run_query", {"query": query}), ("run_query", {"query": {"kind": "x"}})
+    schema, found, failed = call(bot.load, *calls)
+    assert schema.structured_content == GRAPH.schema()
+    assert found.structured_content["query"] == query
+    assert found.structured_content["result"]["rows"] == [[PHONE[0], PHONE[2]]]
+    assert failed.is_error and "there is no kind 'x'" in failed.content[0].text
     assert bot.loads == 0
 
 

@@ -24,6 +24,22 @@ def test_reply_and_verify_give_the_librarys_results(server):
     assert "the draft" in error_of(server.http.post("/api/verify", json={"draft": 1}), 400)["message"]
 
 
+def test_a_query_gives_its_rows_and_a_bad_one_its_cause(server):
+    [kind] = [kind for kind in server.http.get("/api/schema").json()["kinds"] if "admission" in str(kind)]
+    query = {"kind": kind["name"], "where": [{"value": "Lantern Museum"}], "select": [["admission"]]}
+    reply = server.http.post("/api/query", json={"query": query}).json()
+    assert (reply["query"], reply["result"]["rows"]) == (query, [["Lantern Museum", "6 pounds"]])
+    assert reply["text"] == "The admission for Lantern Museum is 6 pounds."
+    count = {"kind": kind["name"], "where": query["where"], "select": [{"aggregate": "count"}]}
+    reply = server.http.post("/api/query", json={"query": count, "language": "zh"}).json()
+    assert reply["result"]["rows"] == [[1]] and reply["text"].endswith("。")
+    for bad, cause in ([], "a JSON object"), ({"kind": "x"}, "no kind 'x'"), (query | {"top": 1}, "'top'"):
+        assert cause in error_of(server.http.post("/api/query", json={"query": bad}), 400)["message"]
+    assert error_of(server.http.post("/api/query", json={}), 400)["param"] == "query"
+    described = server.http.get("/openapi.json").json()["components"]["schemas"]
+    assert {"query", "result"} <= described["Reply"]["properties"].keys()
+
+
 def test_the_graph_is_described_in_either_language(server):
     summary = server.http.get("/api/graph").json()
     examples = summary.pop("examples")

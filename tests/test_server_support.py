@@ -6,6 +6,7 @@ import threading
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import date
 
 import httpx
 
@@ -16,6 +17,7 @@ from krpds.server.app import create_app
 from krpds.server.running import Server, listen, resolve, url_of
 from krpds.server.service import Service
 from krpds.server.settings import ServerSettings
+from krpds.wording.answering import answer
 
 PATIENCE = 60  # seconds before a test gives up; none passes or fails by being quick
 GRAPH = Graph.from_triples(
@@ -55,6 +57,9 @@ class FirstFactBot:
                 fact = Fact(*triple.bare, 1.0, (0, len(triple.tail)), triple.source, (triple.bare,))
                 return Reply(triple.tail, "answer", (fact,))
         return Reply("I do not know.", "unknown")
+
+    def query(self, query, language):
+        return answer(query, self.graph, language, date.today()).reply
 
     def verify(self, messages, draft):
         return Verdict(False, "6 pounds", (Repair(draft, "6 pounds", "another value"),))

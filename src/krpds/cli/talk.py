@@ -6,14 +6,18 @@ from collections.abc import Iterator
 from typing import Annotated
 
 import typer
+from rich import box
 from rich.console import Console
+from rich.table import Table
+from rich.text import Text
 
 from krpds.cli.bots import BotOptions
 from krpds.cli.options import with_options
 from krpds.cli.terminal import json_line, printable
 from krpds.errors import KrpdsError
 from krpds.messages import RECENT_TURNS
-from krpds.reply import Fact, Reply
+from krpds.reply import Fact, Reply, Rows
+from krpds.wording.phrases import cut
 
 _MAX_PATHS = 6
 _MAX_NAME = 60
@@ -81,9 +85,28 @@ def _show(reply: Reply) -> None:
     if len(paths) > _MAX_PATHS:
         paths[_MAX_PATHS - 1 :] = [f"({len(paths) - _MAX_PATHS + 1} more paths)"]
     console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+    if reply.kind == "answer" and reply.result and reply.result["rows"][1:] and reply.result["columns"][1:]:
+        console.print(_table(reply.result, (reply.query or {}).get("offset", 0)), soft_wrap=False)
     for path in paths:
         console.print(f"  {printable(path)}", style="dim")
     sys.stdout.flush()
+
+
+def _table(result: Rows, offset: int) -> Table:
+    rows = cut(result["rows"])  # as the text is
+    left = result["total"] - offset - len(rows)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, caption=Text(f"({left:,} more)") if left else None)
+    for column in result["columns"]:
+        table.add_column(_cell(column), overflow="fold")
+    for row in rows:
+        table.add_row(*map(_cell, row))
+    return table
+
+
+def _cell(value: object) -> Text:
+    """A `Text` is never read as markup."""
+    text = ", ".join(value) if isinstance(value, list) else "" if value is None else str(value)
+    return Text(printable(_short(text)))
 
 
 def _path(fact: Fact) -> str:

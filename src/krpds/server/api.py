@@ -8,7 +8,15 @@ from krpds.messages import MAX_MESSAGE_LENGTH
 from krpds.plan import Language
 from krpds.reply import Reply, Verdict
 from krpds.server.errors import ApiError
-from krpds.server.schemas import Entities, GraphSummary, NearbyFacts, ReplyRequest, Status, VerifyRequest
+from krpds.server.schemas import (
+    Entities,
+    GraphSummary,
+    NearbyFacts,
+    QueryRequest,
+    ReplyRequest,
+    Status,
+    VerifyRequest,
+)
 from krpds.server.service import Service
 from krpds.store.lookup import neighbourhood
 from krpds.wording.examples import example_questions
@@ -27,6 +35,11 @@ def api_routes(service: Service) -> APIRouter:
     async def reply(request: Request, body: ReplyRequest) -> Reply:
         """Reply to a conversation. Each fact comes with its place in the text, its source and its path."""
         return await service.reply(request, body.messages)
+
+    @router.post("/api/query")
+    async def run_query(request: Request, body: QueryRequest) -> Reply:
+        """Run a query, such as an earlier reply's. The reply has its rows as `result`, and says them."""
+        return await service.query(request, body.query, body.language)
 
     @router.post("/api/verify")
     async def verify(request: Request, body: VerifyRequest) -> Verdict:

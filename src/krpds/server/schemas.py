@@ -8,6 +8,13 @@ from krpds.messages import MAX_MESSAGE_LENGTH, MAX_MESSAGES
 from krpds.plan import Language
 
 TEXT_SCHEMA = {"type": "string", "maxLength": MAX_MESSAGE_LENGTH}
+QUERY_SCHEMA = {
+    "type": "object",
+    "required": ["kind"],
+    "description": "`kind`, and any of `where`, `select`, `distinct`, `group`, `having`, `order`, `limit`, "
+    "`offset` and `test`. `GET /api/schema` gives the kinds and their relations.",
+    "examples": [{"kind": "hotels", "where": [{"path": ["price"], "op": "<", "value": 90}], "limit": 5}],
+}
 
 
 def messages_schema(content: dict[str, Any]) -> WithJsonSchema:
@@ -22,6 +29,11 @@ def messages_schema(content: dict[str, Any]) -> WithJsonSchema:
 
 class ReplyRequest(BaseModel):
     messages: Annotated[Any, messages_schema(TEXT_SCHEMA)]
+
+
+class QueryRequest(BaseModel):
+    query: Annotated[Any, WithJsonSchema(QUERY_SCHEMA)]
+    language: Language = Field("en", description="The language of the reply's text.")
 
 
 class VerifyRequest(BaseModel):

@@ -9,6 +9,7 @@ from starlette.requests import Request
 
 from krpds.messages import READ_AHEAD, Conversation, checked_text, read_turns
 from krpds.plan import Language
+from krpds.query.tree import read_query
 from krpds.reply import Reply, Verdict
 from krpds.server.settings import ServerSettings
 from krpds.server.workers import Workers
@@ -70,6 +71,10 @@ class Service:
             taken = [self._unread.pop(waiting, None) for waiting in list(self._unread)[:READ_AHEAD]]
             bot.read_ahead(filter(None, taken))
         return bot.reply(messages)
+
+    async def query(self, request: Request, given: object, language: Language) -> Reply:
+        query = read_query(given)
+        return await self.turns.run(request, lambda: self.served.bot.query(query, language))
 
     async def verify(self, request: Request, messages: Conversation, draft: str) -> Verdict:
         read_turns(messages, may_be_empty=True)

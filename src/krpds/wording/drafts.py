@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from krpds.linking.context import LinkedTurn
 from krpds.messages import Turn
 from krpds.plan import SMALL_TALK, Choice, Draft, Plan, Quoted
 from krpds.reply import Fact, Style
 from krpds.store import Graph
-from krpds.wording.decoder.model import Decoder
 from krpds.wording.templates import word_plan
+
+if TYPE_CHECKING:
+    from krpds.wording.decoder.model import Decoder
 
 _INVITATION = {"en": " What else would you like to know?", "zh": "你还想了解什么？"}
 
@@ -19,7 +22,7 @@ def drafts(
     turns: Sequence[Turn],
     style: Style,
     graph: Graph,
-    decoder: Decoder,
+    decoder: "Decoder",
     linked: Sequence[LinkedTurn],
 ) -> Iterator[Draft]:
     if draft := _decoded(plan, turns, style, graph, decoder, linked):
@@ -43,7 +46,7 @@ def _decoded(
     turns: Sequence[Turn],
     style: Style,
     graph: Graph,
-    decoder: Decoder,
+    decoder: "Decoder",
     linked: Sequence[LinkedTurn],
 ) -> Draft | None:
     """The decoder knows Chinese, and the relations that it was trained on."""
