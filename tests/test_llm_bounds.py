@@ -103,7 +103,7 @@ Who owned Tin Shed? | Tin Shed > former owner
 How heavy is Tin Shed? | Tin Shed > weight (kg)
   The weight of Tin Shed is 950 kg. | kept
   The weight of Tin Shed is 950. | in full
-  The weight of Tin Shed is .950 kg. | replaced
+  The weight of Tin Shed is .950 kg. | =The weight of Tin Shed is 950 kg.
 What colours is Tin Shed? | Tin Shed > wall colour; Tin Shed > door colour
   Tin Shed's wall colour is teal and its door colour is ochre. | kept
   Tin Shed's door colour is teal and its wall colour is ochre. | replaced

@@ -7,7 +7,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from krpds.text.clauses import is_open_question
 from krpds.text.keys import HAN, has_han
+from krpds.text.polarity import NEGATIONS
 from krpds.text.tokens import stem
 from krpds.verification.cues import notions_of
 
@@ -37,22 +39,11 @@ _COURTESY = _phrases(
     "sure certainly of_course absolutely okay ok hello hi happy_to_help glad_to_help hope_that_helps "
     "hope_this_helps i_hope_that_helps i_hope_this_helps good_question great_question 好的 当然 你好 您好"
 )
-_YES_OR_NO = re.compile(
-    r"(?:^|[.,;?!] *|\b(?:and|but|so) )(?:is|are|was|were|do|does|did|has|have|am|will|may|should|must|"
-    r"(?:can|could|would)(?! you))(?:n['’]t)?\b|"
-    r"\b(?:if|whether|right|correct|true)\b|[吗吧嗎]|是否|(.)[不没]\1",
-    re.IGNORECASE,
-)
-_OPEN_QUESTION = re.compile(
-    r"\b(?:what|when|where|which|who|whose|how|tell|give|list|show)\b|什么|多少|多久|[哪谁几]|介绍",
-    re.IGNORECASE,
-)
 _IN_PART = _phrases("include includes including among 包括")
 # A reply is as true without these, though it may not bring them in.
 _DISPENSABLE = _phrases(
     "about hours time times name date year value entry 时间 日期 年份 名称 关于 一项 等 个 条 未列出 人 者"
 )
-_NEGATION = frozenset("no not never none nor cannot without non 不 没 无 非 未 否 别 勿".split())
 # More ways to speak of the verifier's notions, too loose for it to tell relations apart by.
 _LOOSE = {
     "#phone": _phrases("reach reached contact contacted called calling 号码 联系 打"),
@@ -100,7 +91,7 @@ def read_words(frame: str) -> list[Word]:
 
 
 def negations(words: Sequence[Word]) -> list[str]:
-    return sorted(word.text for word in words if word.text in _NEGATION and not word.kinds)
+    return sorted(word.text for word in words if word.text in NEGATIONS and not word.kinds)
 
 
 class Vocabulary:
@@ -112,7 +103,7 @@ class Vocabulary:
         self._texts = {word.text for word in built_in}
         self._meanings = {meaning for word in own for meaning in word.meanings}
         self._chinese = chinese
-        self._polite = bool(_OPEN_QUESTION.search(question)) and not _YES_OR_NO.search(question)
+        self._polite = is_open_question(question)
 
     def is_courtesy(self, word: Word) -> bool:
         return self._polite and "courtesy" in word.kinds and not self.is_foreign(word)

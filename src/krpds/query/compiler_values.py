@@ -14,6 +14,7 @@ from krpds.query.compiler_links import Column, Test
 from krpds.query.tree import as_text
 from krpds.store.schema import Relation
 from krpds.text.keys import key
+from krpds.text.polarity import truth
 from krpds.values.measures import convert
 
 Scalar = bool | int | float | str
@@ -27,7 +28,6 @@ OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
 }
 _MONTH_ON = r"-(?:0[1-9]|1[0-2])(?:-(?:0[1-9]|[12]\d|3[01])(?:T\d\d:\d\d(?::\d\d)?)?)?"
 _PERIOD = re.compile(rf"\d{{4}}(?:{_MONTH_ON})?|-{_MONTH_ON}", re.ASCII)
-_TRUTHS = {"yes": 1, "true": 1, "1": 1, "no": 0, "false": 0, "0": 0}
 _NOISE = 4  # steps of a float, which is as much as converting a unit adds
 
 
@@ -35,7 +35,8 @@ def as_number(value: Scalar, unit: str, op: str, relation: Relation | None) -> f
     """The value in the relation's unit, or as a count if there is no relation. None if it is no number."""
     if isinstance(value, str):
         if relation and relation.type == "yes-no":
-            return _TRUTHS.get(key(value))
+            said = {"1": True, "0": False}.get(key(value), truth(key(value)))
+            return None if said is None else int(said)
         if relation and relation.is_year and len(value) > 4 and _PERIOD.fullmatch(value):
             if op == "=" or value.startswith("-"):
                 raise KrpdsError(f"{relation.name!r} holds only years, so it cannot tell {value!r}")

@@ -1,7 +1,6 @@
 """The user's message as the selector reads it: names masked, and each token flagged."""
 
 import math
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,13 +9,12 @@ from numpy.typing import NDArray
 from krpds.linking.context import LinkedTurn, Mention
 from krpds.linking.mentions import MentionFinder
 from krpds.reasoning.encoder import SentenceEncoder
+from krpds.text.clauses import CLAUSE_END, SENTENCE_END, last_start
 from krpds.text.keys import has_han, key
 from krpds.text.tokens import FUNCTION_WORDS, stem, unit_spans, units
 
 MASK = "X"
 TOKEN_FEATURES = 17
-CLAUSE_END = re.compile(r"[，。！？；,!?;]|\.\s")
-_SENTENCE_END = re.compile(r"[。！？!?]|\.\s")
 
 
 @dataclass(frozen=True)
@@ -80,8 +78,8 @@ def read_question(turn: LinkedTurn, finder: MentionFinder, encoder: SentenceEnco
     for place, character in enumerate(text):
         if place in token_at and has_han(character):
             tokens_by_unit.setdefault(key(character), []).append(token_at[place])
-    flags[_last_start(CLAUSE_END, text) :, 12] = 1
-    flags[_last_start(_SENTENCE_END, text) :, 13] = 1
+    flags[last_start(CLAUSE_END, text) :, 12] = 1
+    flags[last_start(SENTENCE_END, text) :, 13] = 1
     features = flags[[end - 1 if end > start else len(text) for start, end in spans]]
     features[:, 14] = [math.log1p(token) / 6 - 1 for token in ids]  # the vocabulary is ordered by frequency
     features[:, 15] = np.linspace(0, 1, len(ids))
@@ -89,9 +87,3 @@ def read_question(turn: LinkedTurn, finder: MentionFinder, encoder: SentenceEnco
     features[[0, -1], 16] = 1
     words = units(text.replace(MASK, " "))
     return Question(text, mentions, words, spans, tokens_by_unit, features)
-
-
-def _last_start(pattern: re.Pattern[str], text: str) -> int:
-    """Where the last clause or sentence begins."""
-    body = text.rstrip("，。！？；,!?;. ")
-    return max((mark.end() for mark in pattern.finditer(body)), default=0)

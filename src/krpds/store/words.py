@@ -1,12 +1,10 @@
 """What it is for a text to hold some words, whether an index or a query asks."""
 
-import re
 from functools import lru_cache
 
-from krpds.text.keys import HAN, has_han, key
-from krpds.text.tokens import stem
+from krpds.text.keys import has_han, key
+from krpds.text.tokens import RUN, stem
 
-_RUN = re.compile(rf"[{HAN}]+|\d+|(?:[^\W\d_{HAN}]|[\u0300-\u036f])+")
 _BREAK = " · "  # a Chinese phrase does not run over punctuation
 
 
@@ -18,12 +16,12 @@ def _term(run: str) -> str:
 
 def cut(text: str) -> str:
     """A text's terms, as the index reads them."""
-    return (_BREAK if has_han(text) else " ").join(map(_term, _RUN.findall(text)))
+    return (_BREAK if has_han(text) else " ").join(map(_term, RUN.findall(text)))
 
 
 @lru_cache(maxsize=1024)
 def terms(words: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, map(_term, _RUN.findall(words)))))
+    return tuple(dict.fromkeys(filter(None, map(_term, RUN.findall(words)))))
 
 
 def holds_words(text: object, words: object) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from krpds.text.keys import HAN, has_han, key
 
-_RUN = re.compile(rf"[{HAN}]+|\d+|(?:[^\W\d_{HAN}]|[\u0300-\u036f])+")
+RUN = re.compile(rf"[{HAN}]+|\d+|(?:[^\W\d_{HAN}]|[\u0300-\u036f])+")
 _ENDING = re.compile(r"(?<=...)(?:ings?|ers?|ors?|ed|es|e|s|y|ies)$")
 
 # Words that never stand for a name on their own.
@@ -30,7 +30,7 @@ class Unit(NamedTuple):
 
 def unit_spans(text: str) -> list[Unit]:
     found = []
-    for run in _RUN.finditer(text):
+    for run in RUN.finditer(text):
         start, end = run.span()
         if has_han(run[0]) and end - start > 2:
             found += [Unit(key(text[place : place + 2]), place, place + 2) for place in range(start, end - 1)]

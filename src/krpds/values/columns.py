@@ -7,7 +7,7 @@ from datetime import date
 from typing import Literal
 
 from krpds.text.passages import holds_passages
-from krpds.text.polarity import NO, YES
+from krpds.text.polarity import truth
 from krpds.values import lists
 from krpds.values.cells import Typed, is_blank, is_null, read_most
 from krpds.values.date_cells import read_date, settle_order
@@ -21,9 +21,7 @@ _SAMPLE, _PROSE_SAMPLE = 200, 25
 _REMEMBERED = 50_000
 _MOST_DECIMALS = 15
 _ROWS_TO_TRUST_BITS = 20
-_FLAGS = dict.fromkeys([*YES, *"1 1.0 ja oui sí sì sim wahr vrai".split()], 1.0)
-_FLAGS |= dict.fromkeys([*NO, *"0 0.0 nein nee nej non não falsch faux".split()], 0.0)
-_FLAG_REMARK = re.compile(r" ?[(（,，;].*| - .*|[.。]$")
+_BITS = {"1": True, "1.0": True, "t": True, "0": False, "0.0": False, "f": False}
 _HOURS = re.compile(r"[\dm点时] ?(?:[-–—~～至到]|to) ?\d|\d ?[ap]m|\d[:：]\d|24|全天", re.IGNORECASE)
 _WEEKDAY = re.compile(r"\b(?:mo|tu|we|sa|daily|every)|周|星期|每[天日]|工作日", re.IGNORECASE)
 _SMALL_RANGE = re.compile(r"[\d.]+|[0-6](?:\.\d)? ?[-–] ?[\d.]+|\d+ ?[-–] ?(?:2[5-9]|[3-9]\d)|24")
@@ -151,8 +149,8 @@ def _are_hours(heading: Heading, sample: list[str]) -> bool:
 
 
 def _as_flag(text: str) -> Typed | None:
-    number = _FLAGS.get(_FLAG_REMARK.sub("", text[:200]).lower())
-    return None if number is None else Typed(text, number)
+    said = _BITS.get(text.lower(), truth(text))
+    return None if said is None else Typed(text, float(said))
 
 
 def _are_flags(heading: Heading, texts: Sequence[str], sample: list[str]) -> bool:
@@ -167,10 +165,8 @@ def _are_flags(heading: Heading, texts: Sequence[str], sample: list[str]) -> boo
         if not likely:
             return False
         distinct = {text.strip() for text in set(texts)}
-        both = sum(text in _FLAGS for text in distinct) > 1
-        return (both or "flag" in heading.hints) and all(
-            text in _FLAGS or is_blank(text) for text in distinct
-        )
+        both = sum(text in _BITS for text in distinct) > 1
+        return (both or "flag" in heading.hints) and all(text in _BITS or is_blank(text) for text in distinct)
     if words <= {"y", "n", "t", "f", "无"}:  # or a grade, a sex or a compass point
         paired = words in ({"y", "n"}, {"t", "f"}) and len(flags) > 0.9 * len(sample)
         return paired or words == {"y"} or "flag" in heading.hints

@@ -1,5 +1,6 @@
 """Units of measure in English and Chinese."""
 
+import math
 import re
 from functools import lru_cache
 from typing import NamedTuple
@@ -21,45 +22,12 @@ _TABLE: dict[Kind, str] = {
                 1 dollar usd buck $ us$ 美元 美金
                 1 pound gbp quid £ 英镑
                 1 euro eur € 欧元
-                1 yen jpy 日元
+                1 yen jpy 日元 円
                 1 hkd hk$ 港元 港币
                 1 twd nt$ 台币 新台币
                 1 krw ₩ 韩元
-                1 rupee inr ₹ 卢比
-                1 cent pence""",
-    "duration": """1 second sec 秒 秒钟
-                   60 minute min 分钟 分
-                   3600 hour hr h 小时 钟头
-                   86400 day 天
-                   604800 week 周 星期
-                   2629800 month 个月
-                   31557600 year yr 年""",
-    "length": """0.001 mm millimetre millimeter 毫米
-                 0.01 cm centimetre centimeter 厘米 公分
-                 1 m metre meter 米
-                 1000 km kilometre kilometer 公里 千米
-                 1609.344 mile mi 英里
-                 0.3048 foot feet ft 英尺
-                 0.0254 inch inches 英寸""",
-    "mass": """0.001 mg milligram 毫克
-               1 g gram 克
-               500 斤
-               1000 kg kilo kilogram 公斤 千克
-               453.592 lb
-               1000000 tonne ton 吨""",
-    "area": """1 m² sqm 平方米 平米
-               666.667 亩
-               4046.856 acre
-               10000 hectare ha 公顷
-               1000000 km² 平方公里 平方千米""",
-    "percent": "1 % percent",
-    "age": "1 岁 周岁",
-}
-_COUNTERS = "个位名人首张部集本册座家间种次届场层楼级星项件条只枚辆台套份道门期季版度号路线折倍棵株页章款颗"
-
-# Units that cells, headings and questions use. A reply's figures are checked by those above.
-_FURTHER: dict[Kind, str] = {
-    "money": """1 aud a$ au$ 澳元
+                1 rupee inr rs ₹ 卢比
+                1 aud a$ au$ 澳元
                 1 cad c$ ca$ 加元
                 1 nzd nz$
                 1 sgd s$
@@ -72,24 +40,38 @@ _FURTHER: dict[Kind, str] = {
                 1 mxn
                 1 zar
                 1 rouble ruble ₽ 卢布
-                1 rupee rs
-                1 yen 円""",
+                1 cent pence""",
     "duration": """0.001 ms millisecond msec 毫秒
-                   1 second s
-                   3600 hour 个小时 个钟头
-                   86400 day d
-                   604800 week wk 个星期
-                   2629800 month mo""",
-    "length": """0.0254 inch "
-                 0.3048 foot '
-                 0.9144 yard yd""",
-    "mass": """28.349523125 oz ounce 盎司
+                   1 second sec s 秒 秒钟
+                   60 minute min 分钟
+                   3600 hour hr h 小时 钟头 个小时 个钟头
+                   86400 day d 天
+                   604800 week wk 周 星期 个星期
+                   2629800 month mo 个月
+                   31557600 year yr 年""",
+    "length": """0.001 mm millimetre millimeter 毫米
+                 0.01 cm centimetre centimeter 厘米 公分
+                 1 m metre meter 米
+                 1000 km kilometre kilometer 公里 千米
+                 1609.344 mile mi 英里
+                 0.9144 yard yd
+                 0.3048 foot feet ft ' 英尺
+                 0.0254 inch inches " 英寸""",
+    "mass": """0.001 mg milligram 毫克
+               1 g gram 克
+               500 斤
+               1000 kg kilo kilogram 公斤 千克
+               28.349523125 oz ounce 盎司
                453.59237 lb 磅
                6350.29318 stone
-               1000000 tonne t""",
-    "area": """1 m² m2 sq_m m_square square_metre square_meter ㎡ 平方
+               1000000 tonne ton t 吨""",
+    "area": """1 m² m2 sqm sq_m m_square square_metre square_meter ㎡ 平方米 平米 平方
                0.09290304 ft² ft2 sqft sq_ft ft_square square_foot square_feet
+               666.667 亩
+               4046.856 acre
+               10000 hectare ha 公顷
                1000000 km² km2 sqkm sq_km km_square square_km square_kilometre square_kilometer
+               1000000 km² 平方公里 平方千米
                2589988.11 mi² mi2 sqmi sq_mi square_mile""",
     "volume": """0.001 ml millilitre milliliter cc 毫升
                  0.01 cl
@@ -118,27 +100,22 @@ _FURTHER: dict[Kind, str] = {
                     1e9 ghz""",
     "temperature": """1 °c ℃ °_c celsius 摄氏度
                       1 °f ℉ °_f fahrenheit 华氏度""",
-    "percent": "1 % pct per_cent percentage",
-    "count": "1 分",  # points, or minutes
+    "percent": "1 % percent pct per_cent percentage",
+    "age": "1 岁 周岁 years_old year_old year-old years_of_age",
 }
+_COUNTERS = "个位名人首张部集本册座家间种次届场层楼级星项件条只枚辆台套份道门期季版度号路线折倍棵株页章款颗"
 
-
-def _spellings(table: dict[Kind, str]) -> dict[str, Measure]:
-    return {
-        spelling.replace("_", " "): Measure(kind, line.split()[1], float(line.split()[0]))
-        for kind, lines in table.items()
-        for line in lines.splitlines()
-        for spelling in line.split()[1:]
-    }
-
-
-MEASURES = _spellings(_TABLE)
-MEASURES |= {counter: Measure("count", counter, 1) for counter in _COUNTERS}
-MEASURES |= dict.fromkeys(("years old", "year old", "year-old", "years of age"), MEASURES["岁"])
+MEASURES = {
+    spelling.replace("_", " "): Measure(kind, line.split()[1], float(line.split()[0]))
+    for kind, lines in _TABLE.items()
+    for line in lines.splitlines()
+    for spelling in line.split()[1:]
+}
+MEASURES |= {counter: Measure("count", counter, 1) for counter in _COUNTERS + "分"}  # 分: points, or minutes
 
 CLOCK = Measure("clock", "clock", 1)
-_ALL = MEASURES | _spellings(_FURTHER) | {"clock": CLOCK}
-_ALL |= {f"{word}s": measure for word, measure in _ALL.items() if re.fullmatch("[a-z ]{2,}", word)} | _ALL
+_ALL = {f"{word}s": measure for word, measure in MEASURES.items() if re.fullmatch("[a-z ]{2,}", word)}
+_ALL |= MEASURES | {"clock": CLOCK}
 _UNIT_WORDS = re.compile(
     r"[a-z]+ square\b|(?:sq|square|per|years?(?: of)?|°)[ -][a-z]+|°?[a-z]+(?:/[a-z]+|[23²³])?"
 )
@@ -152,20 +129,20 @@ _OTHER_SENSE = {  # what a word means beside a unit of another kind
 }
 _MULTIPLE = re.compile(r"(thousand|million|billion|万|亿)\b ?(.*)")
 
-CURRENCY_SIGN = r"(?:(?:us|hk|nt)?\$|[¥£€₩₹]|(?<![a-z])(?:rmb|cny|usd|gbp|eur|jpy))"
+CURRENCY_SIGN = (
+    r"(?:(?:us|hk|nt|au|ca|nz|[acsr])?\$|[¥£€₩₹₽]"
+    r"|(?<![a-z])(?:rmb|cny|usd|gbp|eur|jpy|chf|aud|cad|inr|hkd|rs))"
+)
 UNIT = "|".join(
     re.escape(spelling) + ("s?(?![a-z])" if spelling.isascii() and spelling.isalpha() else "")
     for spelling in sorted(MEASURES, key=len, reverse=True)
+    if spelling not in "s d t w l ' \"".split()
 )
 FREE = re.compile(
     r"免费|免门?票|不要钱|不要门票|不收费|不收门票|不收钱|不用花钱|不花钱|(?:无需|不需要?|不用)(?:门票|买票|购票)"
     r"|(?<![a-z-])(?<!feel )free(?: of charge)?(?![a-z-]| (?:time|to (?!enter|visit|get in)))"
     r"|\bno (?:charge|(?:admission |entry |entrance )?fee)\b|\bcosts nothing"
 )
-
-
-def measure_of(spelling: str) -> Measure:
-    return MEASURES.get(spelling) or MEASURES[spelling[:-1]]
 
 
 def named(spelling: str) -> Measure | None:
@@ -222,7 +199,9 @@ def rescale(number: float, source: Measure, target: Measure) -> float | None:
         )
     if source.kind == "temperature":
         return tidy(number * 1.8 + 32 if target.unit == "°f" else (number - 32) / 1.8)
-    return tidy(number * source.scale / target.scale)
+    scaled = number * source.scale / target.scale
+    short = float(f"{scaled:.9g}")  # 1h 5m is kept as 1.0833333333333 hours, and is 65 minutes
+    return short if math.isclose(scaled, short, rel_tol=1e-12) else tidy(scaled)
 
 
 @lru_cache(maxsize=1024)

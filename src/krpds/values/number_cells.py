@@ -195,7 +195,7 @@ def as_numbers(heading: Heading, sample: Sequence[str], whole: str, declared: bo
     }
     warning = "; ".join(note for note, applies in notes.items() if applies)
     framed = [found for text in sample[:_FRAMES] if (found := _FRAMED.fullmatch(text)) and not comma]
-    frames = {f.group(1, 3) for f in framed if numbers.read(f[0]) == float(f[2].replace(",", "")) > 0}
+    frames = {(f[1], f[3]) for f in framed if numbers.read(f[0]) == float(f[2].replace(",", "")) > 0}
     return replace(numbers, warning=warning, frames=frozenset(frames))
 
 

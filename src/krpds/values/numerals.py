@@ -9,10 +9,10 @@ _SMALL = (
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _WORDS = {word: value for value, word in enumerate(_SMALL.split())}
 _WORDS |= {word: 20 + 10 * place for place, word in enumerate(_TENS.split())}
-_SCALES = {"hundred": 1e2, "thousand": 1e3, "k": 1e3, "million": 1e6, "billion": 1e9}
-_SCALES |= {"千": 1e3, "万": 1e4, "百万": 1e6, "千万": 1e7, "亿": 1e8}
-MULTIPLES = _SCALES | {"m": 1e6, "mn": 1e6, "mil": 1e6, "b": 1e9, "bn": 1e9, "trillion": 1e12, "tn": 1e12}
-MULTIPLES |= {"dozen": 12, "grand": 1e3, "lakh": 1e5, "crore": 1e7, "十万": 1e5, "十亿": 1e9, "万亿": 1e12}
+MULTIPLES = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12, "dozen": 12}
+MULTIPLES |= {"k": 1e3, "grand": 1e3, "m": 1e6, "mn": 1e6, "mil": 1e6, "b": 1e9, "bn": 1e9, "tn": 1e12}
+MULTIPLES |= {"lakh": 1e5, "crore": 1e7, "千": 1e3, "万": 1e4, "十万": 1e5, "百万": 1e6, "千万": 1e7}
+MULTIPLES |= {"亿": 1e8, "十亿": 1e9, "万亿": 1e12}
 _HAN_DIGITS = "零一二三四五六七八九"
 _HAN_PLACES = {"": 1.0, "十": 10.0, "百": 1e2, "千": 1e3, "万": 1e4}
 _NTHS = (
@@ -28,12 +28,6 @@ WORD_NUMERAL = (
     rf"(?<![a-z])(?:{_WORD}|a(?= (?:{_SCALE_WORD})))"
     rf"(?: (?:{_SCALE_WORD})(?: and(?= (?:{_WORD})\b))?|[ -](?:{_WORD})\b){{0,8}}(?![a-z])"
 )
-DIGITS = (
-    r"(?:\d{1,3}(?:,\d{3}){1,6}(?![\d:])|\d{1,30})(?:\.\d{1,20})?"
-    rf"(?: ?(?:[百千]万|[万亿]|千(?![米克瓦卡]))| (?:{_SCALE_WORD})\b|k\b)?"
-)
-
-_SCALED = re.compile(r"([\d,.]+) ?(\D*)")
 
 
 def read_digits(digits: str, decimal_comma: bool = False) -> float:
@@ -56,11 +50,8 @@ def tidy(number: float) -> float:
 
 def read_number(text: str) -> tuple[float, float] | None:
     """The least and the most that a lower-case numeral means: the same, except in 两三 ("two or three")."""
-    if scaled := _SCALED.fullmatch(text):
-        value = read_digits(scaled[1]) * _SCALES.get(scaled[2], 1)
-        return value, value
-    if text.isascii():
-        value = _read_words(text)
+    if text.isascii() or text.isdecimal():
+        value = float(text) if text.isdecimal() else _read_words(text)
         return value, value
     digits = [_HAN_DIGITS.find(numeral) for numeral in text.replace("两", "二").replace("〇", "零")]
     if digits[0] > 0 and digits[1:2] == [digits[0] + 1] and text[2:] in _HAN_PLACES:
@@ -80,8 +71,8 @@ def _read_words(text: str) -> float:
     for word in re.split("[ -]", text):
         if word == "hundred":
             group = max(group, 1) * 100
-        elif word in _SCALES:
-            total, group = total + max(group, 1) * _SCALES[word], 0
+        elif word in MULTIPLES:
+            total, group = total + max(group, 1) * MULTIPLES[word], 0
         else:
             group += _WORDS.get(word, 0)
     return float(f"{total + group:.0f}.{''.join(str(_WORDS[word]) for word in decimals.split())}")

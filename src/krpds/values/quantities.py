@@ -4,10 +4,10 @@ import re
 from typing import NamedTuple
 from unicodedata import numeric
 
-from krpds.values.measures import CLOCK, Measure, named, rescale, unit_at
+from krpds.text.ranges import Span
+from krpds.values.measures import CLOCK, CURRENCY_SIGN, Measure, named, rescale, unit_at
 from krpds.values.numerals import HAN_NUMERAL, MULTIPLES, WORD_NUMERAL, read_digits, read_number, tidy
 
-_SIGN = r"(?:us|hk|nt|au|ca|nz|[acsr])?\$|[¥£€₩₹₽]|(?:rmb|cny|usd|gbp|eur|jpy|chf|aud|cad|inr|hkd|rs)\.?"
 _DIGITS = (
     r"\d{1,3}(?P<group>[,.' ]| , )\d{3}(?:(?P=group)\d{3}){0,5}(?:(?!(?P=group))[.,]\d{1,20})?(?!\d)"
     r"|\d\d?(?:,\d\d){1,4},\d{3}(?:\.\d{1,20})?(?!\d)|\d{1,30}(?:[.,]\d{1,30})?|\.\d{1,30}"
@@ -15,7 +15,8 @@ _DIGITS = (
 _DIGIT_WORD = "zero|one|two|three|four|five|six|seven|eight|nine"
 _MULTIPLE = "|".join(sorted((word for word in MULTIPLES if word != "m"), key=len, reverse=True))
 NUMBER = re.compile(
-    rf"(?P<minus>- ?|minus |negative |负|零下)?\+?(?:(?P<sign>{_SIGN}) ?(?P<minus_after>-)?)?(?P<percent>百分之)?"
+    rf"(?P<minus>- ?|minus |negative |负|零下)?\+?"
+    rf"(?:(?P<sign>{CURRENCY_SIGN})\.? ?(?P<minus_after>-)?)?(?P<percent>百分之)?"
     rf"(?:(?P<digits>{_DIGITS})(?:e(?P<power>[-+]?\d\d?)(?![\da-z]))?"
     rf"|(?P<words>{HAN_NUMERAL}(?:点[零一二三四五六七八九]{{1,6}}(?![十刻]))?"
     rf"|{WORD_NUMERAL}(?: point(?: (?:{_DIGIT_WORD})\b){{1,3}})?"
@@ -23,15 +24,16 @@ NUMBER = re.compile(
     r"|(?:(?<=than )|(?<=under )|(?<=over )|(?<=within )|(?<=least )|(?<=most ))an?(?= )"
     r"|(?<![几一二两三四五六七八九十\d])[百千万](?=[元块米人]|以[上下内])|(?<=[上过破])[百千万亿])"
     r"|(?:a )?(?P<note>fiver|tenner)\b)"
-    rf"(?:[多余]?(?P<multiple> ?(?:{_MULTIPLE})|(?<=\d) ?m)(?![a-z²³/]|(?<=千)[米克瓦卡焦]))?",
+    rf"(?:[多几余来]?(?P<multiple> ?(?:{_MULTIPLE})|(?<=\d) ?m)(?![a-z²³/]|(?<=千)[米克瓦卡焦]))?",
     re.ASCII,
 )
 _CLOCK = re.compile(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d))?(\.\d{1,6})?(?![\d:])", re.ASCII)
-_BEFORE_UNIT = re.compile(r"[多余来]?(?P<half>个半| and a half)?\+?[ -]?")
+_BEFORE_UNIT = re.compile(r"[多几余来]?(?P<half>个半| and a half)?(?:个多(?=小时|钟头))?\+?[ -]?")
 _AFTER_UNIT = re.compile(
-    r"(?P<half>半(?![价票])| and a half)|(?<=[米块斤])[一二三四五六七八九1-9](?![\d十百千个人位])"
+    r"(?P<half>半(?![价票])| and a half)|(?<=[米块斤])[一二三四五六七八九1-9](?![\d十百千个人位张次起])"
 )
 _JOINT = re.compile(r" ?(?:and |零)?")
+_SECONDS = re.compile(r"[\d零一二三四五六七八九十]{1,3}秒")
 _INCHES = re.compile(r" ?in\b|''")
 _SET_PHRASES = {"a": 1.0, "an": 1.0, "half a": 0.5, "half an": 0.5, "半": 0.5, "a couple of": 2.0}
 _SET_PHRASES |= {"½": 0.5, "¼": 0.25, "¾": 0.75, "百": 1e2, "千": 1e3, "万": 1e4, "亿": 1e8}
@@ -47,12 +49,16 @@ class Quantity(NamedTuple):
     end: int
     multiple: float = 1.0  # which `number` includes
     spelt: bool = False
+    numeral: Span | None = None  # the number without its unit, where one number says all of it
+    least: float | None = None  # of 两三百, which is 200 or 300
 
 
 def quantity_at(text: str, start: int = 0, decimal_comma: bool = False) -> Quantity | None:
     """The quantity that begins at a place in plain text. Its parts are added up, as in 5 ft 10 in."""
     whole = _clock(text, start) or _simple(text, start, decimal_comma)
     for _ in range(3):
+        if whole and whole.measure == named("分") and _SECONDS.match(text, whole.end):
+            whole = whole._replace(measure=named("minute"))
         if not (whole and whole.measure and whole.measure.kind in _COMPOUND and whole.end < len(text)):
             break
         joint = _JOINT.match(text, whole.end)
@@ -71,7 +77,7 @@ def quantity_at(text: str, start: int = 0, decimal_comma: bool = False) -> Quant
         extra = rescale(part.number, part.measure, whole.measure)
         if extra is None or extra >= 1 or not text[whole.end : part.end].strip()[0].isalnum():
             break
-        whole = whole._replace(number=tidy(whole.number + extra), end=part.end)
+        whole = whole._replace(number=tidy(whole.number + extra), end=part.end, numeral=None)
     return whole
 
 
@@ -90,7 +96,7 @@ def _clock(text: str, start: int) -> Quantity | None:
 def _simple(text: str, start: int, decimal_comma: bool) -> Quantity | None:
     if not (found := NUMBER.match(text, start)):
         return None
-    words = found["words"]
+    words, least = found["words"], None
     if digits := found["digits"]:
         number = read_digits(digits, decimal_comma)
         number = float(f"{number:f}e{found['power']}") if found["power"] else number
@@ -99,11 +105,11 @@ def _simple(text: str, start: int, decimal_comma: bool) -> Quantity | None:
     elif words in _SET_PHRASES:
         number = _SET_PHRASES[words]
     elif read := read_number(words):
-        number = read[1]
+        number, least = read[1], read[0] if read[0] != read[1] else None
     else:
         return None
     end, word = found.end(), (found["multiple"] or "").strip()
-    measure = named(found["sign"].rstrip(".")) if found["sign"] else named("%") if found["percent"] else None
+    measure = named(found["sign"]) if found["sign"] else named("%") if found["percent"] else None
     if word == "m" and not measure:  # metres, unless a currency follows
         after = unit_at(text, end + 1) if text[end : end + 1] == " " else unit_at(text, end)
         if not (after and after[0].kind == "money"):
@@ -115,6 +121,7 @@ def _simple(text: str, start: int, decimal_comma: bool) -> Quantity | None:
         part[2] or unit_at(text, part[1] + text.startswith(" ", part[1]))
     ):
         number, end = part[:2]
+    numeral = found.start("minus" if found["minus"] else "digits" if digits else "words"), end
     before = _BEFORE_UNIT.match(text, end) if end < len(text) else None
     if before and (unit := unit_at(text, before.end())) and (not measure or unit[0].kind == measure.kind):
         measure, end = unit
@@ -127,8 +134,9 @@ def _simple(text: str, start: int, decimal_comma: bool) -> Quantity | None:
     if multiple != 1:
         number = tidy(number * multiple)
     negative = found["minus"] or found["minus_after"]
+    spelt = not digits and words not in "½¼¾"
     return Quantity(
-        -number if negative else number, measure, end, multiple, not digits and words not in "½¼¾"
+        -number if negative else number, measure, end, multiple, spelt, numeral, least and least * multiple
     )
 
 

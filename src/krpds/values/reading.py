@@ -8,18 +8,13 @@ from krpds.text import widths
 from krpds.text.ranges import blanked
 from krpds.values import calendar, contacts
 from krpds.values.figure import Figure
-from krpds.values.measures import CURRENCY_SIGN, FREE, UNIT, Measure, measure_of
-from krpds.values.numerals import DIGITS, HAN_NUMERAL, WORD_NUMERAL, read_number
+from krpds.values.measures import FREE, MEASURES, Measure
+from krpds.values.scanning import quantities_in
 
-_AMOUNT = re.compile(
-    rf"(?P<rank>第 ?)?(?:(?P<sign>{CURRENCY_SIGN}) ?)?(?P<minus>(?<![^\s是为(:])(?<!\d )-(?=\d))?"
-    rf"(?P<n>{DIGITS}|{HAN_NUMERAL}(?:点[零一二三四五六七八九]+[万亿]?)?|{WORD_NUMERAL})"
-    r"(?:(?P<nth>st|nd|rd|th)\b|(?P<decade>'?s\b|年代|世纪)"
-    r"|(?P<above>[多几余来][万亿]?)?(?P<half>个半| and a half)?(?:个(?P<over>多)?(?=小时|钟头|星期))?"
-    rf"(?:[ -]?(?P<unit>{UNIT}))?(?P<and_half>半(?![价票])| and a half)?"
-    r"(?P<tenths>(?<=[米块斤])[一二三四五六七八九](?![十百千个人位张次起]))?)"
-)
-_HOUR = re.compile(r"(?P<half>(?<!个)半个?(?:小时|钟头)|\bhalf an hour)|\ban hour(?P<more> and a half)?")
+_RANK = re.compile("第 ?$")
+_NTH = re.compile(r"(?:st|nd|rd|th)\b")
+_DECADE = re.compile(r"(?<=\d0s)\b|'s\b|(?<=年)代|世纪")
+_MORE = re.compile("[多几余来]")
 _STOPWATCH = re.compile(r"(?<![\d:])(\d\d?):([0-5]\d):(?!00)([0-5]\d)(?!\d)")
 _TO = re.compile(rf"(?:开始|起)?{calendar.TO}(?:次日)?")
 _BETWEEN = re.compile(r"between $")
@@ -50,7 +45,7 @@ def read_figures(text: str) -> list[Figure]:
     keep(calendar.times(rest(plain)))
     keep(contacts.phones(rest(plain)))
     keep(contacts.codes(rest(cased)))
-    keep(chain(_set_phrases(plain), _amounts(rest(plain))))
+    keep(chain(_free(plain), _amounts(rest(plain))))
     joined: list[Figure] = []
     for figure in sorted(kept, key=lambda figure: figure.start):
         joined.append(figure)
@@ -65,52 +60,44 @@ def _stopwatch(text: str) -> Iterator[Figure]:
         yield Figure("duration", *found.span(), seconds, seconds, "second")
 
 
-def _set_phrases(text: str) -> Iterator[Figure]:
+def _free(text: str) -> Iterator[Figure]:
     for found in FREE.finditer(text):
         yield Figure("money", *found.span(), spelt=True)
-    for found in _HOUR.finditer(text):
-        hours = 0.5 if found["half"] else 1.5 if found["more"] else 1
-        yield Figure("duration", *found.span(), hours, hours, "hour", 3600, spelt=True)
 
 
 def _amounts(text: str) -> Iterator[Figure]:
-    for found in _AMOUNT.finditer(text):
-        number = read_number(found["n"])
-        if number is None or found["decade"]:
+    for start, quantity in quantities_in(text):
+        end, measure = quantity.end, quantity.measure or _NO_UNIT
+        if _DECADE.match(text, end):
             continue
-        spelling = found["sign"] or found["unit"]
-        kind, unit, scale = measure_of(spelling) if spelling else _NO_UNIT
-        if found["rank"] or found["nth"]:
+        kind, unit, scale = MEASURES["minute"] if measure.unit == "分" else measure
+        before, after = text[max(0, start - 16) : start], text[end : end + 2]
+        above = (
+            bool(_MORE.search(text, start, end + (not unit)) or _ABOVE.search(before)) or after[:1] == "多"
+        )
+        rank, nth = _RANK.search(before), None if unit else _NTH.match(text, end)
+        if rank or nth:
             kind, scale = "ordinal", 1
-        factor = {"万": 1e4, "亿": 1e8}.get((found["above"] or " ")[-1], 1) * (-1 if found["minus"] else 1)
-        extra = 0.5 if found["half"] or found["and_half"] else 0.0
-        if found["tenths"]:  # 两米四
-            extra = ("一二三四五六七八九".index(found["tenths"]) + 1) / 10
-        low, high = ((end + extra) * factor for end in number)
-        before, after = text[max(0, found.start() - 16) : found.start()], text[found.end() : found.end() + 2]
         yield Figure(
             kind,
-            *found.span(),
-            low,
-            high,
+            start - len(rank[0]) if rank else start,
+            nth.end() if nth else end + (not unit and bool(_MORE.match(after))),
+            quantity.least or quantity.number,
+            quantity.number,
             unit,
             scale,
-            numeral=(found.start("minus" if found["minus"] else "n"), found.end("n")),
-            spelt=not found["n"][0].isdigit(),
-            above=bool(found["above"] or found["over"] or _ABOVE.search(before)) or after[:1] == "多",
+            numeral=quantity.numeral,
+            spelt=quantity.spelt,
+            above=above,
             about=bool(_ABOUT.search(before)) or after in ("左右", "上下"),
         )
 
 
 def _join(left: Figure, right: Figure, text: str) -> Figure | None:
-    """Two figures as one: a range, or hours with their minutes."""
+    """Two figures as one range."""
     gap = text[left.end : right.start]
     if left.parts or right.parts or right.is_range or left.is_free or right.is_free:
         return None
-    sums = left.kind == right.kind == "duration" and left.scale == 60 * right.scale and not left.is_range
-    if sums and gap in ("", " ", " and ", "零"):
-        total = left.low * 60 + right.low
-        return right._replace(start=left.start, low=total, high=total, numeral=None)
     between = gap == " and " and _BETWEEN.search(text, max(0, left.start - 8), left.start)
     if left.is_range or not (between or _TO.fullmatch(gap)):
         return None
@@ -139,6 +126,8 @@ def _is_idiom(figure: Figure, text: str) -> bool:
     if not figure.spelt or figure.numeral is None or figure.is_range:
         return False
     typed = text[figure.start : figure.end]
+    if typed[0] in "百千万" or typed in ("半天", "半年"):
+        return True
     if figure.kind == "number" and not typed.isascii():
         return len(typed) < 2 or not set(typed) & set("十百千万亿点")
     if figure.low == 1:

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from krpds.text.keys import has_han
-from krpds.text.ranges import blanked
+from krpds.text.ranges import blanked, disjoint
 from krpds.text.tokens import FUNCTION_WORDS
 from krpds.text.widths import plain
 from krpds.values import calendar, contacts
@@ -12,7 +12,8 @@ from krpds.values.measures import CLOCK, convert, named
 from krpds.values.moments import SpokenMoment, moments
 from krpds.values.numerals import ORDINALS, tidy
 from krpds.values.periods import SpokenPeriod, periods
-from krpds.values.quantities import NUMBER, Quantity, quantity_at, share_ends
+from krpds.values.quantities import Quantity, share_ends
+from krpds.values.scanning import quantities_in
 
 __all__ = ["SpokenAmount", "SpokenMoment", "SpokenPeriod", "amounts", "moments", "periods"]
 
@@ -27,15 +28,8 @@ _NO_AMOUNT = re.compile(
     r"|\b(?:room|flat|seat|gate|platform|apt|row|unit|class) \d{1,4}[a-z]\b"
     r"|第[一二两三四五六七八九十]个(?!月|小时)"
 )
-_INSIDE = re.compile(
-    r"(?<=[a-z\d_])[a-z\d]|(?<=[a-z][-_])\d|(?<=[a-z\d])\.|(?<=\d[.:])\d"
-    r"|(?<=[周期拜])[一二三四五六]|(?<=几)[十百千万]"
-)
-_DASH = re.compile(r"(?<=[a-z\d%)\u4e00-\u9fff])-|(?<=[\d%] )-|- ")
-_NEGATIVE = re.compile(r"(?<=[于是为到至过])-\d")
-_APART = re.compile(r"\d{1,3}(?= (?!000)\d{3})|\d{1,9}(?=,\d\d?,|,\d{4})")  # "top 3 100 m", "1,2,3"
+_IN_CODE = re.compile(r"(?<=[a-z][-_])(?<!under-)(?<!over-)(?<!top-)\d")
 _GOES_ON = re.compile(r"[a-z\d_]|[.:]\d")
-_OWN_WORD = re.compile(r"(?<= [a-z])(?:-(?!\d)|&)[a-z]")  # 5 t-shirts
 _SUFFIX = re.compile(r"(?:st|nd|rd|th|x|(?P<cent>[pc]))\b")
 _RANKED = re.compile(
     rf"\b({'|'.join(ORDINALS)})(?=[ -](?:[a-z]+est|most|least|best|worst|place|position|floor|round)\b)"
@@ -53,7 +47,6 @@ _POINTED_AT = re.compile(
     rf"\b(?:which|what|the|this|that|no|any|each|every|(?:an)?other|last|[a-z]+est|{'|'.join(ORDINALS)}) $"
 )
 _NEXT_WORD = re.compile("[ -]([a-z]+)")
-_LONGEST = 200  # characters of one amount
 
 
 class SpokenAmount(NamedTuple):
@@ -74,24 +67,18 @@ def amounts(message: str) -> list[SpokenAmount]:
     text = plain(message)
     others = [(link.start, link.end) for link in contacts.online(text)]
     text = blanked(text, [*others, *(found.span() for found in _NO_AMOUNT.finditer(text))], "_")
-    known = {
-        found.start(): Quantity(ORDINALS[found[1]], None, found.end()) for found in _RANKED.finditer(text)
-    }
-    for time in reversed(list(calendar.times(text))):
-        if not time.is_range and (time.unit or not text[time.end - 1].isdigit()):
-            known[time.start] = Quantity(tidy(time.low / 60), CLOCK, time.end)
-    found: list[tuple[int, Quantity]] = []
-    place, chinese = 0, has_han(text)
-    while place < len(text):
-        quantity = known.get(place)
-        match = None if quantity else NUMBER.match(text, place)
-        if match and (not _DASH.match(text, place) or _NEGATIVE.match(text, place)):
-            quantity = _spoken_at(message, text, place, chinese)
-            if not quantity and match["digits"] and match["group"] != " ":
-                place = match.end() - 1
-        if quantity:
-            found.append((place, quantity))
-        place = quantity.end if quantity else place + 1
+    times = disjoint(calendar.times(text), len(text))
+    found = [(rank.start(), Quantity(ORDINALS[rank[1]], None, rank.end())) for rank in _RANKED.finditer(text)]
+    found += [
+        (time.start, Quantity(tidy(time.low / 60), CLOCK, time.end))
+        for time in times
+        if not time.is_range and (time.unit or not text[time.end - 1].isdigit())
+    ]
+    rest, chinese = blanked(text, [(start, quantity.end) for start, quantity in found], "\0"), has_han(text)
+    for start, quantity in quantities_in(rest):
+        if meant := _as_meant(message, text, start, quantity, chinese):
+            found.append((start, meant))
+    found.sort(key=lambda placed: placed[0])
     for index in range(len(found) - 1):
         (start, low), (next_start, high) = found[index : index + 2]
         if _RANGE.fullmatch(text, low.end, next_start):
@@ -105,16 +92,11 @@ def _unit(quantity: Quantity) -> str:
     return measure.unit if measure and (measure.kind != "count" or measure.unit == "分") else ""
 
 
-def _spoken_at(message: str, text: str, start: int, chinese: bool) -> Quantity | None:
-    """The quantity at a place, unless it is part of a word, a code or an idiom."""
-    if _INSIDE.match(text, start):
-        return None
-    apart = _APART.match(text, start)
-    if not (quantity := _cut(text, start, apart.end() if apart else start + _LONGEST)):
-        return None
+def _as_meant(message: str, text: str, start: int, quantity: Quantity, chinese: bool) -> Quantity | None:
+    """Nothing, where it is part of a word, a code or an idiom."""
     typed, end = text[start : quantity.end], quantity.end
-    if quantity.measure and _is_no_unit(text, start, end):
-        return _cut(text, start, end - 1)
+    if _IN_CODE.match(text, start) or "几" in typed:
+        return None
     if _unit(quantity) == "m" and message[end - 1] == "M":
         return Quantity(tidy(quantity.number * 1e6), None, end, 1e6)
     if chinese and typed[-1] == "w" and _unit(quantity) == "watt" and message[end - 1] == "w":  # 万
@@ -127,23 +109,6 @@ def _spoken_at(message: str, text: str, start: int, chinese: bool) -> Quantity |
     if typed[-1].isascii() and typed[-1].isalnum() and _GOES_ON.match(text, end):
         return None
     return None if quantity.spelt and _is_idiom(text, start, quantity) else quantity
-
-
-def _cut(text: str, start: int, end: int) -> Quantity | None:
-    """The quantity at a place, read no further than another."""
-    first = max(0, start - 8)
-    quantity = quantity_at(text[first:end], start - first)
-    return quantity and quantity._replace(end=quantity.end + first)
-
-
-def _is_no_unit(text: str, start: int, end: int) -> bool:
-    """Whether the last character is a closing quote, or the letter of 3d, "5 s" or "5 t-shirts"."""
-    last, before = text[end - 1], text[end - 2]
-    if last in "'\"":
-        return bool(text.count(last, max(0, start - _LONGEST), start) % 2) or text.startswith("s", end)
-    if last in "sd" and not before.isalpha():
-        return last == "d" or before == " "
-    return bool(_OWN_WORD.match(text, end))
 
 
 def _is_idiom(text: str, start: int, quantity: Quantity) -> bool:

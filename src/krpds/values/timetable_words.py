@@ -108,8 +108,8 @@ def words_of(hours: str) -> list[Word]:
         keep(figure.start, figure.end, Word("days", days=figure.parts))
     for match in _MARK.finditer(text):
         keep(*match.span(), Word(match.lastgroup or ""))
-    for match in re.finditer(b"\0+", taken):
-        found.append((*match.span(), Word("other", text[slice(*match.span())])))
+    for gap in re.finditer(b"\0+", taken):
+        found.append((*gap.span(), Word("other", text[slice(*gap.span())])))
     return [word for _, _, word in sorted(found)]
 
 

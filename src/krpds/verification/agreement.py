@@ -6,8 +6,9 @@ import re
 from krpds.linking.text import FoldedText
 from krpds.text.keys import key
 from krpds.values.figure import Figure
+from krpds.values.measures import MEASURES
 
-_AMOUNTS = frozenset(("money", "duration", "length", "mass", "area", "percent", "age", "ordinal", "count"))
+_AMOUNTS = frozenset(measure.kind for measure in MEASURES.values()) | {"ordinal"}
 _LOOSE_COUNTERS = frozenset("个位名人")
 
 
@@ -114,7 +115,7 @@ def _same_amount(said: Figure, stored: Figure, end: str) -> bool:
     if said.kind == stored.kind:
         units = {said.unit, stored.unit} - {""}
         if len(units) > 1 and (
-            said.kind == "money" or (said.kind == "count" and not units & _LOOSE_COUNTERS)
+            said.kind in ("money", "temperature") or (said.kind == "count" and not units & _LOOSE_COUNTERS)
         ):
             return False
         low, high = low * stored.scale / said.scale, high * stored.scale / said.scale

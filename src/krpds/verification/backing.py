@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from krpds.store import Triple
+from krpds.text.clauses import Clause
 from krpds.values.figure import Figure
 from krpds.verification.agreement import agrees, contains
-from krpds.verification.clauses import Clause
 from krpds.verification.cues import Words, other_matter, range_end
 from krpds.verification.scene import Scene
 from krpds.verification.sheets import Match, Stored

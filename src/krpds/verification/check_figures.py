@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from krpds.store import Triple
+from krpds.text.polarity import denies
 from krpds.verification.agreement import fit
 from krpds.verification.backing import Setting, find_backing, is_echo, is_shut, match_of, told_earlier
 from krpds.verification.claim import Claim
-from krpds.verification.clauses import denies
 from krpds.verification.cues import CUED, cue, name_words, other_matter
 from krpds.verification.scene import Scene
 

@@ -6,10 +6,11 @@ from itertools import pairwise, takewhile
 
 from krpds.linking.context import Mention
 from krpds.store import Triple
+from krpds.text.clauses import Clause, asks
+from krpds.text.polarity import denies, refuses, truth
 from krpds.text.ranges import Span, within
 from krpds.verification.agreement import agrees
 from krpds.verification.claim import Claim
-from krpds.verification.clauses import Clause, asks, denies
 from krpds.verification.cues import cue, words_of
 from krpds.verification.scene import Scene
 from krpds.verification.topics import entities_of, is_listed
@@ -17,11 +18,8 @@ from krpds.verification.topics import entities_of, is_listed
 _MORE = re.compile(
     r"(?:\band|\bThere (?:is|are)|\bone of|\bor) (\d{1,9}) (?:more|others?)\b|另有(\d{1,9})[个条]"
 )
-_YES = re.compile(r"(?:yes|true|是的?|有|可以|允许|支持|对)(?:$|[,，;；(（]| \()", re.IGNORECASE)
-_NO = re.compile(r"(?:no|false|否|无|没有|不[是可允支行][以许持]?)(?:$|[,，;；(（]| \()", re.IGNORECASE)
 _WHETHER = re.compile("^(?:是否|有无|可否|能否)(?=..)")
 _COLON = re.compile("[:：]")
-_REFUSAL = re.compile(r"\b(?:no|without|banned|forbidden|prohibited)\b|[不没无否]|禁止", re.IGNORECASE)
 
 
 def counts(text: str) -> Iterator[tuple[int, Span]]:
@@ -74,16 +72,12 @@ def judge_flags(scene: Scene, clause: Clause) -> None:
     words, opening = words_of(scene.frame[clause.start : clause.end]), clause == scene.clauses[0]
     for triple in flags:
         if max(cue(name, words) for name in (triple.relation, _WHETHER.sub("", triple.relation))) >= 0.9:
-            said = not (denies(text) or _REFUSAL.search(text.replace(triple.relation, "")))
-        elif (
-            opening
-            and cue(triple.relation, scene.focus.question) >= 0.9
-            and (_YES.match(text) or _NO.match(text))
-        ):
-            said = _YES.match(text) is not None
+            said = not (denies(text) or refuses(text.replace(triple.relation, "")))
+        elif opening and cue(triple.relation, scene.focus.question) >= 0.9 and truth(text) is not None:
+            said = bool(truth(text))
         else:
             continue
-        right = said == (_YES.match(triple.tail) is not None) or triple.tail.rstrip("。.") in text
+        right = said == truth(triple.tail) or triple.tail.rstrip("。.") in text
         scene.add(Claim(clause.start, clause.end, "backed" if right else "wrong", triple.head, (triple,)))
 
 
@@ -101,4 +95,4 @@ def _lists_topics(scene: Scene, clause: Clause, flags: list[Triple]) -> bool:
 
 def _flags(scene: Scene) -> list[Triple]:
     edges = scene.graph.outgoing(scene.subjects[0]).values()
-    return [triples[0] for triples in edges if _YES.match(triples[0].tail) or _NO.match(triples[0].tail)]
+    return [triples[0] for triples in edges if truth(triples[0].tail) is not None]

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from krpds.linking.context import Mention
 from krpds.store import Triple
+from krpds.text.clauses import Clause, asks
 from krpds.text.keys import has_han, key
+from krpds.text.polarity import denies
 from krpds.text.ranges import Span, blanked, within
 from krpds.text.tokens import units
 from krpds.verification.claim import Claim
-from krpds.verification.clauses import Clause, asks, denies
 from krpds.verification.cues import CUED, cue, name_words, other_matter, words_of
 from krpds.verification.focus import MAX_NAMES, possesses, unique
 from krpds.verification.scene import Scene

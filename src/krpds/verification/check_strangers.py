@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from krpds.text.clauses import Clause, asks
 from krpds.text.keys import HAN, has_han, key
+from krpds.text.polarity import denies
 from krpds.text.ranges import Span, within
 from krpds.text.tokens import FUNCTION_WORDS, share, units
 from krpds.verification.claim import Claim
-from krpds.verification.clauses import Clause, asks, denies
 from krpds.verification.cues import CUED, cue, other_matter, words_of
 from krpds.verification.scene import Scene
 from krpds.verification.topics import Topic, holding, is_listed, topic_at

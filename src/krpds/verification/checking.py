@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from krpds.linking.context import Mention
+from krpds.text.clauses import Clause
 from krpds.text.ranges import Span, covering, cuts_a_number, within
 from krpds.values.figure import Figure, shifted
 from krpds.verification.backing import Setting
@@ -13,7 +14,6 @@ from krpds.verification.check_lists import counts, judge_count, judge_fellow, ju
 from krpds.verification.check_names import judge_names
 from krpds.verification.check_strangers import judge_strangers
 from krpds.verification.claim import Claim
-from krpds.verification.clauses import Clause
 from krpds.verification.cues import CUED, cue, words_of
 from krpds.verification.focus import MAX_SUBJECTS, is_compared, possesses, unique
 from krpds.verification.scene import Scene

@@ -9,11 +9,11 @@ from itertools import islice
 from krpds.linking.context import LinkedTurn, Mention
 from krpds.store import Graph, Triple
 from krpds.store.names import without_qualifier
+from krpds.text.clauses import Clause, asks, split_clauses
 from krpds.text.keys import key
 from krpds.text.ranges import blanked, covering, within
 from krpds.values.figure import Figure
 from krpds.values.reading import read_figures
-from krpds.verification.clauses import Clause, asks, split_clauses
 from krpds.verification.cues import CUED, Words, asked_end, cue, words_of
 from krpds.verification.sheets import Sheets
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from krpds.plan import Language
 from krpds.reply import Repair
 from krpds.store import Triple
+from krpds.text.clauses import Clause
 from krpds.verification.claim import Claim
-from krpds.verification.clauses import Clause
 from krpds.verification.scene import Scene
 from krpds.verification.swaps import Edit, extent, swap
 

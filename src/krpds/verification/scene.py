@@ -10,12 +10,12 @@ from typing import NamedTuple
 from krpds.linking.context import Mention
 from krpds.store import Triple
 from krpds.store.names import without_qualifier
+from krpds.text.clauses import Clause, split_clauses
 from krpds.text.keys import has_han, key, relation_words
 from krpds.text.ranges import Span, blanked, covering, overlapping, within
 from krpds.values.figure import Figure, shifted
 from krpds.values.reading import read_figures
 from krpds.verification.claim import Claim
-from krpds.verification.clauses import Clause, split_clauses
 from krpds.verification.cues import words_of
 from krpds.verification.focus import MAX_NAMES, Focus, few_names, is_everyday, stands_for_name, unique
 from krpds.verification.sheets import Sheets, is_wordy

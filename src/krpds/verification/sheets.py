@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from krpds.store import Graph, Triple
 from krpds.store.names import without_qualifier
+from krpds.text.clauses import ITEM_END
 from krpds.text.keys import key, relation_words
 from krpds.text.passages import sentences
 from krpds.values.contacts import street_key
@@ -23,7 +24,6 @@ _MAX_LENGTH = 20_000
 _SAMPLE = 24
 _MIN_QUOTE = 10
 _LABEL_REACH = 40
-_LABEL_END = re.compile(r"[;；,，。、/\n]|\. |\b(?:or|and|but)\b")
 _FOLLOWS = re.compile(r" (?:for|in|on|at|per|during)\b|\s?[(（]")
 
 
@@ -123,8 +123,8 @@ def labels(text: str, figures: Sequence[Figure]) -> list[Words]:
         for number, place in enumerate(places):
             before = text[max(ends[number], starts[number] - _LABEL_REACH) : starts[number]]
             after = text[ends[number + 1] : min(starts[number + 1], ends[number + 1] + _LABEL_REACH)]
-            *earlier, before = _LABEL_END.split(before)
-            after, *later = _LABEL_END.split(after)
+            *earlier, before = ITEM_END.split(before)
+            after, *later = ITEM_END.split(after)
             if number and not earlier and _FOLLOWS.match(before):
                 before = ""
             if number + 1 < len(places) and not later and not _FOLLOWS.match(after):

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from krpds.linking.context import Mention
 from krpds.store import Triple
+from krpds.text.clauses import Clause
 from krpds.text.ranges import Span, within
 from krpds.values.contacts import street_key
 from krpds.verification.agreement import contains
-from krpds.verification.clauses import Clause
 from krpds.verification.cues import CUED, other_matter, words_of
 from krpds.verification.scene import Scene
 

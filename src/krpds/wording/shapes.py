@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from typing import Literal
 
 from krpds.text.keys import HAN
+from krpds.text.polarity import NO, YES
+from krpds.values import calendar
 
 Shape = Literal[
     "yes",
@@ -27,10 +29,7 @@ DATED = ("year", "period", "date")
 NUMERIC = ("number", "year")
 TIMED = (*DATED, "season", "day", "time")
 
-_MONTH = (
-    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
-    r"|oct(?:ober)?|(?:nov|dec)(?:ember)?)\.?"
-)
+_MONTH = rf"{calendar.MONTH}\.?"
 _DAY = (
     r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun|week)days?|mon|tues?|wed|thu(?:rs?)?|fri|sat|sun|weekends?)"
 )
@@ -40,8 +39,8 @@ _NTH = r"\d{1,2}(?:st|nd|rd|th)?"
 _NUMBER = r"[-+−]?\d[\d,]*(?:\.\d+)?"
 _TO = r"\s*(?:[-–—~～至]|to)\s*"
 _PATTERNS: dict[Shape, str] = {
-    "yes": r"yes|y|true|✓|✔|√|是|是的|有|可|可以|能|支持|允许|提供|需要",
-    "no": r"no|n|false|✗|✘|×|否|不是|无|没有|不可|不可以|不能|不支持|不允许|不提供|不需要",
+    "yes": "|".join(sorted(YES)),
+    "no": "|".join(sorted(NO)),
     "blank": r"none|nil|null|n/?a|unknown|tb[acd]|not (?:known|applicable|set)|[-–—?/]+|未知|不详|暂无|待定",
     "year": r"1\d{3}|20\d\d",
     "date": r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d"

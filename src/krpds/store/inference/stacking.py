@@ -8,12 +8,10 @@ from typing import NamedTuple
 from krpds.readers.table import Table
 from krpds.store.inference.draft import unused
 from krpds.store.inference.headings import means, noun_of, plain_words, singular, stem_of
+from krpds.values import calendar
 
 _YEAR = re.compile(r"(?:19|20)\d\d年?")
-_MONTH = re.compile(
-    r"(?i)jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|"
-    r"nov(ember)?|dec(ember)?|(?:\d\d?|[一二三四五六七八九十]{1,2})月"
-)
+_MONTH = re.compile(rf"(?i){calendar.MONTH}|(?:\d\d?|[一二三四五六七八九十]{{1,2}})月")
 _UNNAMED = re.compile(r"(?i)(?:sheet|工作表|tabelle|feuil|hoja|data) ?\d*")
 _PIECE = re.compile(r"\d+[年月]?|[^\W\d_]+")
 

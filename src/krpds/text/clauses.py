@@ -1,4 +1,4 @@
-"""Cut a draft into clauses, the stretches within which words bear on a value."""
+"""Clauses, the stretches within which words bear on a value, and whether one asks something."""
 
 import re
 from collections.abc import Iterable
@@ -6,6 +6,11 @@ from typing import NamedTuple
 
 from krpds.text.passages import sentences
 from krpds.text.ranges import Span, blanked
+
+# The selector's weights were trained on these two.
+CLAUSE_END = re.compile(r"[，。！？；,!?;]|\.\s")
+SENTENCE_END = re.compile(r"[。！？!?]|\.\s")
+ITEM_END = re.compile(r"[;；,，。、/\n]|\. |\b(?:or|and|but)\b")  # within a stored value
 
 _BREAK = re.compile(r"[，；;！!？?]\s*|,\s*|\s(?:and|but|while|whereas|though|although|so)\s+|\s[-–—]\s+")
 _CONJUNCTION = re.compile(r"(?:and|but|while|whereas|so|or)\s+")
@@ -15,9 +20,14 @@ _QUESTION = re.compile(
     re.IGNORECASE,
 )
 _OPENS_QUESTION = re.compile(r"(?:wh\w+|how|do|did|does|is|are|would|shall)\b", re.IGNORECASE)
-_NEGATION = re.compile(
-    r"\b(?:not|never|neither|nor|nothing|cannot|rather than|instead of|unlike|no (?=\w))|n['’]t\b"
-    r"|不是|并非|而非|没有|不在|不叫|不算|不知道|不清楚|查不到|找不到|没[查找]到|不用|不需要|并不|不$",
+_YES_OR_NO = re.compile(
+    r"(?:^|[.,;?!] *|\b(?:and|but|so) )(?:is|are|was|were|do|does|did|has|have|am|will|may|should|must|"
+    r"(?:can|could|would)(?! you))(?:n['’]t)?\b|"
+    r"\b(?:if|whether|right|correct|true)\b|[吗吧嗎]|是否|(.)[不没]\1",
+    re.IGNORECASE,
+)
+_OPEN_QUESTION = re.compile(
+    r"\b(?:what|when|where|which|who|whose|how|tell|give|list|show)\b|什么|多少|多久|[哪谁几]|介绍",
     re.IGNORECASE,
 )
 
@@ -51,6 +61,12 @@ def asks(text: str, clause: Clause) -> bool:
     return whole or head is not None or text[clause.end : clause.end + 1] in ("?", "？")
 
 
-def denies(words_before: str) -> bool:
-    """Whether the words before a value, within its clause, deny it."""
-    return _NEGATION.search(words_before[-40:]) is not None
+def is_open_question(message: str) -> bool:
+    """Whether it asks for something, and no part of it could be answered by yes or no."""
+    return bool(_OPEN_QUESTION.search(message)) and not _YES_OR_NO.search(message)
+
+
+def last_start(ends: re.Pattern[str], text: str) -> int:
+    """Where the last clause or sentence begins."""
+    body = text.rstrip("，。！？；,!?;. ")
+    return max((mark.end() for mark in ends.finditer(body)), default=0)
