@@ -64,6 +64,12 @@ def test_each_kind_of_fault_is_found(reply, cause):
     assert cause in "; ".join(faults(reply))
 
 
+def test_a_heading_may_be_said_with_its_year_first():
+    check = Backing(Graph.from_triples([("Old Mill", "Sales 2022 (t)", "4")])).faults
+    assert check(Reply("I have only the 2022 sales.", "unknown")) == []
+    assert check(Reply("I have only the 2022 prices.", "unknown"))
+
+
 def test_the_count_of_a_chain_that_fans_out_is_backed():
     boats = GRAPH.outgoing("Pier 7")["boat"]
     choices = [

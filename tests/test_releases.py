@@ -1,4 +1,4 @@
-"""`krpds data wikisql|spider|chase`, on small copies of the official layouts."""
+"""`krpds data wikisql|spider|chase|crosswoz`, on small copies of the official layouts."""
 
 import json
 import sqlite3
@@ -10,6 +10,7 @@ import pytest
 from krpds import KrpdsError
 from krpds.research.commands.data import data
 from krpds.research.corpora.chase import chase_parses
+from krpds.research.corpora.crosswoz import table_files
 from krpds.research.corpora.spider import spider_parses
 from krpds.research.corpora.wikisql import load_wikisql
 
@@ -76,6 +77,14 @@ def test_chase_keeps_its_turns(tmp_path):
     data(["chase"], tmp_path, write(tmp_path / "release", **files))
     ((parse,),) = next(chase_parses(tmp_path, "train")).conversations
     assert [clause.op for clause in parse.frame.clauses] == [">="]
+
+
+def test_crosswoz_keeps_the_records_of_its_pairs(tmp_path):
+    release = write(tmp_path / "release", **{"val.json.zip": ""})
+    tables = {f"{kind}_db.json": [["甲", {"名称": "甲"}]] for kind in ("attraction", "hotel", "restaurant")}
+    write(tmp_path / "release/database", **tables)
+    data(["crosswoz"], tmp_path, release)
+    assert [json.loads(file.read_bytes()) for file in table_files(tmp_path)] == [[{"名称": "甲"}]] * 3
 
 
 def test_a_corpus_is_replaced_only_by_force(tmp_path):

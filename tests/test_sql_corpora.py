@@ -231,7 +231,8 @@ def rows(*found, total=None):
         ([(5,)], rows([1, 2, 3, 4, 5]), False),
         ([], rows(), True),
         ([], rows(["Gull"]), False),
-        ([("oak",)], answer("oak", ("Gull", "hull", "oak")), True),
+        ([("oak",)], answer("oak, 9", ("Gull", "hull", "oak"), ("Gull", "length", "9")), True),
+        ([("oak",)], answer("oak, steel", ("Gull", "hull", "oak"), ("Tern", "hull", "steel")), False),
     ],
 )
 def test_rows_are_compared_as_sets(expected, reply, right):

@@ -1,4 +1,4 @@
-"""`krpds data`: download KdConv, or repack WikiSQL, Spider or Chase."""
+"""`krpds data`: download KdConv, or repack another corpus."""
 
 import os
 import sys
@@ -25,7 +25,7 @@ def data(
     domains: Annotated[
         list[str] | None,
         typer.Argument(
-            help="Any of travel, film and music; or one of wikisql, spider and chase.",
+            help="Any of travel, film and music; or one of wikisql, spider, chase and crosswoz.",
             show_default="the first three",
         ),
     ] = None,
@@ -44,7 +44,7 @@ def data(
         bool, typer.Option("--force", help="Replace files that are not the official ones.")
     ] = False,
 ) -> None:
-    """Download the KdConv dialogues and graphs, and check them; or repack a corpus of SQL questions."""
+    """Download the KdConv dialogues and graphs, and check them; or repack another corpus."""
     from krpds.research.corpora.download import OFFICIAL_URL, download_kdconv
     from krpds.research.corpora.kdconv import DOMAINS
     from krpds.research.corpora.releases import RELEASES, repack

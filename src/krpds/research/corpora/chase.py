@@ -34,7 +34,7 @@ _SCHEMA = (
 
 class _Turn(NamedTuple):
     message: str
-    query: exp.Expression
+    query: exp.Expr
 
 
 class _Answer(NamedTuple):
@@ -96,7 +96,7 @@ class _Conversation:
         if _HOW_MANY.search(message) and not frame.aggregates and all(end.type != "number" for end in ends):
             raise Unusable("a count that the label lacks")
 
-    def _recall(self, query: exp.Expression) -> Records | None:
+    def _recall(self, query: exp.Expr) -> Records | None:
         """A subquery that gives just the records of the last answer stands for them."""
         found = self.answer and self._answer(query.unnest())
         same = found and self.answer and set(found.records.labels) == set(self.answer.records.labels)
@@ -112,7 +112,7 @@ class _Conversation:
         term = Term(Item(Column(nodes[0])), "=", self.answer.records)
         return replace(statement, terms=[term], group=[], order=None, descending=False, limit=None)
 
-    def _answer(self, query: exp.Expression) -> _Answer | None:
+    def _answer(self, query: exp.Expr) -> _Answer | None:
         """None unless the first column tells records apart."""
         try:
             statement = StatementReader(self.catalogue).read(query)

@@ -34,7 +34,7 @@ class _Column:
         return self if self.parent is None else self.parent.source
 
 
-def invent_database(schema: Line, queries: Iterable[exp.Expression]) -> sqlite3.Connection:
+def invent_database(schema: Line, queries: Iterable[exp.Expr]) -> sqlite3.Connection:
     tables, keys = schema["table_names_original"], schema["primary_keys"]
     described = zip(schema["column_names_original"], schema["column_types"], strict=False)
     columns = [_Column(tables[t], name, type, n in keys) for n, ((t, name), type) in enumerate(described)]
@@ -60,7 +60,7 @@ def _link(child: _Column, parent: _Column) -> None:
         child.parent = parent
 
 
-def _note_query(query: exp.Expression, columns: list[_Column]) -> None:
+def _note_query(query: exp.Expr, columns: list[_Column]) -> None:
     """Its literals, and any join on a key that the schema does not declare."""
     for test in query.find_all(exp.Predicate):
         column = _column(test.this, columns)

@@ -69,7 +69,7 @@ def load_searches(data: Path) -> list[Search]:
 
 def _file(data: Path, name: str) -> Path:
     if not (file := data / "crosswoz" / name).is_file():
-        raise KrpdsError(f"{file}: not found; copy it from github.com/thu-coai/CrossWOZ, or set KRPDS_DATA")
+        raise KrpdsError(f"{file}: not found; run `krpds data crosswoz --from DIR`, or set KRPDS_DATA")
     return file
 
 

@@ -1,4 +1,4 @@
-"""Read and write a corpus that is kept as gzipped JSON Lines."""
+"""Read a corpus that is kept as gzipped JSON Lines."""
 
 import gzip
 import json
@@ -26,16 +26,6 @@ def read_packed(path: Path, fields: tuple[str, ...]) -> list[Line]:
         if not isinstance(line, dict) or not line.keys() >= set(fields):
             raise KrpdsError(f"{path}:{place}: expected an object with {', '.join(fields)}")
     return lines
-
-
-def write_packed(path: Path, lines: list[Line]) -> None:
-    text, partial = "".join(f"{json.dumps(line)}\n" for line in lines), path.with_suffix(".part")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_bytes(gzip.compress(text.encode(), mtime=0))
-        partial.replace(path)
-    except OSError as error:
-        raise KrpdsError(f"{path}: cannot be written ({error.strerror})") from error
 
 
 def grouped(lines: list[Line], field: str) -> dict[str, list[Line]]:

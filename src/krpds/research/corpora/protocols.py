@@ -68,6 +68,11 @@ def targets(corpus: Corpus, protocol: str) -> list[Target]:
     return found
 
 
+def dialogue_numbers(corpus: Corpus) -> list[int]:
+    """The dialogue of each of `targets`."""
+    return [number for number, dialogue in enumerate(corpus.dialogues) for _ in dialogue.texts[1:]]
+
+
 def _linked_contexts(dialogue: Dialogue, linker: Linker) -> Iterator[list[LinkedTurn]]:
     """Each context extends the one two turns before it, in which the same speaker is the user."""
     by_speaker = [linker.opening(), linker.opening()]

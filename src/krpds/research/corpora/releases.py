@@ -1,5 +1,6 @@
-"""Repack the official releases of WikiSQL, Spider and Chase in the form that their loaders read."""
+"""Repack the official releases of WikiSQL, Spider, Chase and CrossWOZ in the form that their loaders read."""
 
+import gzip
 import json
 import operator
 import re
@@ -10,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from krpds.errors import KrpdsError
-from krpds.research.corpora.packed import Line, write_packed
+from krpds.research.corpora.packed import Line
 
-Files = dict[str, list[Line]]  # by name, without the ending
+Files = dict[str, bytes]
 
 _AGGREGATES = (None, "max", "min", "count", "sum", "avg")
 _OPS = ("=", ">", "<")
@@ -23,7 +24,7 @@ _QUOTED = re.compile(r"""'[^']*'|"([^"]*)\"""")
 def repack(name: str, release: Path, data: Path, force: bool) -> None:
     """`release` is the unpacked folder. Nothing is written unless all of it can be read."""
     folder = data / name
-    if not force and any(folder.glob("*.jsonl.gz")):
+    if not force and any(folder.glob("*.json*")):
         raise KrpdsError(f"{folder}: already holds {name}; give --force to replace it")
     try:
         files = RELEASES[name](release)
@@ -31,12 +32,22 @@ def repack(name: str, release: Path, data: Path, force: bool) -> None:
         raise KrpdsError(f"{error.filename}: {error.strerror}; is {release} the unpacked {name}?") from error
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError, sqlite3.Error) as error:
         raise KrpdsError(f"{release}: not a release of {name} ({error!r:.200})") from error
-    for stem, lines in files.items():
-        write_packed(folder / f"{stem}.jsonl.gz", lines)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for file, content in files.items():
+            (folder / "unfinished").write_bytes(content)
+            (folder / "unfinished").replace(folder / file)
+    except OSError as error:
+        raise KrpdsError(f"{folder}: cannot be written ({error.strerror})") from error
+
+
+def _packed(files: dict[str, list[Line]]) -> Files:
+    texts = {stem: "".join(f"{json.dumps(line)}\n" for line in lines) for stem, lines in files.items()}
+    return {f"{stem}.jsonl.gz": gzip.compress(text.encode(), mtime=0) for stem, text in texts.items()}
 
 
 def _wikisql(release: Path) -> Files:
-    files: Files = {"tables": []}
+    files: dict[str, list[Line]] = {"tables": []}
     for split in ("train", "dev"):
         tables = {
             one["id"]: {"table": one["id"], "header": one["header"], "rows": _as_text(one["rows"])}
@@ -45,7 +56,7 @@ def _wikisql(release: Path) -> Files:
         asked = _lines(release / f"{split}.jsonl")
         files[split] = [_wikisql_question(one, tables[one["table_id"]]["rows"]) for one in asked]
         files["tables"] += tables.values()
-    return files
+    return _packed(files)
 
 
 def _wikisql_question(line: Line, rows: list[list[str]]) -> Line:
@@ -84,7 +95,7 @@ def _lines(path: Path) -> Iterator[Any]:
 
 def _spider(release: Path) -> Files:
     """Without the few very large databases, and without any query that fails on its own."""
-    files: Files = {}
+    files: dict[str, list[Line]] = {}
     scripts: dict[str, str] = {}
     paths = {path.stem: path for path in release.glob("database/*/*.sqlite")}
     for split, file in (("train", "train_spider.json"), ("dev", "dev.json")):
@@ -99,7 +110,8 @@ def _spider(release: Path) -> Files:
                     scripts[name] = "\n".join(database.iterdump())
                 if _compiles(sql, database):
                     files[split].append({"database": name, "question": line["question"], "sql": sql})
-    return {**files, "databases": [{"database": name, "script": text} for name, text in scripts.items()]}
+    files["databases"] = [{"database": name, "script": text} for name, text in scripts.items()]
+    return _packed(files)
 
 
 def _single_quoted(found: re.Match[str]) -> str:
@@ -116,7 +128,7 @@ def _compiles(sql: str, database: sqlite3.Connection) -> bool:
 
 
 def _chase(release: Path) -> Files:
-    files: Files = {"schemas": list(json.loads((release / "chase_tables.json").read_bytes()))}
+    files: dict[str, list[Line]] = {"schemas": list(json.loads((release / "chase_tables.json").read_bytes()))}
     for split in ("train", "dev"):
         files[split] = [
             {
@@ -125,7 +137,23 @@ def _chase(release: Path) -> Files:
             }
             for talk in json.loads((release / f"chase_{split}.json").read_bytes())
         ]
+    return _packed(files)
+
+
+def _crosswoz(release: Path) -> Files:
+    """Its tables are lists of pairs: a name and a record."""
+    files = {"val.json.zip": (release / "val.json.zip").read_bytes()}
+    for kind in ("attraction", "hotel", "restaurant"):
+        pairs = json.loads((release / "database" / f"{kind}_db.json").read_bytes())
+        files[f"{kind}s.json"] = json.dumps(
+            [dict(record) for _, record in pairs], ensure_ascii=False
+        ).encode()
     return files
 
 
-RELEASES: dict[str, Callable[[Path], Files]] = {"wikisql": _wikisql, "spider": _spider, "chase": _chase}
+RELEASES: dict[str, Callable[[Path], Files]] = {
+    "wikisql": _wikisql,
+    "spider": _spider,
+    "chase": _chase,
+    "crosswoz": _crosswoz,
+}

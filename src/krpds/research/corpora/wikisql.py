@@ -34,7 +34,9 @@ def load_wikisql(data: Path, split: str) -> list[WikiTable]:
     folder, fields = data / "wikisql", ("question", "select", "aggregate", "where", "cells")
     asked = grouped(read_packed(folder / f"{split}.jsonl.gz", ("table", *fields)), "table")
     return [
-        WikiTable(name, line["header"], line["rows"], [Example(*map(one.get, fields)) for one in asked[name]])
+        WikiTable(
+            name, line["header"], line["rows"], [Example(*(one[f] for f in fields)) for one in asked[name]]
+        )
         for line in read_packed(folder / "tables.jsonl.gz", ("table", "header", "rows"))
         if (name := line["table"]) in asked
     ]

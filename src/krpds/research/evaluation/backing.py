@@ -125,10 +125,13 @@ def _is_whole(quote: str, fact: Fact) -> bool:
 
 
 def _by_digits(names: Sequence[str]) -> dict[str, set[str]]:
-    """The keys of names, with and without their brackets, by each number in them."""
+    """The keys of names, with and without their brackets, by each number in them.
+
+    A heading such as "Sales 2022" may be said with its number first.
+    """
     index: dict[str, set[str]] = {}
     for name in filter(DIGITS.search, names):
         for form in {name, without_qualifier(name)}:
             for number in DIGITS.findall(form):
-                index.setdefault(number, set()).add(key(form))
+                index.setdefault(number, set()).update(map(key, (form, number + form.replace(number, ""))))
     return index

@@ -18,7 +18,7 @@ _MOST_STATED = 20  # rows, or values of one cell, before a list is cut and count
 def is_written(figure: float, number: str) -> bool:
     """Whether the number is the figure, rounded to as many decimals as it shows, if it shows any."""
     decimals = len(number.partition(".")[2]) or 2
-    return abs(figure - float(number.replace(",", ""))) <= 0.5 * 10**-decimals + 1e-12 * abs(figure)
+    return abs(figure - float(number.replace(",", ""))) <= 0.5 * 10.0**-decimals + 1e-12 * abs(figure)
 
 
 def texts_of(row: Sequence[object]) -> list[str]:

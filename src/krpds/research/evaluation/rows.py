@@ -76,8 +76,14 @@ def evaluate_rows(
 
 
 def rows_of(reply: Reply) -> Table:
-    """A reply that ran no query returns the facts that it states."""
-    return reply.result["rows"] if reply.result else [(fact.head, fact.tail) for fact in reply.facts]
+    """A reply that ran no query returns the facts that it states: a row a record, a column a relation."""
+    if reply.result:
+        return reply.result["rows"]
+    cells: dict[tuple[str, str], list[str]] = {}
+    for fact in reply.facts:
+        cells.setdefault((fact.head, fact.relation), []).append(fact.tail)
+    heads, relations = (dict.fromkeys(pair[side] for pair in cells) for side in (0, 1))
+    return [[head, *(cells.get((head, relation)) for relation in relations)] for head in heads]
 
 
 def gives_rows(expected: Table, reply: Reply) -> bool:

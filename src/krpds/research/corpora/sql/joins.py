@@ -103,7 +103,7 @@ class Scope:
             relations = self.catalogue.relations(table)
             self._columns[alias] = {heading: Column(node, one) for heading, one in relations.items()}
 
-    def column(self, part: exp.Expression) -> Column:
+    def column(self, part: exp.Expr) -> Column:
         """As the SQL names it: a link is not yet followed."""
         part = part.unnest()
         if isinstance(part, exp.Star):

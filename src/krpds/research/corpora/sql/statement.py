@@ -14,7 +14,7 @@ from krpds.research.corpora.sql.faults import Unsupported, Unusable
 from krpds.research.corpora.sql.joins import Column, Node, Scope
 
 Op = Comparison | Quality
-Recall = Callable[[exp.Expression], Records | None]  # the records, if a subquery restates an earlier turn
+Recall = Callable[[exp.Expr], Records | None]  # the records, if a subquery restates an earlier turn
 
 _FUNCTIONS: dict[type, Function] = {
     exp.Count: "count",
@@ -78,7 +78,7 @@ class StatementReader:
     def __init__(self, catalogue: Catalogue, recall: Recall = lambda _: None) -> None:
         self.catalogue, self.recall = catalogue, recall
 
-    def read(self, query: exp.Expression) -> Statement:
+    def read(self, query: exp.Expr) -> Statement:
         query = query.unnest()
         if isinstance(query, exp.SetOperation):
             return self._combined(query)
@@ -102,14 +102,14 @@ class StatementReader:
                 self._add_any(list(_parts(part, exp.Or)), statement)
         return statement
 
-    def _add_any(self, choices: list[exp.Expression], statement: Statement) -> None:
+    def _add_any(self, choices: list[exp.Expr], statement: Statement) -> None:
         for place, choice in enumerate(choices):
             terms = self._terms(choice, statement)
             if len(choices) > 1 and sum(not term.alternative for term in terms) != 1:
                 raise Unsupported("nested conditions")
             statement.terms += [replace(term, alternative=term.alternative or place > 0) for term in terms]
 
-    def _terms(self, part: exp.Expression, statement: Statement) -> list[Term]:
+    def _terms(self, part: exp.Expr, statement: Statement) -> list[Term]:
         if isinstance(part, exp.Boolean):
             return []
         negated = isinstance(part, exp.Not) or bool(part.args.get("negate"))
@@ -141,7 +141,7 @@ class StatementReader:
             return []
         return [Term(item, op, None if isinstance(other, exp.Null) else _literal(other))]
 
-    def _compared(self, item: Item, op: Op, query: exp.Expression, statement: Statement) -> list[Term]:
+    def _compared(self, item: Item, op: Op, query: exp.Expr, statement: Statement) -> list[Term]:
         """A comparison with a subquery: above the average, the greatest, or more than a named record's."""
         inner = self.read(query)
         function = inner.items[0].function
@@ -160,7 +160,7 @@ class StatementReader:
                 return [Term(item, op, term.value, named_by=named)]
         raise Unsupported("a comparison with another figure")
 
-    def _among(self, item: Item, query: exp.Expression, statement: Statement, negated: bool) -> list[Term]:
+    def _among(self, item: Item, query: exp.Expr, statement: Statement, negated: bool) -> list[Term]:
         if item.column is None or item.function:
             raise Unsupported("a comparison with another figure")
         if records := self.recall(query):
@@ -215,7 +215,7 @@ def _joined(outer: Statement, column: Column, inner: Statement, negated: bool) -
     return [replace(inner.terms[0], op=_OPPOSITES[inner.terms[0].op])]
 
 
-def _parts(part: exp.Expression, joiner: type[exp.Connector]) -> Iterator[exp.Expression]:
+def _parts(part: exp.Expr, joiner: type[exp.Connector]) -> Iterator[exp.Expr]:
     part = part.unnest()
     if isinstance(part, joiner):
         yield from _parts(part.left, joiner)
@@ -224,7 +224,7 @@ def _parts(part: exp.Expression, joiner: type[exp.Connector]) -> Iterator[exp.Ex
         yield part
 
 
-def _item(part: exp.Expression, scope: Scope) -> Item:
+def _item(part: exp.Expr, scope: Scope) -> Item:
     function = _FUNCTIONS.get(type(part))
     if function is None:
         return Item(scope.column(part))
@@ -236,7 +236,7 @@ def _item(part: exp.Expression, scope: Scope) -> Item:
     return Item(None, function)
 
 
-def _literal(part: exp.Expression) -> str:
+def _literal(part: exp.Expr) -> str:
     if isinstance(part, exp.Neg):
         return f"-{_literal(part.this)}"
     if not isinstance(part, exp.Literal):
@@ -244,7 +244,7 @@ def _literal(part: exp.Expression) -> str:
     return str(part.this).strip()
 
 
-def parse_sql(sql: str, dialect: str) -> exp.Expression:
+def parse_sql(sql: str, dialect: str) -> exp.Expr:
     try:
         return parse_one(sql, dialect=dialect)
     except SqlglotError as error:
