@@ -204,7 +204,7 @@ class _Filling:
                 cues=(Cue(span, relation.kind, relation.name) if relation else Cue(span, self._frame.kind),)
             )
         else:
-            self._pieces.append(Piece(mark.words, "meaning"))
+            self._pieces.append(Piece(mark.words, "value" if mark.role in REFERENCES else "meaning"))
         if mark.role in _TYPES and not (route and route[-1].relation.type in _TYPES[mark.role]):
             raise Unfit
         self._play(mark, route)
@@ -215,6 +215,8 @@ class _Filling:
         if mark.role in (*REFERENCES, "by"):
             raise Unfit
         self._asks_absent |= mark.role == "get" or mark.role in FIGURES
+        if mark.role in FIGURES:
+            self._play(mark, ())
         if (mark.path, mark.role) == (UNKNOWN, "") and (not meaning or has_han(meaning)):
             before, meaning, after = "", mark.words, ""
         elif not meaning and mark.role and not any(_names(part, mark) for part in self._line.parts):
@@ -254,7 +256,7 @@ class _Filling:
             self._lost = True
             return Clause((), "=", Records(()))
         if not (kinds := ends_in(route, self._frame.kind)):
-            raise Unfit
+            return Clause(spelt(route), "=", self._memory.value(route[-1].relation), tested=mark.tested)
         records = self._memory.referred(mark.role, mark.words, kinds[0])
         self._slots.used.update(records.labels)
         return Clause(spelt(route), "=", records, tested=mark.tested)

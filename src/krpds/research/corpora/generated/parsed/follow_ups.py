@@ -15,7 +15,16 @@ from krpds.store.records import Record
 from krpds.text.keys import key
 
 _MOVES = {"pronoun": 24, "attribute": 4, "swap": 13, "narrow": 9, "among": 14, "theirs": 7, "place": 14}
-_MOVES |= {"other": 10, "both": 4, "flip": 10, "refigure": 5, "name_them": 10, "more": 8}
+_MOVES |= {
+    "other": 10,
+    "both": 4,
+    "flip": 10,
+    "refigure": 5,
+    "name_them": 10,
+    "more": 16,
+    "earlier": 10,
+    "alike": 6,
+}
 
 
 class FollowUp:
@@ -49,7 +58,7 @@ class FollowUp:
     def _search(self) -> Frame:
         """The last question, if it found its records by conditions."""
         frame = self._last
-        if frame.unplaced or any(not c.path and c.op == "=" for c in frame.clauses):
+        if frame.unplaced or _is_named(frame):
             raise Unfit
         return frame
 
@@ -63,9 +72,8 @@ class FollowUp:
     def _filled(self, line: Line) -> Question:
         question = fill(line, self._memory, self._language, self._random)
         last, frame = self._memory.frame, question.frame
-        if last and frame.select and frame.select == last.select and not line.flags & {"same", "keep"}:
-            if [c.value for c in frame.clauses] == [c.value for c in last.clauses]:
-                raise Unfit
+        if last and replace(frame, cues=()) == replace(last, cues=(), clauses=_unspanned(last)):
+            raise Unfit
         return question
 
     def _pronoun(self) -> Question:
@@ -81,7 +89,7 @@ class FollowUp:
         meant = answer if role == "answer" else subject
         if memory.lost and memory.asked:
             kind = memory.asked.kind
-        elif meant:
+        elif meant and (memory.answers or not memory.frame or _is_named(memory.frame)):
             kind = meant[0].kind
         else:
             raise Unfit
@@ -111,10 +119,33 @@ class FollowUp:
         theirs = {key(h) for c in self._sample.sheets[record.kind].columns.values() for h in c.headings}
         return not paths or any(not c or theirs & set(map(key, c.headings)) for c in columns)
 
+    def _earlier(self) -> Question:
+        """The subject before the last, which "she" or "that book" singles out."""
+        memory = self._memory
+        if len(memory.subjects) < 2 or len(memory.subjects[1]) > 1:
+            raise Unfit
+        sheet = self._sample.sheets[kind := memory.subjects[1][0].kind]
+        nearer = [self._sample.sheets[record.kind] for record in (*memory.subjects[0], *memory.answers)]
+        if any(other is sheet or (other.of_people and sheet.of_people) for other in nearer):
+            raise Unfit
+        return self._ask("earlier_attribute", kind, mark="subject")
+
+    def _alike(self) -> Question:
+        """The records that share the value which was just given."""
+        last = self._last
+        if len(last.select) != 1:
+            raise Unfit
+        relation = self._sample.schema.follow(last.kind, last.select[0])[0].relation
+        if relation.type not in ("text", "link") or relation.distinct > 0.8 * relation.filled:
+            raise Unfit
+        return self._ask("alike", last.kind, Clause(last.select[0]))
+
     def _attribute(self) -> Question:
         """Another column of the row that several keys picked out."""
         last = self._search
         if not last.select or last.aggregates or not last.clauses or last.order or last.yes_no:
+            raise Unfit
+        if any(step.startswith("~") for clause in last.clauses for step in clause.path):
             raise Unfit
         line = self._openings.grammar.line("bare_attribute", last.kind, self._language)
         question = self._filled(replace(line, flags=frozenset({"same"})))
@@ -125,7 +156,7 @@ class FollowUp:
     def _swap(self) -> Question:
         last = self._last
         clauses = [c for c in last.clauses if c.value is not None and not c.of_figure]
-        if not clauses:
+        if not clauses or (last.order and any(clause.alternative for clause in clauses)):
             raise Unfit
         clause = self._random.choice(clauses)
         route = self._sample.schema.follow(last.kind, clause.path)
@@ -165,7 +196,7 @@ class FollowUp:
         counted = last.aggregates == ("count",) and not last.select and last.group is None and last.clauses
         if len(answers) < 2 and not counted:
             raise Unfit
-        kind = answers[0].kind if answers else last.kind
+        kind = self._several(answers) if answers else last.kind
         line = self._openings.grammar.line("among", kind, self._language)
         asks = any(isinstance(part, Mark) and part.role == "count" for part in line.parts)
         question = self._filled(line if asks else replace(line, parts=(*line.parts, Mark("", "get", ()))))
@@ -178,7 +209,10 @@ class FollowUp:
         return self._added_to(question, last)
 
     def _several(self, records: tuple[Record, ...]) -> str:
-        if len(records) < 2:
+        """A column's values alone, each said once, are no list of records."""
+        last = self._last
+        nameless = not last.clauses or not self._sample.schema.kinds[last.kind].has_names
+        if len(records) < 2 or (last.select and nameless and records[0].kind == last.kind):
             raise Unfit
         return records[0].kind
 
@@ -248,3 +282,12 @@ class FollowUp:
         if len(matching(question.frame, self._sample)) != 1:
             raise Unfit
         return question
+
+
+def _unspanned(frame: Frame) -> tuple[Clause, ...]:
+    return tuple(replace(clause, span=None) for clause in frame.clauses)
+
+
+def _is_named(frame: Frame) -> bool:
+    """Whether the question's own records are given by name."""
+    return any(not clause.path and clause.op == "=" for clause in frame.clauses)

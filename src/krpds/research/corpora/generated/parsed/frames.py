@@ -73,7 +73,7 @@ def repeated(own: Frame, last: Frame | None, selects: bool) -> Frame:
 
 
 def narrowed(own: Frame, memory: Memory) -> Frame:
-    """A new question on the last one's records: by its conditions, or where those fall short by its answer."""
+    """A new question on the last one's records: by its conditions or, failing those, by its answer."""
     last = memory.frame
     if not last or last.unplaced or last.missing or last.act not in ("query", "suggest"):
         raise Unfit
@@ -121,7 +121,7 @@ def _merged(
 
 
 def _replaces(new: Clause, old: Clause) -> bool:
-    """A second bound narrows a range, and an exception narrows a list; anything else takes the old's place."""
+    """A second bound narrows a range, and an exception a list; anything else takes the old's place."""
     if (new.path, new.of_figure) != (old.path, old.of_figure) or new.op in ("!=", "lacks"):
         return False
     return {_SIDES.get(new.op), _SIDES.get(old.op)} != {"lower", "upper"}

@@ -2,8 +2,9 @@
 
 `<a/b>` is a choice, and `<name>` one of a rule's alternatives; a table of people takes `name_person` where
 there is one. `@flag` gives the line a flag. `$N` is the path to a column of some sort, which `_SORTS` lists,
-and `%N` a word for that column. `%k` and `%ks` are words for the table, `%e` is a name, `%v` a value,
-`%word` a word from the prose and `%part` one from a name.
+and `%N` a word for that column. `$R` leads to several records, `$U` starts a term, and `$S` is given.
+`%k` and `%ks` are words for the table, `%e` is a name, `%v` a value,
+`%word` a word from the prose, `%part` one from a name, and `%plural` a value of `$W` with its plural.
 """
 
 import re
@@ -12,8 +13,9 @@ from functools import cache, partial
 from random import Random
 
 from krpds.plan import Language
-from krpds.query.paths import Route, routes
+from krpds.query.paths import Route, end_of_term, routes
 from krpds.research.corpora.generated.markup import Line, read_parts
+from krpds.research.corpora.generated.parsed.layout import FOREIGN
 from krpds.research.corpora.generated.parsed.phrases import expanded, phrases, with_signs
 from krpds.research.corpora.generated.parsed.sample import Sample, Unfit
 from krpds.research.corpora.generated.parsed.sources import plural
@@ -23,17 +25,19 @@ from krpds.store.schema import Hop, Relation
 
 _VARIABLE = re.compile(r"([$%])([A-Z])(?![A-Za-z])")
 _WORD = re.compile(r"%(ks|k|e|v|word|part|plural)(?![a-z])")
+_STARTS = re.compile(r"(?i)start|hire|开始|上任|入职|生效")
+_ENDS = re.compile(r"(?i)(?<![a-z])end|leav|expir|结束|卸任|离职|到期")
 _OWN_COLUMNS = ("with", "get")  # rules that choose their columns afresh each time
 _THROUGH_LINKS = {
-    "A": 0.1,
-    "T": 0.22,
-    "W": 0.12,
-    "N": 0.08,
-    "G": 0.15,
-    "L": 0.3,
-    "F": 0.08,
-    "D": 0.05,
-    "M": 0.08,
+    "A": 0.15,
+    "T": 0.3,
+    "W": 0.2,
+    "N": 0.12,
+    "G": 0.2,
+    "L": 0.35,
+    "F": 0.1,
+    "D": 0.08,
+    "M": 0.1,
 }
 
 
@@ -124,7 +128,12 @@ class Grammar:
 
     def _find_routes(self, kind: str) -> list[Route]:
         sample = self._sample
-        relations = [r for k in sample.schema.kinds.values() for r in k.relations if sample.column(r)]
+        columns = {r: sample.column(r) for k in sample.schema.kinds.values() for r in k.relations}
+        relations = [
+            relation
+            for relation, column in columns.items()
+            if column and (not column.id.startswith(FOREIGN) or self._random.random() < 0.15)
+        ]
         return [
             route for route in routes(kind, relations) if route and not sample.is_name(route[-1].relation)
         ]
@@ -135,6 +144,8 @@ class Grammar:
             return [
                 r for r in found if len(r) == 1 and r[0].targets and r[0].to_many and self._is_plain(r[0])
             ]
+        if letter == "U":
+            return [route for route in found if len(route) == 1 and self._starts_term(route[0])]
         if letter not in _SORTS:
             return []
         return [
@@ -151,6 +162,13 @@ class Grammar:
             and (letter != "W" or len(self._sample.graph.store.holders(route[-1].relation.samples[0])) == 1)
             and (letter != "W" or len(route) == 1 or [r[-1] for r in found].count(route[-1]) == 1)
         ]
+
+    def _starts_term(self, hop: Hop) -> bool:
+        end = None if hop.inverse else end_of_term(hop.relation, self._sample.schema)
+        if not end or not self._sample.column(end):
+            return False
+        first, last = (" ".join(self._column(one).headings) for one in (hop, Hop(end)))
+        return bool(_STARTS.search(first) and _ENDS.search(last))
 
     def _is_plain(self, hop: Hop) -> bool:
         """Whether the other table's noun is enough to say which link is followed backwards."""
@@ -178,6 +196,8 @@ class Grammar:
             else:
                 heading = self._sample.heading(sheet.id, column)
                 words.append(column_word(column, heading, self._language, self._random))
+        if self._language == "en" and self._random.random() < 0.3:
+            return " of the ".join(reversed(words))
         return self._random.choice(["的", "的", ""] if self._language == "zh" else ["'s ", " "]).join(words)
 
     def _word(self, name: str, chosen: dict[str, Route]) -> str:

@@ -4,12 +4,14 @@ import re
 from dataclasses import dataclass, replace
 from random import Random
 
-from krpds.research.corpora.generated.parsed.phrases import phrase
+from krpds.plan import Language
+from krpds.research.corpora.generated.parsed.phrases import phrase, phrases
 from krpds.research.corpora.generated.parsed.sources import other_language
 from krpds.research.corpora.generated.parsed.words import singular_noun
 from krpds.research.corpora.generated.scene import Column, Scene, Sheet
 from krpds.text.keys import has_han, key, relation_words
 
+FOREIGN = "foreign_"  # begins the id of a column that has nothing to do with its scene
 _STYLES = {"plain": 30, "any": 40, "title": 12, "cryptic": 10, "foreign": 8}
 _NUMBER = re.compile(r"[^\w@#]*\[\d+-\d+\][^\[@]*")
 _CLUTTER = ("[1-9]", "@@##", "####", "A|B|C", "[100-999]", "@#@#@#")
@@ -64,15 +66,14 @@ def _heading(column: Column, style: str, random: Random) -> str:
 
 
 def _widened(sheet: Sheet, scene: Scene, strangers: list[Scene], random: Random) -> Sheet:
-    added = _near_columns(sheet, scene, random) if random.random() < 0.25 else []
-    if random.random() < 0.15:
-        for _ in range(random.randint(1, 6)):
-            heading = phrase("clutter", scene.language, random)
-            added.append(Column("", (heading, heading), tuple(random.choice(_CLUTTER).split("|"))))
-    if random.random() < 0.12:
-        added += _borrowed(scene, strangers, random)
-    extra = {f"x{number}": replace(column, id=f"x{number}") for number, column in enumerate(added)}
-    return replace(sheet, columns={**sheet.columns, **extra})
+    near = _near_columns(sheet, scene, random) if random.random() < 0.25 else []
+    foreign = _borrowed(scene, strangers, random) if random.random() < 0.12 else []
+    for _ in range(random.randint(1, 6) if random.random() < 0.15 else 0):
+        heading = phrase("clutter", scene.language, random)
+        foreign.append(Column("", (heading, heading), tuple(random.choice(_CLUTTER).split("|"))))
+    added = {f"near_{number}": column for number, column in enumerate(near)}
+    added |= {f"{FOREIGN}{number}": column for number, column in enumerate(foreign)}
+    return replace(sheet, columns={**sheet.columns, **{id_: replace(c, id=id_) for id_, c in added.items()}})
 
 
 def _near_columns(sheet: Sheet, scene: Scene, random: Random) -> list[Column]:
@@ -83,16 +84,29 @@ def _near_columns(sheet: Sheet, scene: Scene, random: Random) -> list[Column]:
         numeric = bool(_NUMBER.fullmatch(column.values[0]))
         if re.search(r"\d", column.headings[0]):
             continue
-        if numeric and random.random() < 0.4:
-            first = random.randint(2015, 2022)
-            form = random.choice(["%y年%h", "%h%y"] if scene.language == "zh" else ["%h %y", "%y %h"])
-            forms = [form.replace("%y", str(first + n)) for n in range(random.randint(2, 4))]
+        noun = relation_words(column.headings[0])
+        if numeric and random.random() < 0.5:
+            found += _yearly_columns(column, noun, scene.language, random)
         else:
-            forms = [phrase("near_number" if numeric else "near_other", scene.language, random)]
-        for form in forms:
-            heading = form.replace("%h", relation_words(column.headings[0]))
+            heading = phrase("near_number" if numeric else "near_other", scene.language, random).replace(
+                "%h", noun
+            )
             found.append(Column("", (heading, heading), column.values, many=column.many))
     return found
+
+
+def _yearly_columns(column: Column, noun: str, language: Language, random: Random) -> list[Column]:
+    forms = [form.replace("%h", noun) for form in phrases(language)["in_year"]]
+    form, first = random.choice(forms[:2]), random.randint(2015, 2022)
+    return [
+        Column(
+            "",
+            (form.replace("%y", year),) * 2,
+            column.values,
+            words={"nouns": [said.replace("%y", year) for said in forms]},
+        )
+        for year in map(str, range(first, first + random.randint(2, 5)))
+    ]
 
 
 def _borrowed(scene: Scene, strangers: list[Scene], random: Random) -> list[Column]:

@@ -10,6 +10,7 @@ from krpds.query.frame import Frame, Records
 from krpds.research.corpora.generated.parsed.answers import answers
 from krpds.research.corpora.generated.parsed.sample import Sample, Unfit
 from krpds.store.records import Record
+from krpds.store.schema import Hop, Relation
 
 _PLURAL = re.compile(r"(?i)^$|\b(?:they|them|their|those|these|both|each|two)\b|[们些几俩两各都]")
 _OTHER = re.compile(r"other|另")
@@ -27,7 +28,7 @@ class Memory:
 
     @cached_property
     def answers(self) -> tuple[Record, ...]:
-        """None, where they are not known."""
+        """Empty where they are not known."""
         with suppress(Unfit):
             return tuple(answers(self.frame, self.sample)) if self.frame and not self.lost else ()
         return ()
@@ -46,19 +47,31 @@ class Memory:
         ]
         labels = {label for group in named for label in group}
         records = [record for record in self.sample.records.values() if record.label in labels]
-        one_kind = len({record.kind for record in records}) == 1
-        subjects = (
-            (tuple(records), *(s for s in self.subjects[:1] if s != tuple(records))) if one_kind else ()
-        )
-        in_list = len(records) == 1 and records[0] in self.last_list and not frame.unplaced
+        if len({record.kind for record in records}) > 1:
+            records = []
+        subject = tuple(records)
+        earlier = [other for other in self.subjects[:1] if other != subject] or self.subjects[1:]
+        subjects = (subject, *earlier) if subject else ()
         if frame.act == "chat":
-            return replace(self, frame=None, asked=None, subjects=subjects, listed=(), lost=False)
+            return Memory(self.sample, subjects=subjects)
+        in_list = len(records) == 1 and records[0] in self.last_list and not frame.unplaced
         return Memory(self.sample, frame, asked, subjects, self.last_list if in_list else (), lost)
+
+    def value(self, relation: Relation) -> str:
+        """The one text that the last answer gave."""
+        frame = self.frame
+        if not frame or (frame.kind, frame.select) != (relation.kind, ((relation.name,),)):
+            raise Unfit
+        cells = [cell for record in self.answers for cell in self.sample.ends(record, (Hop(relation),))]
+        if len(cells) != 1 or len(self.answers) != 1 or relation.type != "text":
+            raise Unfit
+        return cells[0].text
 
     def referred(self, role: str, words: str, kind: str) -> Records:
         """The records of a kind that words such as "it", "both" or "the second one" mean."""
         latest = self.subjects[0] if self.subjects else ()
-        meant = latest if role == "subject" else self.answers
+        subject = next((records for records in self.subjects if records[0].kind == kind), ())
+        meant = subject if role == "subject" else self.answers
         if role == "answer" and _OTHER.search(words):
             others = tuple(record for record in self.last_list if record not in latest)
             meant = others if len(self.last_list) == 2 else ()

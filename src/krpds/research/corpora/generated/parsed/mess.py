@@ -94,6 +94,7 @@ class Typist:
             tail = random.choice([".", "?", ","]) * (self._language == "en") + tail
         elif chance < 0.1:
             tail = self._remark("tail", frame)
+            tail = random.choice(".?") + tail if tail[1:2].isupper() else tail
         return lead, tail
 
     def _remark(self, use: str, frame: Frame) -> str:

@@ -40,7 +40,7 @@ class Slots:
                 raise Unfit
             return route, Typed(slot.words, slot.stored or slot.words)
         if slot.rival is not None:
-            if not relation or relation.type not in ("number", "date"):
+            if not route or (slot.op != "same" and route[-1].relation.type not in ("number", "date")):
                 raise Unfit
             return route, self._named(self._sample.route(self._table, slot.rival), Slot(slot.rival), True)[1]
         if relation and relation.type in ("number", "date"):
@@ -79,6 +79,8 @@ class Slots:
         cell = self._cell(route, slot)
         if relation.type == "date":
             return typed.typed_date(cell.date or "", slot, self._language, self._random)
+        if relation.is_year and cell.number and slot.op == "during":
+            return typed.read_period(f"{cell.number + 1:.0f}" + "年" * (self._language == "zh"))
         if relation.is_year and cell.number:
             year = typed.typed_year(int(cell.number), slot, self._random)
             return year._replace(after="年" * (self._language == "zh"))

@@ -16,10 +16,10 @@ from krpds.research.corpora.generated.parsed.sample import Unfit
 from krpds.research.corpora.generated.parsed.sources import other_language
 from krpds.research.corpora.parses import Parse
 
-_OPENINGS = {"script": 54, "composed": 24, "unanswerable": 9, "talk": 5, "describe": 2, "statement": 2.5}
+_OPENINGS = {"script": 54, "composed": 24, "unanswerable": 13, "talk": 5, "describe": 2, "statement": 2.5}
 _OPENINGS |= {"off_topic": 1}
 _IN_OTHER_LANGUAGE = 0.05
-_FOLLOWED = 0.5
+_FOLLOWED = 0.62
 _KEPT_OF_ABSENT = 0.6  # of the lines whose column was left out
 
 

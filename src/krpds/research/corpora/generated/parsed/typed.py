@@ -142,7 +142,7 @@ def typed_date(iso: str, slot: Slot, language: Language, random: Random) -> Type
         raise Unfit
     days = {"year": 366, "month": 45}.get(slot.form, random.randint(1, 40))
     day = date.fromisoformat(iso[:10]) + timedelta(
-        days * {"<": 1, "<=": 1, ">": -1, ">=": -1}.get(slot.op, 0)
+        days * {"<": 1, "<=": 1, "during": 1, ">": -1, ">=": -1}.get(slot.op, 0)
     )
     use = {"year": "typed_years", "month": "typed_months"}.get(slot.form, "typed_days")
     styles = [style for style in phrases(language)[use] if "%Y" in style or slot.op == "="]
