@@ -1,5 +1,7 @@
 """The generated conversations that train the parser."""
 
+from itertools import pairwise
+
 import pytest
 
 from krpds.query.frame import Amount, Records
@@ -43,7 +45,7 @@ def test_paths_follow_the_schema_and_values_are_stored(parsed):
         orders = [path for path in (frame.group, frame.order) if isinstance(path, tuple)]
         for path in (*frame.select, *orders):
             store.schema.follow(frame.kind, path)
-        assert not frame.select or len(frame.select[0]) == 1 and frame.select[0][0][0] != "~", message
+        assert not frame.select or (len(frame.select[0]) == 1 and frame.select[0][0][0] != "~"), message
         for clause in frame.clauses:
             route = store.schema.follow(frame.kind, clause.path)
             kinds = route[-1].targets if route else (frame.kind,)
@@ -65,7 +67,7 @@ def test_spans_lie_in_the_message_and_apart(parsed):
         given = [*(part.span for part in (*frame.clauses, *frame.cues)), *frame.unplaced, frame.limit_span]
         spans = sorted(filter(None, given))
         assert all(0 <= start < end <= len(message) for start, end in spans), message
-        assert all(one[1] <= other[0] for one, other in zip(spans, spans[1:], strict=False)), message
+        assert all(one[1] <= other[0] for one, other in pairwise(spans)), message
 
 
 def test_a_first_turn_carries_nothing_and_later_ones_often_do(parsed):

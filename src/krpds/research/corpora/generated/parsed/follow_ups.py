@@ -36,14 +36,9 @@ class FollowUp:
 
     def question(self) -> Question:
         memory = self._memory
-        twins = (
-            bool(memory.subjects)
-            and len(memory.subjects[0]) > 1
-            and len({r.name for r in memory.subjects[0]}) == 1
-        )
         if memory.lost and memory.frame and not memory.frame.unplaced:
             raise Unfit
-        move = "choice" if twins else weighted(_MOVES, self._random)
+        move = "choice" if memory.namesakes else weighted(_MOVES, self._random)
         question: Question = getattr(self, f"_{'pronoun' if memory.lost else move}")()
         return question
 
@@ -155,7 +150,7 @@ class FollowUp:
 
     def _swap(self) -> Question:
         last = self._last
-        clauses = [c for c in last.clauses if c.value is not None and not c.of_figure]
+        clauses = [c for c in last.clauses if c.value is not None and not c.of_figure and not _is_list(c)]
         if not clauses or (last.order and any(clause.alternative for clause in clauses)):
             raise Unfit
         clause = self._random.choice(clauses)
@@ -186,7 +181,7 @@ class FollowUp:
         return self._added_to(self._ask("narrow", last.kind), last)
 
     def _added_to(self, question: Question, last: Frame) -> Question:
-        old = {clause.path for clause in last.clauses}
+        old = {last.group, *last.select, *(clause.path for clause in last.clauses)}
         if any(clause.span and clause.path in old for clause in question.frame.clauses):
             raise Unfit
         return question
@@ -274,11 +269,10 @@ class FollowUp:
 
     def _choice(self) -> Question:
         """The answer to "which do you mean?", by a value that only one of the namesakes has."""
-        memory, last = self._memory, self._last
-        twins = memory.subjects[0] if memory.subjects else ()
-        if len({record.name for record in twins}) != 1 or len(twins) < 2 or twins[0].kind != last.kind:
+        last = self._last
+        if self._memory.namesakes[0].kind != last.kind:
             raise Unfit
-        question = self._ask("choice", last.kind)
+        question = self._added_to(self._ask("choice", last.kind), last)
         if len(matching(question.frame, self._sample)) != 1:
             raise Unfit
         return question
@@ -291,3 +285,7 @@ def _unspanned(frame: Frame) -> tuple[Clause, ...]:
 def _is_named(frame: Frame) -> bool:
     """Whether the question's own records are given by name."""
     return any(not clause.path and clause.op == "=" for clause in frame.clauses)
+
+
+def _is_list(clause: Clause) -> bool:
+    return isinstance(clause.value, Records) and len(clause.value.labels) > 1

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from krpds.linking.places import places
@@ -38,6 +38,14 @@ class Memory:
         several = self.answers if len(self.answers) > 1 else self.listed
         suggested = self.frame is not None and self.frame.act == "suggest"
         return several if len(several) <= (3 if suggested else _MOST_LISTED) else ()
+
+    @property
+    def namesakes(self) -> tuple[Record, ...]:
+        """The records of the name that was just typed, if there are several."""
+        latest = self.subjects[0] if self.subjects and self.frame else ()
+        labels = Records(tuple(record.label for record in latest))
+        typed = self.frame is not None and any(c.span and c.value == labels for c in self.frame.clauses)
+        return latest if typed and len(latest) > 1 else ()
 
     def after(self, frame: Frame, asked: Frame, lost: bool = False) -> "Memory":
         named = [

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from krpds.errors import KrpdsError
 from krpds.query.frame import Path
 from krpds.query.paths import Route
 from krpds.research.corpora.generated.parsed.cells import Inventor
@@ -56,9 +57,15 @@ class Sample:
     def heading(self, table: str, column: Column) -> str:
         return self.layout.headings.get(table, {}).get(column.id, "")
 
+    def _follow(self, table: str, path: Path) -> tuple[Step, ...]:
+        try:
+            return self.scene.follow(table, path)
+        except KrpdsError:  # the store found a link that the scene does not have
+            raise Unfit from None
+
     def lacks(self, table: str, path: Path) -> bool:
         """Whether the path ends in a column that was left out of its table."""
-        *before, last = self.scene.follow(table, path) or [None]
+        *before, last = self._follow(table, path) or [None]
         if not last or last.inverse or last.owner not in self.kinds or self.heading(last.owner, last.column):
             return False
         self.route(table, path[: len(before)])
@@ -67,7 +74,7 @@ class Sample:
     def route(self, table: str, path: Path) -> Route:
         """A column that came out as its records' name stands for the records."""
         hops, kind = [], self.kind(table)
-        for step in self.scene.follow(table, path):
+        for step in self._follow(table, path):
             relation = self.relation(step.owner, step.column)
             if not relation or kind not in (relation.targets if step.inverse else (relation.kind,)):
                 raise Unfit

@@ -105,6 +105,7 @@ class Builder:
 
     def _triples(self, id_: str, rows: list[Cells]) -> list[Triple]:
         layout, found = self._layout, []
+        file = "graph" if len(layout.tables) > 1 else layout.tables[id_]
         for number, row in enumerate(rows):
             facts = [
                 (column, h, value) for column, h in layout.headings[id_].items() for value in row[column]
@@ -113,6 +114,5 @@ class Builder:
                 relation = "类型" if layout.scene.language == "zh" else "type"
                 facts.insert(0, (_ID, relation, singular_noun(layout.tables[id_])))
             for column, heading, value in facts:
-                source = f"{layout.tables[id_]}.tsv:{id_}.{column}:{number}"
-                found.append(Triple(row[NAME][0], heading, value, source))
+                found.append(Triple(row[NAME][0], heading, value, f"{file}.tsv:{id_}.{column}:{number}"))
         return found

@@ -16,7 +16,7 @@ from krpds.research.corpora.generated.parsed.sample import Unfit
 from krpds.research.corpora.generated.parsed.sources import other_language
 from krpds.research.corpora.parses import Parse
 
-_OPENINGS = {"script": 54, "composed": 24, "unanswerable": 13, "talk": 5, "describe": 2, "statement": 2.5}
+_OPENINGS = {"script": 54, "composed": 24, "unanswerable": 17, "talk": 5, "describe": 2, "statement": 2.5}
 _OPENINGS |= {"off_topic": 1}
 _IN_OTHER_LANGUAGE = 0.05
 _FOLLOWED = 0.62
@@ -49,6 +49,9 @@ class Talk:
         for _ in range(tries):
             with suppress(Unfit):
                 question = move()
+                if fresh and self._sounds_like_a_follow_up(question):
+                    self._script = []
+                    continue
                 self._turns.append(self._typist.typed(question, fresh))
                 if question.asked:
                     self._memory = self._memory.after(question.frame, question.asked, question.lost)
@@ -56,6 +59,15 @@ class Talk:
                     self._memory = Memory(self._openings.sample)
                 return True
         return False
+
+    def _sounds_like_a_follow_up(self, question: Question) -> bool:
+        """After a list, "which is cheapest?" is about that list."""
+        frame, last, answers = question.frame, self._memory.frame, self._memory.answers
+        if not last or not last.clauses or len(answers) < 2 or answers[0].kind != frame.kind:
+            return False
+        names_kind = any(not cue.relation for cue in frame.cues)
+        points_back = any("which one" in piece.text.lower() for piece in question.pieces)
+        return points_back or not (names_kind or frame.clauses or frame.unplaced)
 
     def _line(self, line: Line) -> Question:
         return fill(line, self._memory, self._language, self._random)
