@@ -118,6 +118,16 @@ def test_figures_are_tidy_and_may_be_of_the_top_few(inns):
     assert result_of(inns, select=total, order={"path": ["built"]}, limit=2).to_dict()["rows"] == [[155.1]]
 
 
+def test_dates_are_grouped_per_year_or_month(inns):
+    count = {"group": ["opened"], "select": [{"aggregate": "count"}]}
+    years = result_of(inns, per="year", **count)
+    assert (years.to_dict()["rows"], years.lacking) == ([["2023", 1], ["2024", 2]], 1)
+    busiest = result_of(inns, per="year", order={"aggregate": "count", "descending": True}, limit=1, **count)
+    assert busiest.to_dict()["rows"] == [["2024", 2]]
+    latest = result_of(inns, per="month", order={"descending": True}, limit=2, **count)
+    assert latest.to_dict()["rows"] == [["2024-04", 1], ["2024-03", 1]]
+
+
 def test_distinct_values(inns):
     assert result_of(inns, select=[["city"]], distinct=True).to_dict()["rows"] == [
         ["Leeds"],
@@ -168,6 +178,8 @@ def test_rows_are_cut_and_counted_and_an_inner_query_is_not(tmp_path):
         ({"where": [has("price", "<", {"kind": "inns", "select": [["price"]]})]}, "one value"),
         ({"select": [{"aggregate": "sum", "path": ["city"]}]}, "of type text"),
         ({"select": [["city"], {"aggregate": "count"}]}, "needs a `group`"),
+        ({"group": ["city"], "per": "year"}, "holds no dates"),
+        ({"per": "year"}, "needs a `group`"),
         ({"group": ["city"], "select": [["price"]]}, "through the group"),
         ({"where": [has("city", "like", "L")]}, "'where.0.op'"),
         ({"where": [{"any": [{"not": {"paths": []}}]}]}, "'where.0.any.0.not.paths': there is no such field"),

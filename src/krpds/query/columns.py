@@ -15,6 +15,8 @@ Shape = Literal["records", "figures", "groups", "distinct"]
 
 def shape_of(query: Query) -> Shape:
     """What each row stands for."""
+    if query.per and not query.group:
+        raise KrpdsError("`per` needs a `group` of dates")
     if query.group is not None:
         shape: Shape = "groups"
     elif query.having:

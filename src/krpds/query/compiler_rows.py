@@ -19,6 +19,8 @@ from krpds.query.compiler_links import (
 from krpds.query.trails import Trail, kinds_at_end
 from krpds.query.tree import Figure, Order, Query
 
+_PERIODS = {"year": 4, "month": 7}  # characters of an ISO date
+
 
 class Listing(NamedTuple):
     """A statement that is not yet ordered or cut. Each row has a record's id, a part, and then the figures.
@@ -99,7 +101,7 @@ class Groups:
             trail = self._compiler.trail(self._kinds, condition.path)
             figure = figures[condition.aggregate, condition.path]
             tests.append(self._compiler.figure_test(figure, condition, trail))
-        rank = None
+        rank = groups.c.part if query.per else None
         if order := query.order:
             rank = figures[order.aggregate, order.path] if order.aggregate else self._rank(order)
             tests.append(rank.is_not(None))
@@ -114,14 +116,22 @@ class Groups:
         if not self._trail:
             return records, records
         owners, edge = crossed(store, records, self._trail[:-1]), edge_of(store, self._trail[-1])
+        part, placed = edge.identity, edge.identity.is_not(None)
+        if per := self._query.per:
+            if edge.way.type != "date":
+                raise KrpdsError(
+                    f"{edge.way.relation.name!r} holds no dates, so it cannot be grouped per {per}"
+                )
+            part = func.substr(edge.value, 1, _PERIODS[per])
+            placed = (func.length(edge.value) >= _PERIODS[per]) & ~edge.value.startswith("--")
         columns = (
-            edge.identity.label("part"),
+            part.label("part"),
             owners.c.part.label("member"),
             edge.end.label("target"),
             edge.table.c.id,
         )
         joined = select(*columns).join_from(owners, edge.table, edge.origin == owners.c.id)
-        pairs = joined.where(edge.identity.is_not(None)).subquery().c
+        pairs = joined.where(placed).subquery().c
         place = cast(pairs.member, BigInteger) * 2**32 + func.min(pairs.id)
         members = select(pairs.part, pairs.member.label("id"), place.label("place"))
         ends = select(pairs.part, pairs.target.label("id")).distinct()

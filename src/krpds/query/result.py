@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from krpds.query.trails import Trail, ends_in_records
-from krpds.query.tree import Function, Query
+from krpds.query.tree import Figure, Function, Query
 from krpds.query.walking import Reached, Walker
 from krpds.reply import Rows
 from krpds.store.records import Record
@@ -22,6 +22,11 @@ class Column(NamedTuple):
     trail: Trail
     aggregate: Function | None = None
     selected: bool = True  # false for a row's name, its group, and what was only ranked or compared
+
+    @property
+    def figure(self) -> Figure:
+        assert self.aggregate
+        return Figure(aggregate=self.aggregate, path=self.path)
 
 
 class Entry(NamedTuple):

@@ -15,7 +15,7 @@ from krpds.query.compiler_rows import Groups, Listing, computed, matching, recor
 from krpds.query.compiler_values import Scalar, number_test
 from krpds.query.result import MAX_ROWS, Column, Entry, Result, Row
 from krpds.query.trails import ends_in_records
-from krpds.query.tree import Figure, Query, conditions
+from krpds.query.tree import Query, conditions
 from krpds.query.walking import SECONDS, Reached, Walker
 from krpds.store.records import Store
 
@@ -70,7 +70,7 @@ class _Runner:
         """The rows in order; and the limit, unless it is now a condition that keeps the ties."""
         rows, record, place, rank = listing
         if rank is None or query.order is None:
-            return rows.order_by(record, place), query.limit
+            return rows.order_by(record, place) if rank is None else rows.order_by(rank), query.limit
         descending = query.order.descending
         ranked = rank.desc() if descending else rank
         if query.limit:
@@ -122,10 +122,13 @@ class _Runner:
         figures = dict(zip(computed(query), found[2:], strict=False))
         shared = columns[0].trail if grouped else ()
         starts = self._walker.along(record, shared)
+        if query.per:
+            periods = (Entry(figure=tidy(figures[c.figure], c) if c.aggregate else found[1]) for c in columns)
+            return Row(None, tuple(periods))
         if shared:
             starts = [value for value in starts if value.identity == found[1]][:1]
         entries = tuple(
-            Entry(figure=tidy(figures[Figure(aggregate=column.aggregate, path=column.path)], column))
+            Entry(figure=tidy(figures[column.figure], column))
             if column.aggregate
             else Entry(self._walker.onward(starts, column.trail[len(shared) :]))
             for column in columns

@@ -86,6 +86,7 @@ class Query(Node):
     select: tuple[Path | Figure, ...] = ()
     distinct: bool = False  # the values selected, each once, in place of a row for each record
     group: Path | None = None
+    per: Literal["year", "month"] | None = None  # of a group of dates
     having: tuple[Condition, ...] = ()  # on each group's figures
     order: Order | None = None
     limit: Annotated[int, Field(ge=1, le=_MAX_PLACE)] | None = None  # ties with the last row are kept

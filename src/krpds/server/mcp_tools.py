@@ -94,7 +94,8 @@ class _Tools:
         A query has a `kind`, and any of `where`, `select`, `distinct`, `group`, `having`, `order`, `limit`,
         `offset` and `test`. A path lists up to three relations: [] is the record's name, and "~kind.relation"
         follows a link backwards. The ops are = != < <= > >= contains empty open, and conditions nest in
-        {"any": [...]} and {"not": ...}. The aggregates are count, sum, average, least and most. Examples:
+        {"any": [...]} and {"not": ...}. The aggregates are count, sum, average, least and most. Beside
+        a `group` of dates, `per` may be "year" or "month". Examples:
         {"kind": "hotels", "where": [{"path": ["price"], "op": "<", "value": 90}], "select": [["phone"]],
         "order": {"path": ["rating"], "descending": true}, "limit": 3}
         {"kind": "hotels", "group": ["city"], "select": [{"aggregate": "average", "path": ["price"]}]}

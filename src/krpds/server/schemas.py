@@ -11,8 +11,8 @@ TEXT_SCHEMA = {"type": "string", "maxLength": MAX_MESSAGE_LENGTH}
 QUERY_SCHEMA = {
     "type": "object",
     "required": ["kind"],
-    "description": "`kind`, and any of `where`, `select`, `distinct`, `group`, `having`, `order`, `limit`, "
-    "`offset` and `test`. `GET /api/schema` gives the kinds and their relations.",
+    "description": "`kind`, and any of `where`, `select`, `distinct`, `group`, `per`, `having`, `order`, "
+    "`limit`, `offset` and `test`. `GET /api/schema` gives the kinds and their relations.",
     "examples": [{"kind": "hotels", "where": [{"path": ["price"], "op": "<", "value": 90}], "limit": 5}],
 }
 

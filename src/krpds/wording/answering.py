@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
 
-from krpds.plan import Language
+from krpds.plan import Choice, Language
 from krpds.query.columns import shape_of
 from krpds.query.result import Result
 from krpds.query.running import run
@@ -25,6 +25,7 @@ class Answer(NamedTuple):
     reply: Reply
     result: Result
     said: int
+    choices: tuple[Choice, ...] = ()  # the facts that the reply quotes
 
 
 def answer(
@@ -51,7 +52,7 @@ def answer(
         return Answer(
             Reply(text, "unknown", repairs=repairs, query=reply.query, result=reply.result), result, 0
         )
-    return Answer(reply, result, wording.said)
+    return Answer(reply, result, wording.said, tuple(quoted.choice for quoted in wording.draft.quoted))
 
 
 def _selects_one_cell(query: Query) -> bool:
@@ -62,7 +63,8 @@ def _selects_one_cell(query: Query) -> bool:
 def _is_one_long_list(result: Result) -> bool:
     """One cell with more values than a reply states. As rows of their own, they can be paged through."""
     lone = _selects_one_cell(result.query) and result.total == result.size == 1
-    return lone and len(result.row(0).entries[-1].values) > WHOLE_LIST
+    values = result.row(0).entries[-1].values if lone else ()
+    return len({value.identity for value in values}) == len(values) > WHOLE_LIST
 
 
 def _repeats_itself(result: Result) -> bool:

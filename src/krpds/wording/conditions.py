@@ -138,6 +138,8 @@ class ConditionWords(Titles, ABC):
         trail, op = trail_of(self.schema, kinds, first.path), first.op
         if op == "!=":
             op, denied = "=", not denied
+        if trail[1:] and op == "=" and all(is_code(part, trail) for part in parts):
+            return self._phrase(_shortened(parts), kinds, many, denied)  # "from AUS" will do
         if trail[1:] and not first.aggregate and first.op not in ("!=", "empty") and self._is_far(trail):
             rest = tuple(part.model_copy(update={"path": first.path[-1:]}) for part in parts)
             return self._linked(trail[:-1], [AnyOf(any=rest)] if rest[1:] else rest, kinds, many, denied)
@@ -174,6 +176,8 @@ class ConditionWords(Titles, ABC):
                 return self._except(phrase) if denied else phrase
             words = self.say(f"{no}inverse", heading=self.heading(relation, many=True), value=value)
             return Phrase("" if denied else "among", words)
+        if not self.chinese and (word := readable(relation.name)) in lexicon.PREPOSITIONS:
+            return Phrase("", [f"{no}{word} ", *value])
         if isinstance(frame, Verb):
             verb, *rest = predicate(frame, value, many)
             phrase = Phrase("that", [text_of(verb).lstrip(), *rest])
@@ -258,6 +262,17 @@ class ConditionWords(Titles, ABC):
             return [Stored(as_text(value))]
         number = value if condition.unit else as_number(value, "", condition.op, relation)
         return self.amount(number or 0, condition.unit, relation)
+
+
+def is_code(condition: Condition, trail: Trail) -> bool:
+    """Whether it gives a record's key, in a form that can stand for its name."""
+    keyed = bool(trail) and trail[-1].relation.role == "key" and trail[-1].type == "text"
+    value = condition.value
+    return keyed and not condition.aggregate and isinstance(value, str) and any(map(str.isalpha, value))
+
+
+def _shortened(parts: Sequence[Condition]) -> AnyOf:
+    return AnyOf(any=tuple(Condition(path=part.path[:-1], value=part.value) for part in parts))
 
 
 def _event(relation: Relation) -> str | None:

@@ -58,7 +58,9 @@ class Lists:
             opening = self._page(words.chosen(query, result.total))
             opening = words.say("with their", opening=opening, heading=headings) if cells else opening
         elif cells:
-            opening = words.say("each", subject=words.chosen(query, result.total), heading=headings)
+            opening = words.say(
+                "each", result.total, subject=words.chosen(query, result.total), heading=headings
+            )
         elif query.limit and result.matched > result.total:
             opening = words.say("first of", result.total, subject=words.subject(query, result.matched))
         elif names_in(query):
@@ -110,6 +112,8 @@ class Lists:
 
     def _group_heading(self, many: bool) -> Words:
         kind, trail = self._query.kind, self._result.columns[0].trail
+        if per := self._query.per:
+            return self._words.say(f"per {per}", 1 + many, heading=self._words.title(kind, trail))
         return self._words.title(kind, trail, many=many) if trail else [self._words.called(kind, 1 + many)]
 
     def _groups(self) -> Words:
@@ -126,8 +130,10 @@ class Lists:
             return words.say("list", opening=self._page(words.say("rest", result.total)), items=items)
         whole = query.model_copy(update={"limit": None})
         figures = [words.title(query.kind, c.trail, c.aggregate) for c in result.columns if c.aggregate]
-        if figures:
-            opening = words.say("by", figures=words.listed(figures), heading=heading)
+        if figures or query.per:
+            opening = words.say(
+                "by", figures=words.listed(figures) or words.called(query.kind), heading=heading
+            )
             opening = words.say("for", subject=words.scope(whole), said=opening) if query.where else opening
         elif query.limit:
             headings = words.title(query.kind, result.columns[0].trail, many=True)

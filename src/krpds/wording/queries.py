@@ -6,10 +6,10 @@ from krpds.plan import Choice, Language
 from krpds.query.columns import shape_of
 from krpds.query.result import Result
 from krpds.query.trails import Trail, trail_of
-from krpds.query.tree import Condition, Filter, Query, flattened, names_in, options
+from krpds.query.tree import Condition, Filter, Query, flattened, name_of, names_in, options
 from krpds.store.schema import Relation, Schema
 from krpds.wording.chinese.kinds import counter_of
-from krpds.wording.conditions import MOST_NAMED, ConditionWords
+from krpds.wording.conditions import MOST_NAMED, ConditionWords, is_code
 from krpds.wording.phrases import Stored
 from krpds.wording.speech import Words
 
@@ -23,10 +23,20 @@ class QueryWords(ConditionWords):
 
     def open_parts(self, query: Query) -> list[Relation]:
         """Of the columns that name a row, as in "Kenya, 1982", those that the query leaves open."""
-        fixed = {equal[0].path for part in flattened(query.where) if len(equal := options(part)) == 1}
+        single = (equal[0] for part in flattened(query.where) if len(equal := options(part)) == 1)
+        fixed = {c.path[:1] for c in single if not c.path[1:] or self._is_code(query, c)}
         kind = self.schema.kinds[query.kind]
         relations = {relation.name: relation for relation in kind.relations if self.is_name_part(relation)}
         return [relations[name] for name in kind.named_by if name in relations and (name,) not in fixed]
+
+    def _is_code(self, query: Query, condition: Condition) -> bool:
+        return is_code(condition, trail_of(self.schema, [query.kind], condition.path))
+
+    def named(self, query: Query) -> list[str]:
+        """The names or codes, if the query's records are chosen by those alone."""
+        where = flattened(query.where)
+        equal = options(where[0]) if len(where) == 1 else []
+        return names_in(query) or [name_of(c) for c in equal if not c.path[1:] and self._is_code(query, c)]
 
     def _noun(self, query: Query, n: int) -> str:
         """Rows that only their country tells apart are countries, if their kind has no better name."""
@@ -65,7 +75,7 @@ class QueryWords(ConditionWords):
 
     def subject(self, query: Query, n: int | None = None) -> Words:
         """The records that meet `where`, with their number if it is given; by name, if so chosen."""
-        names = names_in(query)
+        names = self.named(query)
         if len(names) > MOST_NAMED:
             return self.say("those", n or len(names), kinds=self.called(query.kind))
         if names and n in (None, len(names)):
@@ -91,10 +101,10 @@ class QueryWords(ConditionWords):
 
     def how_many(self, query: Query, trails: Sequence[Trail], n: int) -> Words:
         """That the query's records lead to so many different values."""
-        values = self.distinct(query.kind, trails, n, different=len(names_in(query)) != 1)
+        values = self.distinct(query.kind, trails, n, different=len(self.named(query)) != 1)
         if not (query.where or query.limit):
             return self.say("there are", n, values=values)
-        phrase = "has" if len(names_in(query)) == 1 else "have"
+        phrase = "has" if len(self.named(query)) == 1 and not query.limit else "have"
         return self.say(phrase, n, subject=self.scope(query), values=values)
 
     def chosen(self, query: Query, n: int | None = None) -> Words:

@@ -132,7 +132,7 @@ class _Teller:
             value = value if holders[FEW:] else words.say("aside", thing=value, aside=words.names(holders))
         heading, plain = (words.title(query.kind, column.trail, how) for how in (column.aggregate, None))
         lacking = words.say("lacking", entry.lacking, heading=plain) if entry.lacking else []
-        phrase = "value for" if query.limit or (query.where and not names_in(query)) else "figure"
+        phrase = "value for" if query.limit or (query.where and not words.named(query)) else "figure"
         return [
             words.say("figure again" if again else phrase, heading=heading, subject=subject, value=value),
             lacking,
@@ -152,7 +152,11 @@ class _Teller:
         if parts[1:] or parts[0][1:] or not condition.path or (asked and len(rows) > FEW):
             return []
         trail = trail_of(words.schema, [query.kind], condition.path)
-        if rows[1:] and not (len(trail) == 1 and trail[0].inverse):
+        last = trail[-1].relation
+        shared = (
+            last.type != "link" and 10 * last.distinct < 9 * last.filled
+        )  # a city, and not a phone number
+        if (rows[1:] and not (len(trail) == 1 and trail[0].inverse)) or (shared and not asked):
             return []
         reached = (result.walker.along(record, trail, name_of(condition)) for record in result.records)
         found = [next((v for v in values if equals(v, condition, trail)), None) for values in reached]
@@ -167,8 +171,12 @@ class _Teller:
 
     def _is_spelt_by_names(self) -> bool:
         """Whether the labels of the rows already show how each condition was read."""
+        query = self._query
+        kind, parts = self._words.schema.kinds[query.kind], list(map(options, flattened(query.where)))
+        if not kind.has_names and len(parts) == len(kind.named_by) > 1 and not self._words.open_parts(query):
+            return True
         return all(
             not equal[0].path or any(shows(record.label, name_of(condition)) for condition in equal)
-            for equal in map(options, flattened(self._query.where))
+            for equal in parts
             for record in self._result.records
         )

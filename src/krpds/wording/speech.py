@@ -86,7 +86,8 @@ class Speech:
         """What records are called. The only kind is named after its file, which is often no noun."""
         if told := next((word for word in kind.synonyms if has_han(word)), "") if self.chinese else "":
             return told
-        sure = not alone and (kind.has_names or bool(kind.key))
+        links = any(relation.targets for relation in kind.relations if relation.name in kind.named_by)
+        sure = not alone and (kind.has_names or bool(kind.key) or links)
         for name in (kind.name, *(kind.named_by if kind.has_names and not kind.named_by[1:] else ())):
             words = [word for word in read_name(name).words if word.lower() != "name"] or ["name"]
             dull = lexicon.singular(words[-1].lower().rstrip("0123456789")) in _NO_NOUNS - {"item"}
@@ -101,7 +102,8 @@ class Speech:
                     continue
                 if named.one != named.many or named.plural:
                     return named.one if n == 1 else named.many
-                return f"{named.one} record{'' if n == 1 else 's'}"
+                unit = "member" if named.one in ("cast", "crew", "staff") else "record"
+                return f"{named.one} {unit}{'' if n == 1 else 's'}"
         plain = "记录" if self.chinese else "record" if n == 1 else "records"
         if alone or key(kind.name) in _NO_NOUNS:
             return plain

@@ -97,6 +97,8 @@ class Titles(Speech):
 
     def _step(self, way: Way, many: bool) -> Words:
         if not way.inverse:
+            if way.targets and not (way.targets[1:] or self.is_noun(way.relation)) and self.is_only_link(way):
+                return [self.called(way.targets[0], 1 + many)]  # what "member of" leads to
             return [self.heading(way.relation, many)]
         kinds = self.called(way.relation.kind, 2 if many else 1).replace("”记录", "”")
         return (

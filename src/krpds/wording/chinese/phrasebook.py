@@ -119,6 +119,8 @@ PHRASES: dict[str, str | tuple[str, str]] = {
     "suggest": "{condition}的{kinds}，可以看看{items}",
     "suggest any": "可以看看{items}",
     "suggest more": "还可以看看{items}",
+    "per year": "年份（{heading}）",
+    "per month": "月份（{heading}）",
     "by": "按{heading}统计的{figures}",
     "value for": "{subject}的{heading}是{value}",
     "values": "{heading}共有{n}个",

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from krpds.text.keys import has_han
+from krpds.values import calendar
 from krpds.values.measures import named
 from krpds.wording.english import verbs
 from krpds.wording.english import words as lexicon
@@ -22,6 +23,8 @@ NOT_COUNTED = word_set(
 )
 _TOPICS = {"also known as": "other names", "near": "nearby", "is a": "kind"}
 _SIZES = ("duration", "length", "mass")
+_SUPERLATIVES = word_set("best highest largest latest longest lowest nearest oldest shortest smallest worst")
+_TIMED_FORMS = frozenset(map(lexicon.third_person, lexicon.TIMED_VERBS))
 _LONGEST_NAME = 5  # words; a longer name is a sentence
 
 
@@ -64,14 +67,26 @@ def frame_of(relation: str, values: Sequence[str], truth: bool | None = None) ->
     question = relation.rstrip().endswith("?") or words[0] in lexicon.QUESTION_WORDS
     if question or len(words) > _LONGEST_NAME or {*words} & (lexicon.PRONOUNS - {"i"}):
         return plain
-    if len(words) == 1 and shape == "number" and (measure := named(words[0])) and measure.kind in _SIZES:
-        return plain  # nothing "has 90 minutes"
+    if _is_unclear(words, shape):
+        return plain
     frame = _frame(name, shape, values)
     if frame is None or (
         isinstance(frame, Verb) and (name.aside or shape in ("blank", "clause", "sentence"))
     ):
         return plain
     return replace(frame, unit=name.unit) if name.unit and shape in NUMERIC else frame
+
+
+def _is_unclear(words: Sequence[str], shape: Shape) -> bool:
+    """A bare unit, month or superlative, a name with a scrap of a word in it, or a clause."""
+    if len(words) == 1:
+        measure = named(words[0])
+        sized = shape == "number" and measure is not None and measure.kind in _SIZES
+        return sized or words[0] in _SUPERLATIVES or bool(re.fullmatch(calendar.MONTH, words[0]))
+    scrap = any(re.fullmatch("[b-df-hj-np-tv-z]{1,3}", word) and word not in PREPOSITIONS for word in words)
+    dated = words[0] == "date" and len(words) > 2 and words[1] != "of"  # date_claim_made
+    clause = words[0] == "if" or words[-1] in _ASKING or (shape in TIMED and words[-1] in _TIMED_FORMS)
+    return scrap or dated or (clause and not lexicon.is_adverb(words[0]))
 
 
 def _frame(name: Name, shape: Shape, values: Sequence[str]) -> Noun | Verb | None:

@@ -15,17 +15,13 @@ def _by_lower_case(text: str) -> dict[str, str]:
     return {word.lower(): word for word in text.split()}
 
 
-_SHORT = _table(
-    "langs=languages,flr=floor,rm=room,deps=dependencies,dims=dimensions,yrs=years,mins=minutes,"
-    "pos=position,cert=certificate,tel=phone,telno=phone number,mob=mobile,dob=date of birth,qty=quantity,"
-    "addr=address,dept=department,desc=description,descr=description,amt=amount,avg=average,max=maximum,"
-    "min=minimum,temp=temperature,mfr=manufacturer,mfg=manufacturing,org=organisation,loc=location,"
-    "lat=latitude,lon=longitude,lng=longitude,yr=year,dt=date,hrs=hours,wt=weight,ht=height,pop=population,"
-    "mgr=manager,ext=extension,bldg=building,lang=language,ref=reference,acct=account,approx=approximate,"
-    "pct=percentage,info=information,num=number,nr=number,nbr=number,cnt=count,prereq=prerequisite,"
-    "prereqs=prerequisites,ver=version,img=image,pkg=package,emp=employee,cust=customer,"
-    "vol=volume,elev=elevation,e-mail=email,zipcode=zip code,birthdate=date of birth,cofounder=co-founder,"
-    "firstname=first name,lastname=last name,&=and,#=number"
+_SHORT = _table(  # only those with one meaning
+    "yrs=years,mins=minutes,tel=phone,telno=phone number,dob=date of birth,qty=quantity,addr=address,"
+    "dept=department,desc=description,descr=description,amt=amount,avg=average,max=maximum,min=minimum,"
+    "temp=temperature,mfr=manufacturer,lat=latitude,lon=longitude,lng=longitude,yr=year,hrs=hours,wt=weight,"
+    "pop=population,mgr=manager,ext=extension,bldg=building,lang=language,acct=account,pct=percentage,"
+    "info=information,num=number,nr=number,nbr=number,cnt=count,elev=elevation,e-mail=email,zipcode=zip code,"
+    "birthdate=date of birth,firstname=first name,lastname=last name,&=and,#=number"
 )
 _WHOLE_NAMES = _table(
     "years old=age,in charge=person in charge,hands on=hands-on time,zip=zip code,web=website,www=website,"
