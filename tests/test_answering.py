@@ -199,6 +199,11 @@ def test_a_search_may_find_nothing_but_what_is_asked_for_must_be_there(graph, qu
     assert (reply.kind, reply.facts) == (kind, ())
 
 
+def test_an_unknown_name_among_several_is_not_passed_over(graph):
+    reply = reply_to(graph, find("inns", named("Ritz", "Aire Lodge"), select="price"))
+    assert reply.text == "The price of Aire Lodge is £70. I found nothing called Ritz in the data."
+
+
 def test_pages_go_on_with_a_true_count_and_end(graph):
     texts, offset = [], 0
     for _ in range(4):

@@ -57,6 +57,9 @@ def test_random_queries_agree_with_plain_python(tmp_path, seed):
         (has("city", "=", "Leeds' OR 1=1 --"), ""),
         (has("", "!=", {"record": "Mill House"}), "ACQ"),
         (has("", "contains", "house"), "M"),
+        ({"any": [has("", "=", "quay rest"), has("", "=", "Mill House"), has("", "=", "Ritz")]}, "MQ"),
+        ({"any": [has("", "=", {"record": "Crown Inn"}), has("", "=", {"record": "Aire Lodge"})]}, "AC"),
+        ({"not": {"any": [has("city", "=", "York"), has("city", "=", "Hull")]}}, "AM"),
         (has("weight", ">", 1, unit="kg"), "MC"),
         (has("weight", "=", 1400, unit="g"), "M"),
         (has("price", "!=", 70), "MC"),
@@ -149,6 +152,16 @@ def test_a_result_says_whom_it_is_about(tmp_path):
     assert all(staff[name] == number for name, number in groups.to_dict()["rows"])
 
 
+def test_links_nested_past_what_sqlite_parses_give_no_traceback(tmp_path):
+    world, part = World(tmp_path, 0), has("price", ">", 1)
+    for _ in range(6):
+        part = {"path": ["maker", "~items.maker"], "some": [part]}
+    try:
+        assert result_of(world.graph, "items", test=[part]).total == 24  # from version 3.46 on
+    except KrpdsError as error:
+        assert "too many links" in str(error)
+
+
 def test_an_empty_cell_has_no_values(inns):
     assert not run(read_query(of("Quay Rest", ["price"])), inns.store, TODAY).has_values
     assert run(read_query(of("Quay Rest", ["price"], ["city"])), inns.store, TODAY).has_values
@@ -179,6 +192,7 @@ def test_rows_are_cut_and_counted_and_an_inner_query_is_not(tmp_path):
         ({"select": [{"aggregate": "sum", "path": ["city"]}]}, "of type text"),
         ({"select": [["city"], {"aggregate": "count"}]}, "needs a `group`"),
         ({"group": ["city"], "per": "year"}, "holds no dates"),
+        ({"where": [{"any": []}]}, "a filter or more"),
         ({"per": "year"}, "needs a `group`"),
         ({"group": ["city"], "select": [["price"]]}, "through the group"),
         ({"where": [has("city", "like", "L")]}, "'where.0.op'"),

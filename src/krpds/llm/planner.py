@@ -24,7 +24,8 @@ Reply with one JSON query that answers the whole question, and nothing else. \
 If no query can, reply {"kind": ""}.
 A path lists up to three relations from the query's kind. [] is the record's own name, and "~kind.relation" \
 follows a link backwards. The ops are = != < <= > >= contains empty open. Dates are ISO, whole or in part. \
-Beside a "group" of dates, "per" may be "year" or "month". The aggregates are count, sum, average, least and most. Examples, on another database:
+Beside a "group" of dates, "per" may be "year" or "month". \
+The aggregates are count, sum, average, least and most. Examples, on another database:
 {"kind": "hotels", "where": [{"path": ["city"], "op": "=", "value": "Leeds"}, \
 {"path": ["price"], "op": "<", "value": 90}], "select": [["phone"]]}
 {"kind": "hotels", "order": {"path": ["rating"], "descending": true}, "limit": 3}

@@ -22,7 +22,7 @@ from krpds.query.compiler_links import (
 )
 from krpds.query.compiler_values import Scalar, as_number, value_test
 from krpds.query.trails import Trail, Way, ends_in_records, kinds_at_end, trail_of
-from krpds.query.tree import AllOf, AnyOf, Condition, Filter, Not, Query, Record, Some, as_text
+from krpds.query.tree import AllOf, AnyOf, Condition, Filter, Not, Query, Record, Some, as_text, options
 from krpds.store.records import Store
 from krpds.text.keys import key
 from krpds.values.hours import is_open
@@ -90,6 +90,8 @@ class Compiler:
             case AllOf():
                 return self.all_of(part.all, kinds, record, doubt)
             case AnyOf():
+                if not doubt.if_empty and (test := self._one_of(options(part), kinds, record)) is not None:
+                    return test
                 return or_(false(), *(self._test(option, kinds, record, doubt) for option in part.any))
             case Not():
                 return ~self._test(part.negated, kinds, record, doubt._replace(met=not doubt.met))
@@ -102,13 +104,32 @@ class Compiler:
             return ~record.in_(self._filled(trail)) if trail else false()
         if part.op == "open":
             return self._open(part, trail, record, doubt)
-        test = self._compared(part, trail, kinds, record)
+        other = self._given(part)
+        test = self._compared(part, other, trail, kinds, record)
         if doubt.met and doubt.if_empty:
-            other = self._given(part)
             if not other.values and other.records is None:  # it is the other side's cell that is empty
                 return true()
             test |= self._unsettled(trail, record, typed=part.op != "contains")
         return test
+
+    def _one_of(self, equal: Sequence[Condition], kinds: Sequence[str], record: Column) -> Test | None:
+        """A choice of names or texts as one `IN`, since an earlier answer may bring hundreds."""
+        trail = self.trail(kinds, equal[0].path) if equal[1:] else None
+        if trail is None or (trail and trail[-1].type not in ("link", "text")):
+            return None
+        values = [condition.value for condition in equal]
+        if all(isinstance(value, Record) for value in values):
+            operands = Operands(records=[self._id_of(v) for v in values if isinstance(v, Record)])
+        elif all(isinstance(value, str) for value in values):
+            operands = Operands([*map(as_text, values)])
+        else:
+            return None
+        return self._compared(equal[0], operands, trail, kinds, record)
+
+    def _id_of(self, record: Record) -> int:
+        if not (found := self.store.labelled(record.record)):
+            raise KrpdsError(f"there is no record {record.record!r:.80}")
+        return found.id
 
     def _some(self, part: Some, kinds: Sequence[str], record: Column, doubt: Doubt) -> Test:
         trail = self.trail(kinds, part.path)
@@ -144,9 +165,7 @@ class Compiler:
         if value is None:
             raise KrpdsError(f"a condition with {condition.op!r} needs a value")
         if isinstance(value, Record):
-            if not (found := self.store.labelled(value.record)):
-                raise KrpdsError(f"there is no record {value.record!r:.80}")
-            return Operands(records=[found.id])
+            return Operands(records=[self._id_of(value)])
         if not isinstance(value, Query):
             return Operands([value], condition.unit)
         operands = self._operands(value)
@@ -156,8 +175,10 @@ class Compiler:
             )
         return operands
 
-    def _compared(self, condition: Condition, trail: Trail, kinds: Sequence[str], record: Column) -> Test:
-        op, operands = "=" if condition.op == "!=" else condition.op, self._given(condition)
+    def _compared(
+        self, condition: Condition, operands: Operands, trail: Trail, kinds: Sequence[str], record: Column
+    ) -> Test:
+        op = "=" if condition.op == "!=" else condition.op
         if not trail:
             named = self._named(op, operands, kinds, record)
             return ~named if condition.op == "!=" else named

@@ -1,5 +1,6 @@
 """Run a query on a store."""
 
+import sqlite3
 import time
 from collections.abc import Sequence
 from datetime import date
@@ -20,6 +21,7 @@ from krpds.query.walking import SECONDS, Reached, Walker
 from krpds.store.records import Store
 
 _FEW = 20  # records, whose ids are quicker to bind than their conditions are to compile again
+_TOO_DEEP = ("parser stack overflow", "Expression tree is too large", "Recursion limit")
 _MOST_HOLDERS = 4  # of the least or the most
 
 
@@ -61,7 +63,12 @@ class _Runner:
         return left
 
     def _execute(self, statement: Executable) -> Sequence[Any]:
-        return self._store.execute(statement, self._time_left())
+        try:
+            return self._store.execute(statement, self._time_left())
+        except sqlite3.OperationalError as error:
+            if not str(error).startswith(_TOO_DEEP):
+                raise
+            raise KrpdsError("the query follows too many links, one inside another") from None
 
     def _count(self, rows: Select[Any]) -> int:
         return int(self._execute(select(func.count()).select_from(rows.subquery()))[0][0])

@@ -187,6 +187,8 @@ def _check_size(query: object) -> None:
             )
         if isinstance(part, str) and any(c == "\0" or "\ud800" <= c <= "\udfff" for c in part):
             raise KrpdsError("a query's text must be valid Unicode with no NUL")
+        if part in ({"any": []}, {"all": []}):
+            raise KrpdsError("`any` and `all` need a filter or more")
         if isinstance(part, int) and abs(part) >= 10**30:
             raise KrpdsError("a number in the query is too large")
         waiting += [(item, depth + 1) for item in inner]

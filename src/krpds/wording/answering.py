@@ -73,7 +73,7 @@ def _repeats_itself(result: Result) -> bool:
     if kind.has_names or not _selects_one_cell(query) or result.size < 2 or query.offset:
         return False
     values = {tuple(value.identity for value in row.entries[-1].values) for row in result.rows}
-    if query.select[0] in ((name,) for name in kind.named_by):
+    if query.select[0] in [(name,) for name in kind.named_by]:
         return len(values) < result.size
     return len(values) == 1 and result.size == result.total and () not in values and bool(kind.named_by[1:])
 

@@ -19,6 +19,7 @@ from krpds.query.tree import (
     options,
 )
 from krpds.store.schema import Relation
+from krpds.text.keys import key
 from krpds.wording.chinese import grammar as grammar_chinese
 from krpds.wording.english import words as lexicon
 from krpds.wording.english.frames import Flag, Verb
@@ -152,6 +153,8 @@ class ConditionWords(Titles, ABC):
         if op == "=" and not first.aggregate:
             if not trail and parts[1:] and not denied:
                 return Phrase("among", self.say("among those", len(parts)))
+            if not trail and isinstance(first.value, Query) and not denied:
+                return Phrase("that", self.say("being", 1 + many, value=value))
             if not trail:
                 return Phrase("", self.say("not named" if denied else "named", value=value))
             if not trail[1:] and trail[0].type in ("link", "text"):
@@ -254,7 +257,7 @@ class ConditionWords(Titles, ABC):
             return self.say("true" if value else "false")
         if condition.op == "open":
             return [self.moment(as_text(value))]
-        if condition.op == "contains":
+        if condition.op == "contains" or not key(as_text(value)):
             return self.say("quoted", words=Stored(as_text(value)))
         if relation and (relation.type == "date" or (relation.is_year and isinstance(value, str))):
             return [self.period(as_text(value))]

@@ -73,7 +73,15 @@ class _Teller:
         if result.verdict is not None and not (words.chinese and text_of(first[0]).startswith("没有")):
             first = words.say("affirm any" if result.verdict else "deny any", said=lowered(first))
         unread = words.say("unreadable", result.unreadable) if result.unreadable else []
-        return Wording(words.draft([first, *rest, unread]), "answer", len(self._rows))
+        return Wording(words.draft([first, *rest, unread, self._strangers()]), "answer", len(self._rows))
+
+    def _strangers(self) -> Words:
+        """Those of several names that no record has, lest they be passed over in silence."""
+        names, store, words = names_in(self._query), self._graph.store, self._words
+        if len(names) <= max(1, self._result.matched):
+            return []
+        absent = [name for name in names if not (store.named(name) or store.labelled(name))]
+        return words.say("no name", words=words.names(absent[:FEW], "or")) if absent else []
 
     def _refusal(self) -> list[Words]:
         """A search may find nothing, but a record, a year or a cell that is asked for has to be there."""

@@ -50,6 +50,7 @@ PHRASES: dict[str, str | tuple[str, str]] = {
     "linked": "有{heading}",
     "open": "{value}开着",
     "not open": "{value}不开放",
+    "being": "是{value}",
     "named": "名为{value}",
     "not named": "除{value}以外",
     "among those": "这{n}{counter}中",

@@ -56,6 +56,7 @@ PHRASES: dict[str, str | tuple[str, str]] = {
     "linked": "some {heading}",
     "open": "open {value}",
     "not open": "closed {value}",
+    "being": ("is {value}", "are {value}"),
     "named": "named {value}",
     "not named": "other than {value}",
     "among those": "those {n}",
