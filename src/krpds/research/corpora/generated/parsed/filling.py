@@ -220,7 +220,7 @@ class _Filling:
         if (mark.path, mark.role) == (UNKNOWN, "") and (not meaning or has_han(meaning)):
             before, meaning, after = "", mark.words, ""
         elif not meaning and mark.role and not any(_names(part, mark) for part in self._line.parts):
-            if mark.role != "get" or not mark.words.strip():
+            if mark.role != "get" or not re.search(r"\w", mark.words):
                 raise Unfit
             meaning = mark.words.strip()
             before, _, after = mark.words.partition(meaning)
