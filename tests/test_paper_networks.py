@@ -1,6 +1,9 @@
+import json
 import math
 import shutil
 from dataclasses import replace
+from pathlib import Path
+from random import Random
 
 import pytest
 import torch
@@ -14,6 +17,7 @@ from krpds.research.paper.backbone import pretrained_bart, scratch_bart
 from krpds.research.paper.model import PaperModel, Training, build_network
 from krpds.research.paper.settings import PRESETS, PaperSettings
 from krpds.research.paper.tokenising import character_tokeniser
+from krpds.research.training.paper_spans import teach_spans
 from krpds.research.training.presets import paper_recipe
 
 GRAPH = Graph.from_triples(
@@ -101,6 +105,68 @@ def test_each_learns_two_replies_by_heart_and_keeps_them_in_its_folder(preset, t
         assert next(iter(loaded.thoughts(encoded, BATCH)[0].ranked)) == FACTS[0]
 
 
+def test_the_sum_of_equation_13_is_its_mean_times_the_triples():
+    mean, summed = (tiny("paper", triple_sum=each) for each in (False, True))
+    losses = [n.knowledge_loss(n.encode(BATCH), BATCH, [FACTS[:1], []]) for n in (mean, summed)]
+    assert torch.allclose(losses[0] * len(GRAPH), losses[1])
+
+
+def test_the_control_is_krp_ds_without_its_last_position():
+    whole, control = tiny("paper", passage_mark=True), tiny("bart-passage", passage_mark=True)
+    assert torch.equal(whole.encode(BATCH).memory[:, :-1], control.encode(BATCH).memory)
+
+
+def test_flow_raises_only_the_triples_that_the_last_hop_crosses():
+    plain, flowing = (tiny("paper", flow=each).knowledge for each in (False, True))
+    start = [replace(BATCH[0], starts={"甲园": 1.0})]
+    raised = (flowing(start).logits > plain(start).logits)[0].tolist()
+    assert [t.bare for t, up in zip(plain.triples, raised, strict=True) if up] == [("丙寺", "门票", "40元")]
+
+
+@pytest.mark.parametrize("words", [False, True])
+def test_only_with_words_does_the_message_reach_the_triples(words):
+    module = tiny("paper", words=words).knowledge
+    asked = [module([replace(BATCH[0], texts=[text])]).logits for text in ("门票", "周边")]
+    assert torch.equal(*asked) != words
+
+
+def test_copying_says_the_best_triples_tail_and_not_the_one_that_it_learned():
+    network, asked = tiny("paper", copying=True), BATCH[1:]
+    rows, bias = network.knowledge.rows, network.knowledge.triple_layer.bias.data
+    bias[rows["甲园", "门票", "5元"]] = 50
+    optimiser = torch.optim.Adam(network.bart.parameters(), 0.03)
+    for _ in range(40):
+        optimiser.zero_grad()
+        network.surprise(network.encode(asked), ["门票5元吗"]).total.backward()
+        optimiser.step()
+    bias[rows["丙寺", "门票", "40元"]] = 100
+    assert network.write(network.encode(asked)) == ["门票40元吗"]
+
+
+def test_a_bart_from_scratch_learns_to_copy_a_span_that_it_never_saw(tmp_path):
+    characters = [chr(0x4E00 + number) for number in range(300)]
+    settings = replace(TINY, preset="bart", width=64, dropout=0.0, context_tokens=16, passage_tokens=16)
+    tokeniser = character_tokeniser(characters * 2)
+    torch.manual_seed(0)
+    network = build_network(settings, tokeniser, scratch_bart(settings, tokeniser), GRAPH)
+    teach_spans(network.bart, settings, tokeniser, characters, 150, 0, tmp_path / "checkpoint")
+    text = "".join(Random(0).sample(characters, 12))
+    given, other = (network.encode([Inputs([each], [], {}, [], [])]) for each in (text, text[::-1]))
+    assert network.surprise(given, [text[3:9]]).total < 0.6 * network.surprise(other, [text[3:9]]).total
+
+
+@pytest.mark.parametrize("preset", ["paper", "bart-know", "hred-know"])
+def test_a_version_1_folder_computes_what_it_did(preset):
+    """The folders and their figures were written by release 0.1, from `tiny` and `BATCH`."""
+    folder = Path(__file__).parent / "samples" / "paper-1"
+    wanted = json.loads((folder / "computed.json").read_bytes())[preset]
+    network = PaperModel.load(folder / preset, GRAPH).network
+    assert network(BATCH, REFERENCES, [FACTS[:1], []]).item() == pytest.approx(wanted["loss"], abs=1e-4)
+    encoded = network.encode(BATCH)
+    assert network.write(encoded) == wanted["replies"]
+    assert [*network.thoughts(encoded, BATCH)[0].ranked.values()] == pytest.approx(wanted["ranked"], abs=1e-4)
+
+
 def generated_by_transformers(network, kind):
     whole = kind(network.bart.config).eval()
     whole.model.load_state_dict(network.bart.state_dict())
@@ -135,11 +201,9 @@ def test_beam_search_gives_what_transformers_gives(seed):
     )
 
 
-@pytest.fixture
-def chinese_bart(tmp_path):
+def write_chinese_bart(folder):
     """Chinese BART's configuration and kind of tokenizer, at a tiny size."""
     source = snapshot_download("google-bert/bert-base-chinese", allow_patterns=["vocab.txt"])
-    folder = tmp_path / "backbone"
     torch.manual_seed(0)
     sizes = {"layers": 1, "attention_heads": 2, "ffn_dim": 16}
     config = BartConfig(
@@ -159,8 +223,8 @@ def chinese_bart(tmp_path):
     return folder
 
 
-def test_the_chinese_bart_path(chinese_bart, tmp_path):
-    settings = replace(TINY, backbone=str(chinese_bart))
+def test_the_chinese_bart_path(tmp_path):
+    settings = replace(TINY, backbone=str(write_chinese_bart(tmp_path / "backbone")))
     bart, tokeniser = pretrained_bart(settings)
     assert tokeniser.prompt == (102, 101)
     assert tokeniser.joined(["你", "好"], 9, keep_end=True) == [101, 872, 102, 1962, 102]

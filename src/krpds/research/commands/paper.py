@@ -20,6 +20,7 @@ class Preset(StrEnum):
     HRED_KNOW = "hred-know"
     BART = "bart"
     BART_KNOW = "bart-know"
+    BART_PASSAGE = "bart-passage"
 
 
 class PaperCorpus(StrEnum):
@@ -56,11 +57,12 @@ BackboneOption = Annotated[
     ),
 ]
 ReducedOption = Annotated[
-    bool, typer.Option("--reduced", help="A small model from scratch, in 20 minutes.", rich_help_panel=_PANEL)
+    bool,
+    typer.Option("--reduced", help="A small model from scratch, for one CPU core.", rich_help_panel=_PANEL),
 ]
 MinutesOption = Annotated[
     float | None,
-    typer.Option("--minutes", min=0, help="A model's training time; 0 is no limit.", rich_help_panel=_PANEL),
+    typer.Option("--minutes", min=0, help="Budget by the clock, not by steps.", rich_help_panel=_PANEL),
 ]
 SetOption = Annotated[
     list[str] | None,
@@ -77,7 +79,9 @@ def table3(
     systems: Annotated[
         list[str] | None,
         typer.Argument(
-            help="Any of hred, bart, hred-know, bart-know, paper, lookup and default.", show_default="all"
+            help="Any of hred, bart, hred-know, bart-know, bart-passage, paper, lookup and default; "
+            "KRP-DS up to an addition: residual, flow, words or copying; or knowledge, for Hit@1 alone.",
+            show_default="the first eight",
         ),
     ] = None,
     out: Annotated[

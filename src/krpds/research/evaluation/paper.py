@@ -11,7 +11,7 @@ from krpds.linking.linker import Linker
 from krpds.messages import Conversation
 from krpds.reply import Reply
 from krpds.research.corpora.dialogue import Corpus
-from krpds.research.corpora.protocols import Target, targets
+from krpds.research.corpora.protocols import Target, dialogue_numbers, targets
 from krpds.research.evaluation.dialogues import DialogueResult, evaluate_dialogues
 from krpds.research.evaluation.intervals import share
 from krpds.research.evaluation.metrics import score_texts
@@ -60,10 +60,11 @@ def evaluate_paper(
         "protocol": protocol,
         "verifier": "on" if verifier else "off",
         "model": model.network.settings.preset,
+        "additions": "+".join(model.network.settings.additions) or None,
         "backbone": "reduced" if model.training.reduced else model.network.settings.backbone,
         "steps": model.training.steps,
     }
-    dialogues = [number for number, dialogue in enumerate(corpus.dialogues) for _ in dialogue.texts[1:]]
+    dialogues = dialogue_numbers(corpus)
     references, texts = [turn.reference for turn in turns], [reply.text for reply in replies]
     scores = replace(scores, text=score_texts(references, texts, tokens, dialogues=dialogues, labels=labels))
     if not any(reply.candidates for reply in replies):  # it ranks no triples, which is not a score of 0

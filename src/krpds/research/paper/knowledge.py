@@ -1,4 +1,6 @@
-"""The knowledge module as published (eq. 3-13): TransD, the whole graph, and one output per triple.
+"""The knowledge module (eq. 3-13): TransD, the whole graph, and one output per triple.
+
+The settings `residual`, `flow` and `words` are additions to the paper, and are off unless asked for.
 
 Axes: B batch, P triples said, H hops, R relations, N entities, E triples of the graph, D TransD's width.
 """
@@ -12,11 +14,16 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, pad
 
 from krpds.linking.inputs import Inputs
-from krpds.reasoning.layers import BiGRU, attend, padded
+from krpds.reasoning.layers import BiGRU, attend, padded, pool
 from krpds.reasoning.matrices import matrices
-from krpds.reasoning.traversal import Edges, traverse
+from krpds.reasoning.traversal import EPSILON, Edges, traverse
 from krpds.research.paper.settings import PaperSettings
+from krpds.research.paper.tokenising import Tokeniser
 from krpds.store import Graph, Triple
+
+_START_LOGIT = 6.4  # what a row of W_l starts by giving its head's own vector
+_LEAST_FLOW = 1e-3  # less than this adds next to nothing to a logit
+_MESSAGE_TOKENS = 32
 
 
 class Known(NamedTuple):
@@ -31,9 +38,9 @@ class KnowledgeModule(nn.Module):
     entity_vectors: Tensor
     relation_vectors: Tensor
 
-    def __init__(self, settings: PaperSettings, graph: Graph) -> None:
+    def __init__(self, settings: PaperSettings, tokeniser: Tokeniser, graph: Graph) -> None:
         super().__init__()
-        self.settings = settings
+        self.settings, self.tokeniser = settings, tokeniser
         self.triples = sorted(graph)  # so that the order of a file's rows does not matter
         self.rows = {triple.bare: row for row, triple in enumerate(self.triples)}
         whole = matrices(self.rows)
@@ -52,12 +59,21 @@ class KnowledgeModule(nn.Module):
         )
         self.triple_layer = nn.Linear(width, len(self.triples))
         nn.init.constant_(self.triple_layer.bias, -math.log(len(self.triples)))  # about one triple a turn
+        if settings.words:
+            self.words = nn.Embedding(len(tokeniser), width)
+            self.message = BiGRU(width, hidden)
 
     def set_vectors(self, entities: dict[str, Tensor], relations: dict[str, Tensor]) -> None:
         """Take TransD's unit vectors, scaled so that their elements are of the size that a GRU expects."""
         scale = self.settings.transd_width**0.5
         self.entity_vectors.copy_(torch.stack([entities[name] for name in self.entities]) * scale)
         self.relation_vectors.copy_(torch.stack([relations[name] for name in self.relations]) * scale)
+
+    @torch.no_grad()
+    def start_from_transd(self) -> None:
+        """Start each row of W_l at its head's and its relation's vectors, so like triples score alike."""
+        vectors = self.entity_vectors[self.ends[0]] + self.relation_vectors[self.ends[1]]
+        self.triple_layer.weight.copy_(_START_LOGIT / self.settings.transd_width * vectors)
 
     def forward(self, batch: Sequence[Inputs]) -> Known:
         with torch.autocast(self.ends.device.type, enabled=False):  # bf16 would drop the weaker walks
@@ -67,23 +83,49 @@ class KnowledgeModule(nn.Module):
             relations = self.relation_vectors[self.ends[1, said]]
 
             summary = self.earlier_relations(relations, mask)[1]  # eq. 3-5
-            sequence = (
-                self.relation_layer(summary).view(len(batch), self.settings.hops, -1).softmax(-1)
-            )  # eq. 6
+            if self.settings.words:
+                summary = summary + self._read_messages(batch)
+            hops = self.relation_layer(summary).view(len(batch), self.settings.hops, -1)  # eq. 6
+            sequence = hops.softmax(-1)
             sequence = sequence if self.settings.stay else pad(sequence, (0, 1))
-            reached = traverse(self._starts(batch), sequence, self._edges(len(batch)))  # eq. 7-8
+            edges = self._edges(len(batch))
+            before = traverse(self._starts(batch), sequence[:, :-1], edges)  # eq. 7-8, but for the last hop
+            reached = traverse(before, sequence[:, -1:], edges)
 
             states = self.earlier_triples(torch.cat([heads, relations, tails], -1), mask)[0]  # eq. 9-11
             values, top = reached.topk(min(self.settings.top_k, reached.shape[1]), 1)
-            attended = attend(self.attention, self.entity_vectors[top], values, states, mask, self.no_triple)
-            return Known(sequence, reached, attended, self.triple_layer(attended))
+            entities = self.entity_vectors[top]
+            attended = attend(self.attention, entities, values, states, mask, self.no_triple)  # eq. 12
+            if self.settings.residual:
+                attended = attended + pool(values, entities)
 
-    def loss(self, logits: Tensor, gold: Sequence[Sequence[Triple]]) -> Tensor:
+            logits = self.triple_layer(attended)
+            if self.settings.flow:
+                flow = before.gather(1, edges.heads) * sequence[:, -1].gather(1, edges.relations)
+                logits = logits + (flow / _LEAST_FLOW).log1p()
+            return Known(sequence, reached, attended, logits)
+
+    def loss(self, logits: Tensor, sequence: Tensor, gold: Sequence[Sequence[Triple]]) -> Tensor:
         """L_triplet of eq. 13."""
         labels = torch.zeros_like(logits)
         for label, triples in zip(labels, gold, strict=True):
             label[[self.rows[triple.bare] for triple in triples]] = 1
-        return binary_cross_entropy_with_logits(logits, labels)
+        loss = binary_cross_entropy_with_logits(logits, labels)
+        loss = loss * len(self.triples) if self.settings.triple_sum else loss
+        return loss + self._relation_loss(sequence[:, -1], gold) if self.settings.flow else loss
+
+    def _relation_loss(self, last_hop: Tensor, gold: Sequence[Sequence[Triple]]) -> Tensor:
+        """The mean negative log of the weight that the last hop gives to a turn's gold relations."""
+        labels = torch.zeros_like(last_hop)
+        for label, triples in zip(labels, gold, strict=True):
+            label[[self.relations[triple.relation] for triple in triples]] = 1
+        return -((last_hop * labels).sum(1)[labels.any(1)] + EPSILON).log().sum() / len(gold)
+
+    def _read_messages(self, batch: Sequence[Inputs]) -> Tensor:
+        rows = [self.tokeniser.encode(inputs.texts[-1])[-_MESSAGE_TOKENS:] for inputs in batch]
+        ids, mask = padded(rows, 0, self.ends.device)
+        summary: Tensor = self.message(self.words(ids), mask)[1]
+        return summary
 
     def _starts(self, batch: Sequence[Inputs]) -> Tensor:
         starts = torch.zeros(len(batch), len(self.entities))

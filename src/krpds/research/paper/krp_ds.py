@@ -1,13 +1,13 @@
-"""KRP-DS as published: BART's decoder over [h_C; h_T; h_MHA] (eq. 1, 2 and 14)."""
+"""KRP-DS as published: BART's decoder over [h_C; h_T; h_MHA] (eq. 14)."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-import torch
 from torch import Tensor, nn
 
 from krpds.linking.inputs import Inputs
 from krpds.research.paper.backbone import Bart
-from krpds.research.paper.bart_network import BartNetwork
+from krpds.research.paper.bart_passage import BartPassage
 from krpds.research.paper.knowledge import KnowledgeModule
 from krpds.research.paper.network import Encoded, Thought
 from krpds.research.paper.settings import PaperSettings
@@ -17,25 +17,24 @@ from krpds.store import Graph, Triple
 _RANKED = 100
 
 
-class KrpDs(BartNetwork):
+class KrpDs(BartPassage):
     def __init__(self, settings: PaperSettings, tokeniser: Tokeniser, bart: Bart, graph: Graph) -> None:
         super().__init__(settings, tokeniser, bart)
-        self.knowledge = KnowledgeModule(settings, graph)
+        self.knowledge = KnowledgeModule(settings, tokeniser, graph)
         self.projection = nn.Linear(settings.transd_width, self.embeddings.shape[1])
 
     def encode(self, batch: Sequence[Inputs]) -> Encoded:
-        context = super().encode(batch)  # eq. 1
-        passages, passage_mask = self.read([self._passage_ids(inputs) for inputs in batch])  # eq. 2
+        texts = super().encode(batch)  # eq. 1, 2
         known = self.knowledge(batch)  # eq. 3-13
-        memory = torch.cat([context.memory, passages, self.projection(known.attended)[:, None].float()], 1)
-        mask = torch.cat([context.mask, passage_mask, passage_mask.new_ones(len(batch), 1)], 1)
-        return Encoded(memory, mask, known.logits, known.sequence)  # for eq. 14
+        triple = self.projection(known.attended)[:, None].float()
+        encoded = texts.joined(triple, texts.mask.new_ones(len(batch), 1))  # for eq. 14
+        return replace(encoded, triple_logits=known.logits, relations=known.sequence)
 
     def knowledge_loss(
         self, encoded: Encoded, batch: Sequence[Inputs], gold: Sequence[Sequence[Triple]]
     ) -> Tensor:
-        assert encoded.triple_logits is not None
-        return self.knowledge.loss(encoded.triple_logits, gold)
+        assert encoded.triple_logits is not None and encoded.relations is not None
+        return self.knowledge.loss(encoded.triple_logits, encoded.relations, gold)
 
     def thoughts(self, encoded: Encoded, batch: Sequence[Inputs]) -> list[Thought]:
         assert encoded.triple_logits is not None and encoded.relations is not None
@@ -51,9 +50,3 @@ class KrpDs(BartNetwork):
             )
             for rows, scores, hops in turns
         ]
-
-    def size(self, inputs: Inputs) -> int:
-        return super().size(inputs) + self.settings.context_tokens * bool(inputs.passages)
-
-    def _passage_ids(self, inputs: Inputs) -> list[int]:
-        return self.tokeniser.joined(inputs.passages, self.settings.passage_tokens, keep_end=False)

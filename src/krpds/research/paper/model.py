@@ -21,8 +21,10 @@ from krpds.messages import Turn
 from krpds.reply import Candidate, Reply, Verdict
 from krpds.research.paper.backbone import Bart, bart_from
 from krpds.research.paper.bart_network import BartNetwork
+from krpds.research.paper.bart_passage import BartPassage
 from krpds.research.paper.baselines.bart_know import BartKnow
 from krpds.research.paper.baselines.hred import Hred, HredKnow
+from krpds.research.paper.copying import CopyingKrpDs
 from krpds.research.paper.krp_ds import KrpDs
 from krpds.research.paper.network import Network, Thought
 from krpds.research.paper.settings import GRAPH_FILE, PART, PaperSettings
@@ -62,8 +64,9 @@ def build_network(settings: PaperSettings, tokeniser: Tokeniser, bart: Bart | No
     if bart is None:
         return (HredKnow if settings.preset == "hred-know" else Hred)(settings, tokeniser)
     if settings.preset == "paper":
-        return KrpDs(settings, tokeniser, bart, graph)
-    return (BartKnow if settings.preset == "bart-know" else BartNetwork)(settings, tokeniser, bart)
+        return (CopyingKrpDs if settings.copying else KrpDs)(settings, tokeniser, bart, graph)
+    kinds = {"bart-know": BartKnow, "bart-passage": BartPassage}
+    return kinds.get(settings.preset, BartNetwork)(settings, tokeniser, bart)
 
 
 def graph_id(graph: Graph) -> str:

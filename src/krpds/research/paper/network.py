@@ -1,12 +1,12 @@
-"""What the paper's model and its four baselines have in common: a loss, a perplexity and beam search.
+"""What the paper's model and its baselines have in common: a loss, a perplexity and beam search.
 
 Axes: B batch, M memory, T reply tokens, W width.
 """
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
@@ -26,6 +26,11 @@ class Encoded:
     mask: Tensor  # [B, M], true for what is not padding
     triple_logits: Tensor | None = None  # from a model that chooses among triples
     relations: Tensor | None = None  # from one that predicts a relation sequence
+    values: Sequence[str] = ()  # from one that copies: for each turn, what it may copy
+
+    def joined(self, states: Tensor, mask: Tensor) -> Self:
+        """With more positions at the end of the memory."""
+        return replace(self, memory=torch.cat([self.memory, states], 1), mask=torch.cat([self.mask, mask], 1))
 
 
 @dataclass(frozen=True)
@@ -84,17 +89,22 @@ class Network(nn.Module, ABC):
 
     def surprise(self, encoded: Encoded, references: Sequence[str]) -> Surprise:
         prompt, limit = self.tokeniser.prompt, self.settings.reply_tokens
-        labels = [(*self.tokeniser.encode(text), self.tokeniser.specials.end)[:limit] for text in references]
+        labels = [(*row, self.tokeniser.specials.end)[:limit] for row in self.reply_ids(encoded, references)]
         ids, mask = self.padded([(*prompt, *row) for row in labels])
         states = self.decode(encoded, ids[:, :-1])[:, len(prompt) - 1 :]
         wanted, real = ids[:, len(prompt) :], mask[:, len(prompt) :]
         total = cross_entropy(self.logits(states[real]).float(), wanted[real], reduction="sum")
         return Surprise(total, sum(map(len, labels)))
 
+    def reply_ids(self, encoded: Encoded, references: Sequence[str]) -> list[Sequence[int]]:
+        return [self.tokeniser.encode(text) for text in references]
+
     def write(self, encoded: Encoded) -> list[str]:
+        return [self.tokeniser.decode(ids) for ids in self.search(encoded)]
+
+    def search(self, encoded: Encoded) -> list[list[int]]:
         sizes = len(encoded.memory), self.settings.beams, self.settings.reply_tokens
-        found = beam_search(self.stepper(encoded), self.tokeniser, *sizes, self.embeddings.device)
-        return [self.tokeniser.decode(ids) for ids in found]
+        return beam_search(self.stepper(encoded), self.tokeniser, *sizes, self.embeddings.device)
 
     def context_ids(self, inputs: Inputs) -> list[int]:
         return self.tokeniser.joined(inputs.texts, self.settings.context_tokens, keep_end=True)

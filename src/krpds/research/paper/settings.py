@@ -7,7 +7,15 @@ PRESETS = {
     "bart": "BART",
     "hred-know": "HRED + know",
     "bart-know": "BART + know",
+    "bart-passage": "BART + passage",
     "paper": "KRP-DS",
+}
+# From `paper` to `default`. Each is a setting, and the table has it with those before it.
+ADDITIONS = {
+    "residual": "a residual round eq. 12",
+    "flow": "the walk's flow in the logits, and a loss on the relations",
+    "words": "the user's words",
+    "copying": "copying",
 }
 CHINESE_BART = "fnlp/bart-base-chinese"
 SCRATCH = "scratch"
@@ -22,6 +30,7 @@ class PaperSettings:
     context_tokens: int = 512
     latest_first: bool = False  # so that the turn to answer always has the same positions in a BART
     passage_tokens: int = 512
+    passage_mark: bool = False  # a learned vector tells h_T from h_C
     reply_tokens: int = 150
     beams: int = 5
     # The knowledge module
@@ -32,6 +41,12 @@ class PaperSettings:
     top_k: int = 3
     history: int = 32  # earlier triples that the Bi-GRUs read
     stay: bool = False  # whether a hop may stay where it is
+    triple_sum: bool = False  # eq. 13 without its 1 / T_N
+    # Additions, which the paper does not have
+    residual: bool = False
+    flow: bool = False
+    words: bool = False
+    copying: bool = False
     # HRED, and a BART from scratch
     width: int = 200
     layers: int = 2
@@ -50,6 +65,12 @@ class PaperSettings:
             raise ValueError("dropout must be from 0 to below 1")
         if self.is_hred and self.backbone != SCRATCH:
             raise ValueError(f"{self.preset} has no backbone")
+        if self.additions and self.preset != "paper":
+            raise ValueError(f"{self.additions[0]} is a setting of the preset paper, not of {self.preset}")
+
+    @property
+    def additions(self) -> list[str]:
+        return [name for name in ADDITIONS if getattr(self, name)]
 
     @property
     def is_hred(self) -> bool:

@@ -43,10 +43,14 @@ class Tokeniser:
         return [self.specials.start, *kept, self.specials.end] if texts else []
 
     def decode(self, ids: Sequence[int]) -> str:
+        return self.piece(ids).strip()
+
+    def piece(self, ids: Sequence[int]) -> str:
+        """A part of a text, with the spaces at its ends."""
         text: str = self.tokenizer.decode(ids)
         if isinstance(self.tokenizer.model, models.WordPiece):  # it writes 8:30 as "8 : 30"
             text = _SPACE_BETWEEN_PIECES.sub("", text)
-        return text.strip()
+        return text
 
 
 def character_tokeniser(texts: Iterable[str]) -> Tokeniser:

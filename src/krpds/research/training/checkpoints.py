@@ -17,7 +17,8 @@ from krpds.research.training.settings import FitSettings
 from krpds.storage import write_atomically
 
 CHECKPOINT_VERSION = "1"
-_OPTIONAL = ("precision", "accumulation", "patience", "minutes", "decay", "betas")  # named only when set
+# Named only when set
+_OPTIONAL = ("precision", "accumulation", "patience", "minutes", "steps", "decay", "betas")
 
 
 def fingerprint(model: nn.Module, settings: FitSettings, data: object) -> str:

@@ -45,7 +45,9 @@ class Place:
         self.epoch, self.batch, self.loss_sum = self.epoch + 1, 0, 0.0
 
     def time_share(self, settings: FitSettings) -> float:
-        return self.seconds / (60 * settings.minutes) if settings.minutes else 0.0
+        """The share that is spent of the minutes or of the steps, whichever is larger."""
+        by_clock = self.seconds / (60 * settings.minutes) if settings.minutes else 0.0
+        return max(by_clock, self.step / settings.steps if settings.steps else 0.0)
 
     def done(self, settings: FitSettings) -> float:
         """The share of the epochs or of the time that is spent, whichever is larger."""

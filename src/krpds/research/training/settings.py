@@ -20,6 +20,7 @@ class FitSettings:
     accumulation: int = 1  # batches that each process adds up for one step
     patience: int = 0  # stop after this many epochs without a lower dev loss; 0 is never
     minutes: float = 0  # a budget for the steps, counted across resumes; 0 is none
+    steps: int = 0  # a budget that the machine's speed does not change; 0 is none
     decay: bool = True  # else the rate is constant after the warm-up
     betas: tuple[float, float] = (0.9, 0.98)
 
@@ -30,6 +31,8 @@ class FitSettings:
             raise KrpdsError("accumulation and checkpoint_steps must be at least 1")
         if not (self.patience >= 0 and self.minutes >= 0):
             raise KrpdsError("patience and minutes must be 0 or more")
+        if self.steps < 0:
+            raise KrpdsError("steps must be 0 or more")
         if abs(self.seed) >= 2**63:
             raise KrpdsError("seed must fit in 64 bits")
         if len(self.betas) != 2 or not all(isinstance(b, int | float) and 0 <= b < 1 for b in self.betas):

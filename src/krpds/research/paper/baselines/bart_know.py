@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import torch
 from torch import nn
 
 from krpds.linking.inputs import Inputs
@@ -22,5 +21,4 @@ class BartKnow(BartNetwork):
     def encode(self, batch: Sequence[Inputs]) -> Encoded:
         context = super().encode(batch)
         parts, mask = self.averaged_knowledge(batch)
-        triples = self.projection(parts.flatten(2)).float()
-        return Encoded(torch.cat([context.memory, triples], 1), torch.cat([context.mask, mask], 1))
+        return context.joined(self.projection(parts.flatten(2)).float(), mask)
