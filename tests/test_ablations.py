@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 import torch
-from scripted import invoke, write_kdconv
+from scripted import invoke, write_kdconv, write_opendialkg
 from test_decoder import PASSAGES, choose, corpus
 
 from krpds import KrpdsError
@@ -108,3 +108,28 @@ def test_the_study_writes_its_tables_and_trains_nothing_twice(tmp_path, encoder,
     assert invoke(ablate, *arguments).stdout == printed
     with pytest.raises(KrpdsError, match="began with other options"):
         invoke(ablate, *arguments, "--seed", 1)
+
+
+def test_the_path_alone_is_taken_away_on_generated_questions(tmp_path, encoder, monkeypatch):
+    monkeypatch.setattr(encoders, "SentenceEncoder", lambda cache_size: encoder)
+    monkeypatch.setattr("krpds.research.evaluation.ablations_path._CONVERSATIONS", 10)
+    arguments = "--corpus", "multi-hop", "--out", tmp_path, "--limit", 2, "--selector-epochs", 1
+    assert invoke(ablate, *arguments).stdout == (tmp_path / "test.md").read_text()
+    selection = json.loads((tmp_path / "test.json").read_bytes())["selection"]
+    totals = {hops: row["share"]["total"] for hops, row in selection["no path"].items()}
+    assert totals["all"] == totals["1"] + totals["2"] + totals["3"] > totals["1"]
+    assert [Selector.load(tmp_path / name).settings.reasoning_path for name in ("full", "no-path")] == [
+        True,
+        False,
+    ]
+    with pytest.raises(KrpdsError, match="began with other options"):
+        invoke(ablate, *arguments, "--corpus", "opendialkg")
+
+
+def test_an_opendialkg_turn_counts_by_the_length_of_its_path(tmp_path, encoder, monkeypatch):
+    monkeypatch.setattr(encoders, "SentenceEncoder", lambda cache_size: encoder)
+    folder = write_opendialkg(tmp_path, "valid") / "opendialkg"
+    (folder / "test.csv").write_bytes((folder / "valid.csv").read_bytes())
+    invoke(ablate, "--corpus", "opendialkg", "--data", tmp_path, "--out", tmp_path / "study")
+    full = json.loads((tmp_path / "study" / "test.json").read_bytes())["selection"]["full"]
+    assert {hops: row["share"]["total"] for hops, row in full.items()} == {"all": 1, "1": 0, "2": 1, "3": 0}

@@ -1,7 +1,7 @@
-"""`krpds ablate`: what does each part of a travel-only model add?"""
+"""`krpds ablate`: what does each part of the default model add?"""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -10,11 +10,14 @@ import typer
 
 from krpds.research.commands.data import DataOption, data_folder
 from krpds.research.corpora.kdconv import load_kdconv
+from krpds.storage import write_atomically
 
 if TYPE_CHECKING:
     from krpds.research.evaluation.ablations import Compared, Wording
+    from krpds.research.training.ablations import PathStudy
 
 FORMAT_VERSION = 1
+_KEY = "Percent, with 95% intervals. After a slash: the paired difference from the first row."
 _SELECTION = {"hit_at_1": "Hit@1", "value_questions": "Value questions", "path_accuracy": "Path accuracy"}
 _STANDINGS = {
     "last_named": "Last named",
@@ -28,8 +31,19 @@ Shares = Mapping[str, Mapping[str, "Compared"]]
 
 def ablate(
     out: Annotated[
-        Path, typer.Option("--out", "-o", metavar="DIR", help="The folder for models and results.")
-    ] = Path("runs/ablations"),
+        Path | None,
+        typer.Option(
+            "--out",
+            "-o",
+            metavar="DIR",
+            help="The folder for models and results.",
+            show_default="runs/ablations, or runs/ablations-CORPUS",
+        ),
+    ] = None,
+    corpus: Annotated[
+        Literal["travel", "multi-hop", "opendialkg"],
+        typer.Option(help="On the last two, only the reasoning path is taken away."),
+    ] = "travel",
     split: Annotated[Literal["test", "dev"], typer.Option(help="The split to score.")] = "test",
     limit: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="A trial: train and score on N dialogues each.")
@@ -37,15 +51,21 @@ def ablate(
     worded: Annotated[
         int, typer.Option(min=1, metavar="N", help="The dialogues on which wording is scored.")
     ] = 40,
-    selector_epochs: Annotated[int, typer.Option(min=1, metavar="N", help="For each of four.")] = 3,
+    selector_epochs: Annotated[int, typer.Option(min=1, metavar="N", help="For each selector.")] = 3,
     transd_epochs: Annotated[int, typer.Option(min=1, metavar="N", help="Shared by the selectors.")] = 10,
     decoder_minutes: Annotated[float, typer.Option(min=0.01, metavar="N", help="For each of two.")] = 5,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="For training.")] = 0,
     data: DataOption = None,
 ) -> None:
-    """Train and score travel-only models that each lack one part. Run again to resume."""
+    """Train and score models that each lack one part. Run again to resume."""
+    out = out or Path("runs/ablations" if corpus == "travel" else f"runs/ablations-{corpus}")
+    if corpus != "travel":
+        from krpds.research.training.ablations import PathStudy
+
+        _ablate_path(data_folder(data), split, out, PathStudy(corpus, limit, selector_epochs, seed))
+        return
     corpora = (load_kdconv(data_folder(data), "travel", name) for name in ("train", split))
-    train, scored = (replace(corpus, dialogues=corpus.dialogues[:limit]) for corpus in corpora)
+    train, scored = (replace(each, dialogues=each.dialogues[:limit]) for each in corpora)
 
     from krpds.reasoning.batch import texts_of
     from krpds.reasoning.encoder import SentenceEncoder
@@ -53,7 +73,6 @@ def ablate(
     from krpds.research.evaluation.running import signature
     from krpds.research.evaluation.situations import decide, situations
     from krpds.research.training.ablations import Study, claim_folder, train_decoders, train_selectors
-    from krpds.storage import write_atomically
 
     study = Study(limit, selector_epochs, transd_epochs, decoder_minutes, seed)
     claim_folder(out, study)
@@ -72,25 +91,44 @@ def ablate(
     wording = score_wordings(turns[:count], decisions["full"][:count], decoders, scored.graph, labels | some)
 
     made = signature({**labels, **asdict(study)})
-    text = "\n".join(_markdown(selection, wording, made)) + "\n"
-    figures = {"version": FORMAT_VERSION, "signature": made, "selection": selection, "wording": wording}
+    figures = {"signature": made, "selection": selection, "wording": wording}
+    _report(out, split, _markdown(selection, wording, made), figures)
+
+
+def _ablate_path(data: Path, split: str, out: Path, study: "PathStudy") -> None:
+    from krpds.reasoning.encoder import SentenceEncoder
+    from krpds.research.evaluation.ablations_path import HOPS, study_path
+    from krpds.research.evaluation.running import signature
+    from krpds.research.training.ablations import claim_folder
+
+    claim_folder(out, study)
+    selection = study_path(data, split, SentenceEncoder(cache_size=None), out, study)
+    made = signature({"split": split, "protocol": "text-only", **asdict(study)})
+    lines = [_KEY, *_shares("Hit@1 of the last hop", HOPS, selection), "", f"`{made}`"]
+    _report(out, split, lines, {"signature": made, "selection": selection})
+
+
+def _report(out: Path, split: str, lines: Iterable[str], figures: Mapping[str, object]) -> None:
+    text, figures = "\n".join(lines) + "\n", {"version": FORMAT_VERSION, **figures}
     print(text, end="")
     write_atomically(out / f"{split}.json", json.dumps(figures, default=asdict, indent=1).encode())
     write_atomically(out / f"{split}.md", text.encode())
 
 
 def _markdown(selection: Shares, wording: Mapping[str, "Wording"], signature: str) -> Iterator[str]:
-    yield "Percent, with 95% intervals by dialogue. After a slash: the paired difference from the first row."
-    for title, columns in (("Selector", _SELECTION), ("Hit@1, by gold entity", _STANDINGS)):
-        rows = [
-            [name, *(_cell(shares[measure]) for measure in columns)] for name, shares in selection.items()
-        ]
-        counts = ["turns (full)", *(f"{selection['full'][measure].share.total:,}" for measure in columns)]
-        yield from _table([title, *columns.values()], [*rows, counts])
+    yield _KEY
+    yield from _shares("Selector", _SELECTION, selection)
+    yield from _shares("Hit@1, by gold entity", _STANDINGS, selection)
     yield from ("", f"`{signature}`")
     headings = ["Wording", *_WORDING.values(), "Values", "BLEU-4", "Distinct-4", "Changed", "By the decoder"]
     yield from _table(headings, [[name, *_wording_cells(row)] for name, row in wording.items()])
     yield from ("", f"`{next(iter(wording.values())).text.signature}`")
+
+
+def _shares(title: str, columns: Mapping[str, str], selection: Shares) -> Iterator[str]:
+    rows = [[name, *(_cell(shares[measure]) for measure in columns)] for name, shares in selection.items()]
+    counts = ["turns (full)", *(f"{selection['full'][measure].share.total:,}" for measure in columns)]
+    yield from _table([title, *columns.values()], [*rows, counts])
 
 
 def _wording_cells(row: "Wording") -> Iterator[str]:

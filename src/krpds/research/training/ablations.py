@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -32,6 +32,7 @@ SELECTORS = {
     "no TransD": replace(_FULL, transd_width=0),
     "no history": replace(_FULL, history=False),
 }
+PATH_SELECTORS = {"full": SelectorSettings(), "no path": SelectorSettings(reasoning_path=False)}
 DECODERS = {"copying": True, "no copying": False}
 _UNTIL_TIME_IS_UP = 10_000  # epochs
 
@@ -45,7 +46,15 @@ class Study:
     seed: int
 
 
-def claim_folder(out: Path, study: Study) -> None:
+@dataclass(frozen=True)
+class PathStudy:
+    corpus: str
+    limit: int | None  # dialogues, or generated graphs
+    selector_epochs: int
+    seed: int
+
+
+def claim_folder(out: Path, study: Study | PathStudy) -> None:
     """Models that had different budgets must not meet in one table."""
     path, wanted = out / "study.json", json.dumps({"version": _VERSION, **asdict(study)})
     if not path.is_file():
@@ -59,28 +68,48 @@ def _folder(out: Path, name: str) -> Path:
 
 
 def train_selectors(corpus: Corpus, encoder: SentenceEncoder, out: Path, study: Study) -> dict[str, Selector]:
+    def vectors() -> TransDVectors:
+        transd = TransDSettings(epochs=study.transd_epochs, seed=study.seed)
+        return train_transd((t.bare for t in corpus.graph), transd, out / WORK_FOLDER / "transd.checkpoint")
+
+    return _train(SELECTORS, companion_examples(corpus, encoder), vectors, encoder, out, study)
+
+
+def train_path_selectors(
+    examples: Iterable[Example], encoder: SentenceEncoder, out: Path, study: PathStudy
+) -> dict[str, Selector]:
+    return _train(PATH_SELECTORS, examples, None, encoder, out, study)
+
+
+def _train(
+    variants: Mapping[str, SelectorSettings],
+    to_learn: Iterable[Example],
+    vectors: Callable[[], TransDVectors] | None,
+    encoder: SentenceEncoder,
+    out: Path,
+    study: Study | PathStudy,
+) -> dict[str, Selector]:
     """All see the same examples in the same batches, for the same number of steps."""
     work = out / WORK_FOLDER
-    if missing := [name for name in SELECTORS if not (_folder(out, name) / "selector.json").exists()]:
-        examples = list(_examples(corpus, encoder))
+    if missing := [name for name in variants if not (_folder(out, name) / "selector.json").exists()]:
+        examples = list(to_learn)
         encode_all(encoder, _FULL.encoder, (text for e in examples for text in texts_of(e.inputs)), work)
-        transd = TransDSettings(epochs=study.transd_epochs, seed=study.seed)
-        vectors = train_transd((triple.bare for triple in corpus.graph), transd, work / "transd.checkpoint")
+        transd = vectors() if vectors else None
         fit = Recipe().fit
         warmup = min(fit.warmup_steps, study.selector_epochs * len(examples) // BATCH_SIZE // 10)
         fit = replace(fit, epochs=study.selector_epochs, warmup_steps=warmup, seed=study.seed)
         for name in missing:
             folder = _folder(out, name)
             torch.manual_seed(study.seed)
-            selector = _untrained(SELECTORS[name], vectors)
+            selector = _untrained(variants[name], transd)
             names, checkpoint = selector.name_vectors(encoder), work / f"{folder.name}.checkpoint"
             train_selector(selector, examples, names, fit, checkpoint, curve=folder / "curve-selector.json")
             selector.save(folder)
     shutil.rmtree(work, ignore_errors=True)
-    return {name: Selector.load(_folder(out, name)) for name in SELECTORS}
+    return {name: Selector.load(_folder(out, name)) for name in variants}
 
 
-def _examples(corpus: Corpus, encoder: SentenceEncoder) -> Iterator[Example]:
+def companion_examples(corpus: Corpus, encoder: SentenceEncoder) -> Iterator[Example]:
     """Only a companion's, as that is the style scored."""
     for situation in situations(corpus, encoder):
         scene, gold = situation.scene, situation.gold
@@ -88,8 +117,8 @@ def _examples(corpus: Corpus, encoder: SentenceEncoder) -> Iterator[Example]:
         yield make_example(scene, ["answer" if gold else "chat"], marks, complete=GOLD in marks or not gold)
 
 
-def _untrained(settings: SelectorSettings, vectors: TransDVectors) -> Selector:
-    if not settings.transd_width:
+def _untrained(settings: SelectorSettings, vectors: TransDVectors | None) -> Selector:
+    if vectors is None or not settings.transd_width:
         return Selector(settings)
     selector = Selector(settings, vectors.entities, vectors.relations)
     selector.entity_vectors.copy_(vectors.entity_vectors)
