@@ -106,7 +106,8 @@ class _Filling:
             asked.group is not None and not asked.aggregates
         ):
             raise Unfit
-        return Question(self._pieces, frames.owned(asked, self._sample.schema), asked, self._lost)
+        lost = self._lost and not any(clause.span for clause in asked.clauses)
+        return Question(self._pieces, frames.owned(asked, self._sample.schema), asked, lost)
 
     def _own(self) -> Frame:
         """What the line itself says."""
@@ -262,6 +263,8 @@ class _Filling:
         return Clause(spelt(route), "=", records, tested=mark.tested)
 
     def _rank(self, role: str, order: Path | Literal["figure"]) -> None:
+        if isinstance(order, tuple) and len(order) > 2:
+            raise Unfit
         if role in RANKS:
             limit = self._frame.limit or (1 if role in ("min", "max") else None)
             self._frame = replace(self._frame, order=order, descending=role in ("max", "desc"), limit=limit)

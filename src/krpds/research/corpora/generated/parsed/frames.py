@@ -33,7 +33,10 @@ def owned(frame: Frame, schema: Schema) -> Frame:
         frame,
         kind=lead[-1].targets[0],
         select=select,
-        clauses=tuple(c if c.of_figure else replace(c, path=moved(c.path)) for c in frame.clauses),
+        clauses=tuple(
+            c if c.of_figure or c.value == Records(()) else replace(c, path=moved(c.path))
+            for c in frame.clauses
+        ),
         group=None if frame.group is None else moved(frame.group),
         order=moved(frame.order) if isinstance(frame.order, tuple) else frame.order,
     )

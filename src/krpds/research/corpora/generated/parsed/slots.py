@@ -40,7 +40,7 @@ class Slots:
                 raise Unfit
             return route, Typed(slot.words, slot.stored or slot.words)
         if slot.rival is not None:
-            if not route or (slot.op != "same" and route[-1].relation.type not in ("number", "date")):
+            if len(route) != 1 or (slot.op != "same" and route[-1].relation.type not in ("number", "date")):
                 raise Unfit
             return route, self._named(self._sample.route(self._table, slot.rival), Slot(slot.rival), True)[1]
         if relation and relation.type in ("number", "date"):
