@@ -79,6 +79,9 @@ def ods(rows, columns, value):
 
 
 FAR_BLANK = b'<row r="90000"><c r="ALL90000" t="inlineStr"><is><t> </t></is></c></row>'
+LAUGHS = b'<!DOCTYPE r [<!ENTITY e0 "laugh">%s]><r>&e9;</r>' % b"".join(
+    b'\n<!ENTITY e%d "%s">' % (n + 1, b"&e%d;" % n * 20) for n in range(9)
+)
 PAST_A_LIMIT = {
     "long.csv": (lambda: b"name,x\nA," + b"x" * MAX_LINE_CHARACTERS, "line 2: longer than the limit"),
     "open.csv": (lambda: b'name,x\nA,"' + (b"x" * 999 + b"\n") * 10_001, "line 2: a quote is not closed"),
@@ -87,6 +90,10 @@ PAST_A_LIMIT = {
     "large.xlsx": (lambda: bloated_workbook(MAX_UNPACKED_BYTES + MIB), "unpacks to"),
     "understated.xlsx": (lambda: bloated_workbook(100), "a damaged one"),
     "far.xlsx": (lambda: zipped(workbook_parts(FAR_BLANK)), "row 90000: the sheet spans more"),
+    "repeated.ods": (lambda: ods(20_000, 500, 'office:value="1"'), "the limit of 5,000,000 values"),
+    "wordy.ods": (lambda: ods(9000, 9, f'office:string-value="{"x" * 9999}"'), "250,000,000 characters"),
+    "laughs.rdf": (lambda: LAUGHS, "line 3: an XML entity is longer than the limit"),
+    "laughs.graphml": (lambda: LAUGHS, "line 1: not valid XML: entities"),
     "full.ods": (lambda: ods(10**6, 90, 'office:value="1"'), "'Shops', row 1000002: the sheet spans more"),
 }
 
@@ -111,9 +118,11 @@ def test_a_huge_file_is_refused_unread(tmp_path):
 
 def test_the_empty_cells_that_a_spreadsheet_saves_cost_nothing(tmp_path):
     (tmp_path / "a.ods").write_bytes(ods(1_048_574, 16_384, ""))
-    (tmp_path / "b.csv").write_bytes(b"name,fee" + b"," * 16_382 + b"\nQuay,5" * 10_000)
+    (tmp_path / "b.csv").write_bytes(
+        b"name,fee" + b"," * 16_382 + b"".join(b"\nQuay %d,5" % n for n in range(3000))
+    )
     done = capped("graph", "export", "-g", tmp_path / "a.ods", "-g", tmp_path / "b.csv")
-    assert done.stdout.splitlines() == [
+    assert done.stdout.splitlines()[:2] == [
         '{"head": "Mill", "relation": "fee", "tail": "4"}',
-        '{"head": "Quay", "relation": "fee", "tail": "5"}',
+        '{"head": "Quay 0", "relation": "fee", "tail": "5"}',
     ], done.stderr

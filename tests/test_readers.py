@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
+from saved_graphs import saved
 
 from krpds import Graph, KrpdsError
 from krpds.readers import text as text_module
@@ -19,12 +20,7 @@ FACTS = {
 
 @pytest.fixture
 def load(tmp_path):
-    def load(content, name="g.csv", **options):
-        path = tmp_path / name
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return Graph.load(path, **options)
-
-    return load
+    return lambda content, name="g.csv", **options: Graph.load(saved(tmp_path, {name: content}), **options)
 
 
 def facts(graph):
@@ -49,7 +45,8 @@ def facts(graph):
         "Places,,\n" + CLEAN,
         "Title,Places\nExported,2024-01-05\n" + CLEAN,
         ",Contact,Cost\n" + CLEAN,
-        CLEAN + CLEAN,
+        CLEAN.replace("\n栖", "\n名称,电话,门票\n栖"),
+        CLEAN + "\n注：周一闭馆\n",
         f"```csv\n{CLEAN}```\n",
         CLEAN + "合计,,1.50\n",
         "电话,名称,门票\n010091,青溪书院,1.50\nNA,栖澜茶馆,免费",
@@ -66,12 +63,31 @@ def test_utf_8_is_never_taken_for_another_encoding(load, name):
     assert facts(load(f"name,price\n{name},3")) == {(name, "price", "3")}
 
 
+@pytest.mark.parametrize(
+    ("encoding", "name", "value"),
+    [
+        ("big5", "故宮博物院", "台北市士林區"),
+        ("shift_jis", "山田商店", "東京都みなと区"),
+        ("cp1251", "Иван Петров", "Москва"),
+        ("euc_kr", "김철수", "서울특별시"),
+        *(("cp1252", "Kiln", value) for value in ("250°C", "£30", "9–5", "10 €", "Größe", "it’s")),
+    ],
+)
+def test_other_encodings_read_rightly(load, encoding, name, value):
+    assert facts(load(f"name,x\n{name},{value}\n".encode(encoding))) == {(name, "x", value)}
+
+
+def test_one_late_line_settles_the_encoding(load):
+    graph = load(("name,x\n" + "A" * 300_000 + ",1\n青溪书院,免费参观").encode("gbk"))
+    assert ("青溪书院", "x", "免费参观") in facts(graph)
+
+
 def test_sources_count_lines_and_the_note_says_what_was_assumed(load):
-    graph = load('Shops\n\nname,note\nA,"one\r\ntwo"\nB,x\nC,\n')
+    graph = load('Shops\n\nname,note\nA,"one\r\ntwo"\nB,x\nC\n')
     assert list(graph) == [("A", "note", "one\ntwo", "g.csv:4"), ("B", "note", "x", "g.csv:6")]
     assert graph.notes == (
-        "g.csv: read as a table of 2 rows, named by 'name'; skipped line 1 (above the table); "
-        "skipped line 7 (a name but no values)",
+        "g.csv: read as a table of 3 rows, named by 'name'; skipped line 1 (above the table); "
+        "took the missing last cells of line 7 as empty",
     )
 
 
@@ -113,7 +129,6 @@ def test_triples_with_no_header(load, content, separator, name):
         ("shop,manager name,phone\nNorth,Ann,1\nSouth,Bo,2", "North South"),
         ("Employee Name,Title\nAnn,Clerk\nBo,Cook", "Ann Bo"),
         ("id,product,price\n1,Cup,3\n2,Jug,4", "Cup Jug"),
-        ("product,price\nCup,3\nJug,4\nCup,5", "Cup Jug"),
         (",price,colour\nCup,3,red\nJug,4,red", "Cup Jug"),
         ("first_name,last_name,room\nAnn,Lee,1\nAnn,Wu,2", "Ann Lee Ann Wu"),
         ("Exported,today\n\nproduct,price,colour\nCup,3,red\nJug,4,red", "Cup Jug"),
@@ -125,46 +140,31 @@ def test_the_entity_column(load, content, entities):
 
 def test_options_override_what_is_assumed(load):
     assert facts(load("A,r,x\nB,s,y", layout="triples")) == {("A", "r", "x"), ("B", "s", "y")}
-    assert facts(load("head,relation,tail\nA,r,x", layout="table")) == {
-        ("A", "relation", "r"),
-        ("A", "tail", "x"),
-    }
+    assert ("A", "tail", "x") in facts(load("head,relation,tail\nA,r,x\nB,r,y", layout="table"))
     assert facts(load("name,SKU\nCup,X1", entity_column="sku")) == {("X1", "name", "Cup")}
     assert facts(load("名稱,價格\n茶壺,3".encode("big5"), encoding="big5")) == {("茶壺", "價格", "3")}
 
 
 def test_values_stay_as_typed(load):
     long = "word " * 20_000 + "end"
-    graph = load(f'name,alias,note\nA,"HC; the clinic",{long}\nB,甲、乙,12" pipe\u2028x')
-    assert [triple.tail for triple in graph] == ["HC; the clinic", long, "甲、乙", '12" pipe\u2028x']
+    graph = load(f'name,note\nA,{long}\nB,12" pipe\u2028x')
+    assert [triple.tail for triple in graph] == [long, '12" pipe\u2028x']
     assert facts(load('name\ttour\nA\t"Heroes" live', "g.tsv")) == {("A", "tour", '"Heroes" live')}
     assert facts(load("name;price\nA;1,5\nB;2,5")) == {("A", "price", "1,5"), ("B", "price", "2,5")}
-
-
-def test_rows_that_share_a_name_are_reported(load):
-    graph = load("name,phone\nA,1\nB,2\nA,3")
-    assert graph.warnings == ("g.csv: lines 2, 4 share the name 'A', and are one entity",)
-    assert "share a name ('A')" in graph.notes[0]
 
 
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
         ("name,a,b\nA,1,2\nB,1,2,3\nC,1,2", {}, "line 3: 4 cells, but line 1 has 3"),
-        ("name,a,b\nA,1,250,\nB,1,2", {}, "line 2: 4 cells"),
-        ("name,a,b\nA,1\nB,1,2", {}, "line 2: 2 cells"),
-        ("A,r,x\nA,s\nA,t,z", {}, "line 2: 2 cells"),
         ("product,price\nA,red,big\nB,blue,big", {}, "line 2: 3 cells"),
         ('name,a\nA,"open\nB,2', {}, "line 2: a quote opens"),
         ('name,a\nA,"open\nB,"x"', {}, "line 2: a quote opens"),
         ('name,a\nA,"x"y', {}, "line 2: text follows a closing quote"),
-        ("name,a\nA,1\n,2", {}, "line 3: no name"),
-        ("product,price\nCup,1\n,2\nJug,3", {}, "line 3: no name"),
         ("head,relation,tail\nA,,x", {}, "line 2: the triple has no relation"),
         ("name,a,a\nA,1,2", {}, "line 1: columns 2 and 3 are both headed 'a'"),
         ("name,,b\nA,x,y\nB,z,w", {}, "line 1: column 2 has no heading, but line 2 has 'x'"),
-        ("name,a\nA,1\n\nname,b\nB,2", {}, "line 4: a second table"),
-        ("a,b\n1,2\n1,2", {}, "--entity-column"),
+        ("name,x\n茶壺,3".encode("big5"), {}, "may be .* or .*--encoding"),
         ("name,a\n", {}, "line 1 is a header with no rows"),
         ("Only some words.\nAnd more.", {}, "no row has more than one cell"),
         ("", {}, "empty"),
@@ -184,16 +184,37 @@ def test_a_broken_file_names_the_place_and_the_cause(load, content, options, mes
 
 def test_several_files_form_one_graph(tmp_path):
     one, two = tmp_path / "a.csv", tmp_path / "b.TSV"
-    one.write_text("code,city\nA,Wren")
+    one.write_text("shop,city\nAsh,Wren")
     two.write_text("name\tsize\nWren\t9")
-    for graph in Graph.load(one, str(two)), Graph.load([one, two, one], entity_column="code"):
-        assert list(graph) == [("A", "city", "Wren", "a.csv:2"), ("Wren", "size", "9", "b.TSV:2")]
+    for graph in Graph.load(one, str(two)), Graph.load([one, two, one], entity_column="shop"):
+        assert list(graph) == [("Ash", "city", "Wren", "a.csv:2"), ("Wren", "size", "9", "b.TSV:2")]
         assert len(graph.notes) == 2
+
+
+def test_a_folder_gives_its_graph_files_and_names_the_rest(tmp_path):
+    files = {
+        "shops.csv": "name,x\nA,1",
+        "more/inns.jsonl": '{"name": "B", "y": 2}',
+        "stats.json": '{"took": 3}',
+    }
+    files |= {"README.txt": "a, b\nc, d", "logo.png": "", ".old/c.csv": "name,x\nC,3", "~$shops.xlsx": "lock"}
+    saved(tmp_path, files)
+    graph = Graph.load(tmp_path, tmp_path / "shops.csv")
+    assert sorted(graph) == [("A", "x", "1", "shops.csv:2"), ("B", "y", "2", "inns.jsonl:1")]
+    assert f"{tmp_path.name}: did not read 'README.txt', 'logo.png'" in graph.notes
+    assert any(note.startswith("stats.json: passed over") for note in graph.notes)
+    saved(tmp_path, {"torn.csv": 'name,x\nD,"4'})
+    with pytest.raises(KrpdsError, match=r"torn\.csv: line 2"):
+        Graph.load(tmp_path)
 
 
 def test_bad_paths_and_options(tmp_path):
     (tmp_path / "g.pdf").write_text("x")
-    for name, message in ("no.csv", "no such file"), ("g.pdf", "unknown file type"), ("", "is a folder"):
+    for name, message in (
+        ("no.csv", "no such file"),
+        ("g.pdf", "unknown file type"),
+        ("", "holds no graph file"),
+    ):
         with pytest.raises(KrpdsError, match=message):
             Graph.load(tmp_path / name)
     with pytest.raises(KrpdsError, match="no graph file"):

@@ -104,5 +104,5 @@ def test_any_file_gives_whole_facts_or_a_clear_error(folder, file):
     (folder / file[0]).write_text(file[1])
     with contextlib.suppress(KrpdsError):
         graph = Graph.load(folder / file[0])
-        assert len(graph) > 0
+        assert len(graph.entities) > 0
         assert all(part and part == part.strip() for triple in graph for part in triple)

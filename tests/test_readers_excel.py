@@ -1,10 +1,13 @@
 from datetime import date, datetime, time, timedelta
+from pathlib import Path
 
 import openpyxl
 import pytest
+from openpyxl.worksheet.filters import CustomFilter, CustomFilters, FilterColumn
+from saved_graphs import said
 
 from krpds import Graph, KrpdsError
-from krpds.readers import excel_limits
+from krpds.readers.workbooks import bounds
 
 
 @pytest.fixture
@@ -16,11 +19,11 @@ def book():
 
 @pytest.fixture
 def load(book, tmp_path):
-    def load(*rows):
+    def load(*rows, **options):
         for row in rows:
             book.active.append(row)
         book.save(tmp_path / "g.xlsx")
-        return Graph.load(tmp_path / "g.xlsx")
+        return Graph.load(tmp_path / "g.xlsx", **options)
 
     return load
 
@@ -46,6 +49,29 @@ def load(book, tmp_path):
         (3, '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\)', "$3.00"),
         (2, '0" kg"', "2 kg"),
         (1200, "0.00E+00", "1200"),
+        (1632960001, "00000 000000", "01632 960001"),
+        (5010023, "00000-0000", "00501-0023"),
+        (2025550147, "[<=9999999]###-####;(###) ###-####", "(202) 555-0147"),
+        (12.5, 'General"元"', "12.5元"),
+        (13800138000123, 'General"号"', "13800138000123号"),
+        (-8, '0.00" Dr";0.00" Cr"', "8.00 Cr"),
+        (-8, "0;[Red]0", "-8"),
+        (0, '"$"0.00;("$"0.00);"$""-"', "$0.00"),
+        (0.5, "#.##", "0.5"),
+        (0.00004, "0.00", "0.00004"),
+        (1250, '"$"#,##0_);("$"#,##0)', "$1,250"),
+        (1250.5, '"$"#,##0.00_);[Red]("$"#,##0.00)', "$1,250.50"),
+        (2500000, '0.0,,"M"', "2.5M"),
+        (1.5, "# ?/?", "1 1/2"),
+        (1, '"Yes";;"No"', "Yes"),
+        (date(2019, 3, 1), "mmm yyyy", "Mar 2019"),
+        (date(2019, 3, 1), "mmm-yy", "Mar-2019"),
+        (date(2019, 3, 1), 'yyyy"年"m"月"', "2019年3月"),
+        (date(2019, 3, 5), "dd/mm/yy", "2019-03-05"),
+        (time(0, 1, 23, 450_000), "mm:ss.00", "01:23.45"),
+        (time(0, 4, 5), "mm:ss", "04:05"),
+        (time(1, 4, 5), "mm:ss", "01:04:05"),
+        (time(20, 30), "h:mm AM/PM", "20:30"),
         (date(2019, 3, 5), None, "2019-03-05"),
         (datetime(2019, 3, 5), None, "2019-03-05"),
         (datetime(2019, 3, 5, 8, 30), None, "2019-03-05 08:30"),
@@ -87,8 +113,59 @@ def test_merged_titles_headings_and_values(book, load):
     for cells in "A1:C1", "A2:A3", "B2:C2", "B4:C4", "C5:C6":
         book.active.merge_cells(cells)
     assert [" ".join(triple.bare) for triple in load()] == [
-        *("A Mon 9-5", "A Tue 9-5", "B Mon 8-4", "B Tue shut", "C Mon 8-1", "C Tue shut")
+        *("A Hours Mon 9-5", "A Hours Tue 9-5", "B Hours Mon 8-4", "B Hours Tue shut"),
+        *("C Hours Mon 8-1", "C Hours Tue shut"),
     ]
+
+
+def test_a_group_heading_covers_only_its_merged_columns(book, load):
+    for row in [None, 2023, None, None], ["name", "in", "out", "note"], ["A", 1, 2, "x"], ["B", 3, 4, "y"]:
+        book.active.append(row)
+    book.active.merge_cells("B1:C1")
+    assert list(load().relations) == ["2023 in", "2023 out", "note"]
+
+
+def test_what_is_hidden_is_left_out_unless_asked_for(book, load):
+    sheet, other = book.active, book.create_sheet("Pay")
+    for row in ["name", "pin", "age", "desk"], ["A", 11, 31, 1], ["B", 12, 32, 2], ["C", 13, 33, 3]:
+        sheet.append(row)
+    other.append(["name", "pay"])
+    other.append(["A", 900])
+    other.sheet_state, sheet.row_dimensions[3].hidden, sheet["D4"].number_format = "hidden", True, ";;;"
+    sheet.column_dimensions.group("B", "C", hidden=True)
+    graph = load()
+    assert list(graph) == [("A", "desk", "1", "g.xlsx:Shops:2")]
+    assert "left out columns B, C and row 3 and D4 (hidden; --include-hidden" in graph.notes[0]
+    assert graph.notes[1].startswith("g.xlsx:Pay: left out the sheet")
+    assert said(load(include_hidden=True)) >= {"A|pin|11", "B|desk|2", "C|desk|3", "A|pay|900"}
+
+
+@pytest.mark.parametrize(("kind", "names"), [("values", "A B"), ("comparison", "A B"), ("unused", "A")])
+def test_a_row_that_only_a_filter_hides_is_data(book, load, kind, names):
+    sheet = book.active
+    sheet.auto_filter.ref = "A1:B4"
+    if kind == "values":
+        sheet.auto_filter.add_filter_column(1, ["1"])
+    elif kind == "comparison":
+        test = CustomFilters([CustomFilter("lessThan", "2")])
+        sheet.auto_filter.filterColumn.append(FilterColumn(1, customFilters=test))
+    for row in ["name", "floor"], ["A", 1], ["B", 2], ["C", 1]:
+        sheet.append(row)
+    sheet.row_dimensions[3].hidden = sheet.row_dimensions[4].hidden = True
+    assert " ".join(load().entities) == names
+
+
+@pytest.mark.parametrize("name", ["club.ods", "club.xls"])
+def test_the_other_workbooks_read_alike(name):
+    """LibreOffice saved both from one .xlsx."""
+    path = Path(__file__).parent / "workbooks" / name
+    assert said(Graph.load(path)) == {
+        *("Ann|zip|00501-0023", "Ann|fee|$1,250.50", "Ann|share|12.5%", "Ann|since|Mar 2019"),
+        *("Ann|born|1990-04-03", "Ann|lap|01:23.45", "Ann|score|12.5", "Ann|team|Reds", "Bo|team|Reds"),
+        *("Bo|opens|08:30", "Bo|note|two  spaces\nand a line"),
+    }
+    whole = Graph.load(path, include_hidden=True)
+    assert said(whole) >= {"Ann|pin|11", "Cy|pin|13", "Ann|pay|900", "Bo|score|7"}
 
 
 def test_errors_and_formulas_with_no_result_are_reported(load):
@@ -99,8 +176,8 @@ def test_errors_and_formulas_with_no_result_are_reported(load):
 
 
 def test_an_error_names_the_sheet_and_the_row(load):
-    with pytest.raises(KrpdsError, match=r"g\.xlsx: sheet 'Shops', row 3: no name"):
-        load(["name", "x"], ["A", 1], [None, 2])
+    with pytest.raises(KrpdsError, match=r"g\.xlsx: sheet 'Shops', row 3: the triple has no head"):
+        load(["head", "relation", "tail"], ["A", "r", 1], [None, "r", 2])
 
 
 def test_empty_and_damaged_workbooks(load, tmp_path):
@@ -124,6 +201,6 @@ def test_limits(book, load, monkeypatch):
     book.active["A1"] = book.active["XFD1000000"] = "x"
     with pytest.raises(KrpdsError, match="row 1000000: the sheet spans more than the limit"):
         load()
-    monkeypatch.setattr(excel_limits, "MAX_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(bounds, "MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(KrpdsError, match=r"unpacks to .* over the limit of 1,000"):
         load()

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from saved_graphs import kinds, said
 
 from krpds import Graph, KrpdsError
 
@@ -31,7 +32,7 @@ def facts(graph):
         {"count": 2, "items": RECORDS},
         {"name": "Catalogue", "items": RECORDS},
         {"meta": {"page": 1}, "data": {"shops": RECORDS}},
-        {"old": RECORDS[:1], "new": RECORDS[1:]},
+        {"market": {"stalls": RECORDS}},
         {"shops": KEYED},
         sorted(FACTS),
         [{"Object": t, "subject": h, "predicate": r} for h, r, t in FACTS],
@@ -49,6 +50,60 @@ def test_json_lines_hold_records_or_triples(load):
     assert facts(load(RECORDS, "g.jsonl")) == FACTS
     graph = load('\n{"head": " A ", "relation": "r", "tail": ["x\u2028y", 2]}', "g.jsonl")
     assert list(graph) == [("A", "r", "x\u2028y", "g.jsonl:2"), ("A", "r", "2", "g.jsonl:2")]
+
+
+@pytest.mark.parametrize(("indent", "second"), [(None, 2), (1, 6)])
+def test_values_that_follow_one_another_may_be_named_json(load, indent, second):
+    graph = load("\n".join(json.dumps(record, indent=indent) for record in RECORDS))
+    assert facts(graph) == FACTS
+    assert list(graph)[-1].source == f"g.json:{second}"
+
+
+def test_a_junction_list_links_the_lists_beside_it(load):
+    lists = {
+        "bands": [{"id": 1, "name": "Low Tide"}, {"id": 2, "name": "Fen Choir"}],
+        "players": [{"id": 1, "name": "Ann"}, {"id": 2, "name": "Bo"}, {"id": 3, "name": "Cy"}],
+        "band_players": [{"band_id": b, "player_id": p} for b, p in ((1, 2), (2, 1), (2, 3))],
+    }
+    for value in {"festival": lists}, lists:
+        assert said(load(value)) >= {"Low Tide|player|Bo", "Fen Choir|player|Ann", "Fen Choir|player|Cy"}
+
+
+def test_a_nested_list_of_lines_keeps_each_line_with_its_owner(load):
+    lines = [[{"part_id": 7, "qty": 5}, {"part_id": 8, "qty": 1}], [{"part_id": 7, "qty": 2}]]
+    graph = load(
+        {
+            "parts": [{"id": 7, "name": "Bolt"}, {"id": 8, "name": "Nut"}],
+            "kits": [
+                {"name": name, "lines": own} for name, own in zip(("Shelf", "Gate"), lines, strict=True)
+            ],
+        }
+    )
+    assert said(graph) >= {"Shelf, Bolt|qty|5", "Shelf, Nut|qty|1", "Gate, Bolt|qty|2"}
+
+
+def test_an_object_that_is_listed_twice_is_one_record_unless_it_differs(load):
+    ann, salt = {"name": "Ann", "room": 4}, {"name": "salt"}
+    graph = load(
+        [
+            {"name": "Soup", "cooks": [ann], "uses": [salt | {"grams": 5}]},
+            {"name": "Stew", "cooks": [ann], "uses": [salt | {"grams": 9}]},
+        ]
+    )
+    assert kinds(graph) == {"g": 2, "cooks": 1, "uses": 2}
+    assert said(graph) >= {"Stew|cooks|Ann", "Stew|uses|salt", "Soup, salt|grams|5", "Stew, salt|grams|9"}
+
+
+def test_a_tree_is_one_kind(load):
+    graph = load({"name": "Ann", "reports": [{"name": "Bo", "reports": [{"name": "Cy", "desk": 3}]}]})
+    assert kinds(graph) == {"g": 3}
+    assert said(graph) == {"Ann|reports|Bo", "Bo|reports|Cy", "Cy|desk|3"}
+
+
+def test_vectors_are_left_out(load):
+    graph = load([{"name": "A", "x": 1, "embedding": [-0.25] * 64}])
+    assert facts(graph) == {("A", "x", "1")}
+    assert "left out 'embedding' (vectors)" in graph.notes[0]
 
 
 def test_values(load):
@@ -92,18 +147,15 @@ def test_what_a_wrapper_holds_besides_is_reported(load):
         ("g.json", '[\n{"name": "A", "x": 1},\n]', "line 3: .*a comma follows the last item"),
         ("g.json", '[{"name": "A",\n"x": 1,\n"x": 2}]', "line 3: the key 'x' appears twice"),
         ("g.json", '[\n{"name": "A", "x": "\\ud83d"}]', "line 2: .*lone surrogate"),
-        ("g.json", '[{"name": "A", "x": 1},\n{"x": 2}]', "line 2: no name"),
         ("g.json", '[{"name": "A", "x": 1}, 5]', "record #2: expected an object"),
-        ("g.json", '[{"name": ["A", "B"], "x": 1}]', "record #1: 'name' must be one value"),
         ("g.json", '[{"name": "A", "": 1}]', "record #1: a value has an empty key"),
         ("g.json", '{"A": [["A", "r", "x"],\n["A", "r"]]}', "line 2: expected .head, relation, tail."),
-        ("g.json", '{"name": "A"}\n{"name": "B"}', r"line 2: .*\.jsonl"),
+        ("g.json", '{"name": "A"}\n{"name": B}', "line 2: not valid JSON"),
         ("g.json", "[" * 5000, "line 1: nested deeper than the limit of 100"),
         ("g.json", "[]", "holds no facts"),
         ("g.json", "{}", "holds no facts"),
         ("g.json", "7", "line 1: expected a list"),
         ("g.jsonl", '{"head": "A", "relation": "r", "tail": "x"}\n{"head": "A", "relation": "r"}', "line 2"),
-        ("g.jsonl", '{"head": "A", "relation": "r"}\n{"head": "B", "relation": "r"}', "line 1: .*'tail'"),
         ("g.jsonl", '{"name": "A", "x": 1}\n{"name": ', "line 2: not valid JSON"),
     ],
 )

@@ -1,3 +1,7 @@
+import sqlite3
+import sys
+from contextlib import closing
+
 import pytest
 
 from krpds import Graph
@@ -10,10 +14,11 @@ FIRST = f"{HEADER}Museum,admission,40 yuan\nPark,admission,15 yuan\n"
 class Watched:
     """A watched file on a clock that the test moves, and the tails of every graph that was swapped in."""
 
-    def __init__(self, path, encoding="utf-8"):
-        path.write_text(FIRST, encoding)
-        self.path, self.now, self.swaps, self.after_reading = path, 0.0, [], []
-        self.watcher = Watcher([path], self.load)
+    def __init__(self, path, encoding="utf-8", text=FIRST, folder=False):
+        if text is not None:
+            path.write_text(text, encoding)
+        self.path, self.now, self.swaps, self.after_reading = path.parent if folder else path, 0.0, [], []
+        self.watcher = Watcher([self.path], self.load)
 
     def load(self):
         graph = Graph.load(self.path)
@@ -96,3 +101,73 @@ def test_any_failure_to_load_leaves_the_watch_running(watched, caplog):
     assert "ZeroDivisionError" in caplog.text
     watched.path.write_text(f"{HEADER}A,size,22\n")
     assert watched.wait() == [["22"]]
+
+
+STAFF = "name,manager\nAnn,Sue Park\nBo,Tom Ellis\nCy,Una Reed"
+
+
+@pytest.mark.parametrize("ending", ["\n", ""])
+@pytest.mark.parametrize(
+    "cut",
+    [
+        "name,manager\nAnn,Sue Park\nBo,Tom El",
+        "name,manager\nAnn,Vic Hale\nBo,Tom El",
+        "name,manager\nAnn,Vic Hale\nBo,Wil Ja",
+        "name,manager\nAnn,Vic Hale\nBo,Tom Ellis\nCy,Una R",
+        STAFF + "\nDo",
+    ],
+)
+def test_a_value_cut_off_in_mid_write_is_never_served(tmp_path, caplog, cut, ending):
+    watched = Watched(tmp_path / "staff.csv", text=STAFF + ending)
+    watched.path.write_text(cut)
+    assert watched.wait(100) == []
+    assert "looks cut off" in caplog.text
+
+
+def test_a_file_that_never_ends_in_a_break_reloads_at_once_while_its_last_row_stands(tmp_path):
+    watched = Watched(tmp_path / "staff.csv", text=STAFF)
+    watched.path.write_text(STAFF.replace("Sue Park", "Vic Hale"))
+    assert watched.wait() == [["Vic Hale", "Tom Ellis", "Una Reed"]]
+
+
+def test_a_new_row_waits_for_a_writer_that_has_the_file_open(tmp_path):
+    watched = Watched(tmp_path / "staff.csv", text=STAFF)
+    with watched.path.open("a") as file:
+        if not refuses_a_lease(watched.path):
+            pytest.skip("this system does not tell that a file is open")
+        print("\nDot,Tom El", end="", file=file, flush=True)
+        assert watched.wait(100) == []
+        file.write("lis")
+    assert watched.wait(100)[0][-1] == "Tom Ellis"
+
+
+def refuses_a_lease(open_file):
+    if sys.platform != "linux":
+        return False
+    import fcntl
+
+    with open_file.open() as stream:
+        try:
+            fcntl.fcntl(stream, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
+    return False
+
+
+def test_a_folder_is_watched_for_new_and_changed_files(tmp_path):
+    watched = Watched(tmp_path / "a.csv", folder=True)
+    (tmp_path / "notes.md").write_text("no graph")
+    assert watched.wait() == []
+    (tmp_path / "b.csv").write_text(f"{HEADER}Zoo,admission,9 yuan\n")
+    assert watched.wait() == [["40 yuan", "15 yuan", "9 yuan"]]
+
+
+def test_a_commit_to_sqlites_log_is_seen(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "g.db", isolation_level=None)) as database:
+        database.executescript(
+            "PRAGMA journal_mode=WAL; CREATE TABLE t(name, x); INSERT INTO t VALUES ('A', 1)"
+        )
+        watched = Watched(tmp_path / "g.db", text=None)
+        database.execute("UPDATE t SET x = 2")
+        watched.wait()
+        assert watched.wait(100) == [["2"]]

@@ -84,10 +84,10 @@ def _has_plain_quotes(lines: Sequence[str]) -> bool:
     for line, following in zip(lines, [*lines[1:], ""], strict=True):
         if '"' in line and plain.search(line):
             return True
-        if '"' in line and line.count("\t") == whole and (opened := left_open.search(line)):
-            # A cell of several lines would leave its first or its second line short of cells.
-            if "\t" in opened[0][1:] or following.count("\t") == whole:
-                return True
+        opened = left_open.search(line) if '"' in line and line.count("\t") == whole else None
+        # A cell of several lines would leave its first or its second line short of cells.
+        if opened and ("\t" in opened[0][1:] or following.count("\t") == whole):
+            return True
     return False
 
 

@@ -15,11 +15,12 @@ def _words(text: str) -> tuple[str, ...]:
 
 # In each list an earlier word wins over a later one.
 _HEADS = _words(
-    "head|subject|head entity|entity|entity1|subj|node1|e1|ent1|arg1|head name|s|h|头实体|实体|实体1|主语|主体|头|"
-    "source|src|from|start|源实体|起点"
+    "head|subject|head entity|entity|entity1|subj|node1|e1|ent1|arg1|head name|s|h|"
+    "头实体|实体|实体1|主语|主体|头|source|src|from|start|源实体|起点"
 )
 _RELATIONS = _words(
-    "relation|predicate|relationship|property|attribute|relation type|relationship type|edge type|relation name|rel|pred|attr|attrname|edge|p|r|"
+    "relation|predicate|relationship|property|attribute|relation type|relationship type|"
+    "edge type|relation name|rel|pred|attr|attrname|edge|p|r|"
     "关系|属性|谓语|谓词|属性名|属性名称|关系名|关系名称|关系类型"
 )
 _TAILS = _words(
@@ -44,15 +45,16 @@ ROW_NUMBERS = _words("|id|no|nr|number|index|row|序号|编号|行号")  # the e
 UNITS = _words("unit|units|uom|unit of measure|currency|单位|计量单位|币种")
 _USUAL_WORDS = frozenset(
     "name id code no number title type category class group team department dept division branch office "
-    "employee staff person manager owner customer client supplier vendor contact student teacher member author "
-    "product item service course project company shop store site room region country state city town address "
-    "location phone tel mobile extension ext email website role position job status date day month year time "
-    "price cost fee amount total quantity qty size colour color weight description notes note comment "
-    "question answer term definition source target".split()
+    "employee staff person manager owner customer client supplier vendor contact student teacher member "
+    "author product item service course project company shop store site room region country state city town "
+    "address location phone tel mobile extension ext email website role position job status date day month "
+    "year time price cost fee amount total quantity qty size colour color weight description "
+    "notes note comment question answer term definition source target".split()
 )
 _USUAL_HAN = frozenset(
-    "名称 姓名 编号 类型 类别 分类 部门 员工 负责人 联系人 客户 供应商 学生 教师 作者 产品 商品 项目 课程 班级 "
-    "地区 城市 地址 电话 分机 邮箱 职位 岗位 状态 日期 时间 价格 单价 金额 数量 规格 颜色 备注 问题 答案".split()
+    "名称 姓名 编号 类型 类别 分类 部门 员工 负责人 联系人 客户 供应商 学生 教师 作者 产品 商品 "
+    "项目 课程 班级 地区 城市 地址 电话 分机 邮箱 职位 岗位 状态 日期 时间 价格 单价 金额 "
+    "数量 规格 颜色 备注 问题 答案".split()
 )
 
 

@@ -106,7 +106,7 @@ def _plain(value: object) -> Json:
             return time_text(value)
         case dict():
             return {str(name).strip(): _plain(inner) for name, inner in value.items()}
-        case [tuple(), *_]:  # a map
+        case list() if value and isinstance(value[0], tuple):  # a map
             return _plain(dict(value))
         case list():
             return [_plain(inner) for inner in value]

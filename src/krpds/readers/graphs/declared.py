@@ -27,7 +27,7 @@ def is_declared(headings: Sequence[str]) -> bool:
 
 def header_files(files: Sequence[Path]) -> dict[Path, Path]:
     """Neo4j may keep a header in `films_header.csv`, for `films.csv` or `films-part1.csv`."""
-    found = {}
+    found: dict[Path, Path] = {}
     for header in files:
         if header.suffix.lower() == ".csv" and _HEADER_FILE.search(header.stem) and _is_one_line(header):
             parts = re.compile(

@@ -31,7 +31,7 @@ def element_lists(value: dict[str, Json]) -> list[Json]:
     ]
     if not all(isinstance(found, list | dict) for found in lists):
         return []
-    items = [
+    items: list[Json] = [
         item.setdefault("id", name) and item if isinstance(item, dict) and name else item
         for found in lists
         for name, item in (found.items() if isinstance(found, dict) else (("", item) for item in found or ()))

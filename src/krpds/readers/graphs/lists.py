@@ -19,15 +19,9 @@ _ENDS = [
 ] + [("headid", "tailid"), ("subjectid", "objectid")]
 _IDS = ("id", "nodeid", "entityid", "key", "编号")
 _EDGE_LABELS = (
-    "relation",
-    "relationship",
-    "relationtype",
-    "relationshiptype",
-    "edgetype",
-    "predicate",
-    "rel",
+    *("relation", "relationship", "relationtype", "relationshiptype", "edgetype", "predicate", "rel"),
+    *("关系", "label", "type", "interaction"),
 )
-_EDGE_LABELS += ("关系", "label", "type", "interaction")
 _DIRECTIONS = frozenset(("directed", "undirected", "mixed", "mutual"))
 _NODE_LIST = re.compile(r"(?i)(?<![a-z])(?:nodes?|vertices|vertex|entities)(?![a-z])|节点|实体")
 EDGE_LIST = re.compile(

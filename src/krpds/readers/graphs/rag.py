@@ -11,8 +11,8 @@ from krpds.readers.table import Cell, Row, Table, texts
 
 _RELATED = "related to"
 _BOOKKEEPING = frozenset(
-    "id human_readable_id text_unit_ids frequency degree combined_degree source_degree target_degree rank x y "
-    "weight order source_id file_path created_at truncate clusters entity_id entity_name".split()
+    "id human_readable_id text_unit_ids frequency degree combined_degree source_degree target_degree rank "
+    "x y weight order source_id file_path created_at truncate clusters entity_id entity_name".split()
 )
 _MARKS = frozenset(("human_readable_id", "text_unit_ids", "source_id", "entity_name", "src_id"))
 _GRAPHRAG_GRAPH = re.compile(r"(?:create_final_)?(?:entities|relationships)\.(?:parquet|csv)")

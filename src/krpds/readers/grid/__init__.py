@@ -72,7 +72,7 @@ def _read_block(block: Block, name: str, origin: Origin, reading: Reading) -> No
     if not body:
         return reading.note(origin, "holds no facts: it has only headers")
     _even_out([header, *body], origin)
-    units = {}
+    units: dict[str, str] = {}
     if not triple_layout(header.cells, reading):
         body, units = take_units(header, body, origin)
         body = without_totals(header, with_sections(header, body, origin), origin)

@@ -35,10 +35,13 @@ def find_header(rows: Sequence[Row], options: Options) -> int:
             if row.after_gap and widest == 2 and not spans_table and _fills_table(rows, n):
                 return n
             widest = row.filled
-        elif row.filled == widest == 2 and row.after_gap and not known_above:
-            if headers.name_column(row.cells) is not None:
-                return n
+        elif row.filled == widest == 2 and row.after_gap and not known_above and _has_names(row):
+            return n
     return first
+
+
+def _has_names(row: Row) -> bool:
+    return headers.name_column(row.cells) is not None
 
 
 def _is_known(row: Row, options: Options) -> bool:

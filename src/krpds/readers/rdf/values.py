@@ -17,10 +17,10 @@ _UNITS = ("unit", "unitText", "unitCode", "hasUnit", "currency", "priceCurrency"
 _CODES = {
     code: unit
     for unit, codes in {
-        "m": "M MTR", "km": "KiloM KMT", "cm": "CentiM CMT", "mm": "MilliM MMT", "ft": "FT FOT", "in": "IN INH",
+        "m": "M MTR", "km": "KiloM KMT", "cm": "CentiM CMT", "mm": "MilliM MMT", "ft": "FT FOT",
         "kg": "KiloGM KGM", "g": "GM GRM", "lb": "LB LBR", "L": "L LTR", "m²": "M2 MTK", "°C": "DEG_C CEL",
         "s": "SEC", "min": "MIN", "h": "HR HUR", "W": "W WTT", "kW": "KiloW KWT", "%": "PERCENT P1",
-        "USD": "usDollar",
+        "in": "IN INH", "USD": "usDollar",
     }.items()
     for code in codes.split()
 }  # fmt: skip
@@ -52,7 +52,8 @@ def without_collections(statements: Sequence[Statement]) -> Iterator[Statement]:
         if statement.value not in cells:
             yield statement
             continue
-        waiting, seen = [statement.value], set()
+        waiting: list[str | Text] = [statement.value]
+        seen = set()
         while waiting:
             if (value := waiting.pop()) not in cells:
                 yield statement._replace(value=value)
@@ -72,7 +73,7 @@ def with_quantities(statements: Sequence[Statement], labels: Labels) -> Iterator
     quantities = {node: text for node, own in parts.items() if (text := _quantity(own, labels))}
     for statement in statements:
         if statement.subject not in quantities:
-            text = quantities.get(statement.value) if isinstance(statement.value, str) else None
+            text = quantities.get(statement.value, "") if isinstance(statement.value, str) else ""
             yield statement._replace(value=Text(text)) if text else statement
 
 

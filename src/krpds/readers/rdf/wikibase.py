@@ -1,4 +1,4 @@
-"""Wikidata's dumps, which give each claim directly and again as a node with its unit, precision and references."""
+"""Wikidata's dumps, which give each claim directly and again as a node with its unit and references."""
 
 import re
 from collections.abc import Iterator, Sequence

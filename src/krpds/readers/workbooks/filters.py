@@ -1,4 +1,4 @@
-"""Which rows an .xlsx sheet's filters hide. The file marks those as it marks rows that were hidden by hand."""
+"""Which rows an .xlsx sheet's filters hide. The file marks them just as rows hidden by hand."""
 
 import operator
 from collections.abc import Callable, Sequence

@@ -79,9 +79,9 @@ class Sheet:
             self.origin.remarks.append(f"left out {' and '.join(parts)} ({HIDDEN})")
 
     def _fill_merged(self, width: int) -> dict[int, list[tuple[int, int]]]:
-        """A merged cell holds for every row that it covers. Titles and group headings are not spread sideways.
+        """A merged cell holds for every row that it covers.
 
-        Gives the columns of each cell that is not.
+        Titles and group headings are not spread sideways; this gives their columns, by row.
         """
         wide = {span.top for span in self.merged if span.right > span.left}
         plain = (n for n, cells in self.grid.items() if n not in wide and sum(map(bool, cells)) > 1)
