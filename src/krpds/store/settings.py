@@ -64,7 +64,7 @@ def read_settings(path: Path) -> Settings:
         raise
     except (ValueError, RecursionError) as error:
         raise KrpdsError(f"{path}: not valid TOML: {error}") from None
-    if content.pop("version", None) != VERSION:
+    if repr(content.pop("version", None)) != str(VERSION):
         raise KrpdsError(f"{path}: this release reads schema files that begin with 'version = {VERSION}'")
     try:
         return TypeAdapter(Settings).validate_python(content)

@@ -22,6 +22,12 @@ def _apply(draft: Draft, given: TableSettings, tables: dict[str, Draft]) -> None
     for heading in (*given.columns, *given.key, *given.name):
         if heading not in draft.columns:
             raise _unknown(f"{quoted(draft.table)} has no column", heading, draft.columns)
+    if draft.of_triples and (given.key or given.name):
+        raise SettingError(f"{quoted(draft.table)} is a file of triples, whose heads are its names and keys")
+    if given.key and tuple(given.key) != draft.declared_key:
+        _check_key(draft, given.key)
+    for renamed in (given, *given.columns.values()):
+        renamed.rename = renamed.rename.strip()
     for heading, own in given.columns.items():
         column = draft.columns[heading]
         column.settings = own
@@ -38,6 +44,17 @@ def _apply(draft: Draft, given: TableSettings, tables: dict[str, Draft]) -> None
     _refuse_repeats(
         f"columns of {quoted(draft.table)}", [c.settings.rename or c.heading for c in draft.shown]
     )
+
+
+def _check_key(draft: Draft, headings: Sequence[str]) -> None:
+    cells, seen = [draft.columns[heading].by_node() for heading in headings], set()
+    for node in (node for node in draft.nodes if all(node in held for held in cells)):
+        if (values := tuple(held[node].text for held in cells)) in seen:
+            columns, repeated = (" and ".join(map(quoted, texts)) for texts in (headings, values))
+            raise SettingError(
+                f"{columns} cannot be the key of {quoted(draft.table)}: {node.source} repeats {repeated}"
+            )
+        seen.add(values)
 
 
 def _reference(link: str, tables: dict[str, Draft]) -> tuple[str, str]:

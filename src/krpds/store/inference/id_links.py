@@ -91,13 +91,20 @@ def _declared(reference: tuple[str, str], drafts: Sequence[Draft]) -> Key | None
 def _inferred(draft: Draft, column: Column, keys: Sequence[Key]) -> Key | None:
     """The one key with the best evidence. Small integers overlap by chance, so they need their heading."""
     sample = [id_form(text) for text in column.sample()]
+    own_ids = column.role == "key" and is_plain_id(column.heading) and not column.settings.link
+    if own_ids and (draft.has_ids or any(map(headers.marks_names, draft.columns))):
+        return None
     found = []
     for key in keys:
         wanted = column.settings.link
         if key.column is column or key.column.type == "link" or (wanted and wanted != key.draft.table):
             continue
         share = sum(form in key.nodes for form in sample) / len(sample)
-        if share >= 0.2 and not is_rival(draft, column, key.draft) and not _owns(draft, column, key):
+        if (
+            share >= (1 if own_ids else 0.2)
+            and not is_rival(draft, column, key.draft)
+            and not _owns(draft, column, key)
+        ):
             weight = _heading_evidence(draft, column, key) or _role_evidence(draft, column, key, share)
             if weight and share >= _share_needed(column, weight):
                 found.append(((weight, share, key.column in key.draft.key), key))
@@ -185,7 +192,7 @@ def _owns(draft: Draft, column: Column, key: Key) -> bool:
     """Of two tables with one key, it belongs to the one that it is named after, or that has the names."""
 
     def claim(table: Draft, ids: Column) -> tuple[bool, bool, bool, int, int]:
-        stem, named = stem_of(ids.heading), any(map(headers.marks_names, table.columns))
+        stem, named = stem_of(ids.heading) or table.noun, any(map(headers.marks_names, table.columns))
         return stem == table.noun, means(stem, table.noun), named, len(table.nodes), -table.nodes[0].id
 
     return _can_be_key(column) and claim(draft, column) >= claim(key.draft, key.column)
@@ -219,7 +226,7 @@ def make_link(draft: Draft, column: Column, key: Key) -> None:
     column.measure()
     name = without_id(column.heading)
     if (
-        id_stem(name) == ()
+        id_stem(name or column.heading) == ()
         or (key.column.heading == name and key.column.role != "key")
         or abbreviates(name.lower(), "".join(key.draft.noun))
     ):

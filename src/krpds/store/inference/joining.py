@@ -63,7 +63,8 @@ def join_by_link(drafts: Sequence[Draft]) -> None:
         apart = (
             not rest or all(c.type == "link" for c in rest) or any(c.heading in host.columns for c in rest)
         )
-        if not apart and 2 * len(same) > len(host.nodes):
+        twin = any(c.type == "link" and host in c.targets() for c in rest)
+        if not apart and not twin and 2 * len(same) > len(host.nodes):
             _join(draft, host, same)
 
 
@@ -79,8 +80,18 @@ def _refers_to(draft: Draft, host: Draft, names: Mapping[str, Node]) -> bool:
     if len(draft.named_by) != 1 or draft.settings.name or is_event(host):
         return False
     column = draft.named_by[0]
-    if (column.unique and not is_event(draft)) or (draft.key and not means(_subject(draft), host.noun)):
+    if not _holds_names(column, names):
         return False
+    subject, hosts = _subject(draft), _subject(host)
+    before = draft.shown[: draft.shown.index(column)]
+    if any(other.type == "text" and not other.role and _holds_names(other, names) for other in before):
+        return True  # the second of two ends
+    if draft.key and subject and hosts and not any(means(subject, noun) for noun in (hosts, draft.noun)):
+        return True  # a train's destination
+    return not (column.unique and not is_event(draft)) and (not draft.key or means(subject, host.noun))
+
+
+def _holds_names(column: Column, names: Mapping[str, Node]) -> bool:
     sample = column.sample()
     return sum(key(text) in names for text in sample) > 0.8 * len(sample)
 

@@ -36,10 +36,11 @@ def _identifies(column: Column, draft: Draft, columns: list[Column]) -> bool:
     keyed = bool(id_stem(columns[0].heading)) and means(stem_of(columns[0].heading), draft.noun)
     first = column is columns[0] or (column is leading and not keyed)
     stem = id_stem(column.heading)
-    if is_attribute(column.heading) and not means(stem or (), draft.noun):
+    of_leading = column is not leading and stem == subject_of(leading.heading)
+    if is_attribute(column.heading) and not means(stem or (), draft.noun) and not of_leading:
         return stem is not None and first and words(column.heading)[-1] == "id"
     if stem is not None:
-        return first or not stem or means(stem, draft.noun) or stem == subject_of(leading.heading)
+        return first or not stem or means(stem, draft.noun) or of_leading
     if column.type == "number":  # a column of orders holds their numbers
         heading = words(column.heading)
         named = heading == draft.noun and not ASPECTS.ends(heading)

@@ -26,7 +26,7 @@ def choose_naming(draft: Draft, entity_column: str | None) -> None:
         return
     draft.named_by, draft.has_names = _inferred(draft, columns)
     if told and (told != draft.named_by or chosen is not None):
-        as_words = all(column.type in ("text", "passage") for column in told)
+        as_words = all(c.type in ("text", "passage") and not c.settings.link for c in told)
         draft.named_by, draft.has_names = (
             told,
             told == person_columns(told, True) or (len(told) == 1 and as_words),
@@ -44,6 +44,14 @@ def give_up_names(draft: Draft) -> None:
     for node in draft.nodes:
         node.name = ""
     draft.named_by, draft.has_names = _telling(draft, draft.shown), False
+
+
+def name_by_both_ends(draft: Draft) -> None:
+    """Once links by name are known: a row that joins two records is not called after one of them."""
+    ends = [column for column in draft.shown if column.type == "link" and not column.many]
+    by_one = len(draft.named_by) == 1 and draft.named_by[0] in ends
+    if by_one and len(ends) == 2 and not draft.has_names and not draft.settings.name:
+        draft.named_by = ends
 
 
 def _name_records(draft: Draft, replacing: bool) -> None:

@@ -16,7 +16,7 @@ from krpds.store.inference.keys import find_keys
 from krpds.store.inference.labels import give_labels, name_the_rest
 from krpds.store.inference.link_tables import add_direct_links
 from krpds.store.inference.name_links import link_names
-from krpds.store.inference.naming import choose_naming
+from krpds.store.inference.naming import choose_naming, name_by_both_ends
 from krpds.store.inference.triples import add_triples, split_by_type
 from krpds.store.settings import Settings
 from krpds.triple import Triple
@@ -50,6 +50,8 @@ def infer(
     join_by_name(drafts)
     link_names(gathering.drafts)
     join_by_link(drafts)
+    for draft in of_tables:
+        name_by_both_ends(draft)
     add_direct_links([draft for draft in drafts if draft.nodes])
     name_the_rest(drafts)
     give_labels(drafts)

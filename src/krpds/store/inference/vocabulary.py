@@ -56,7 +56,7 @@ QUALITIES = _of(
 DETAILS = _of(
     "status gender sex note comment remark password result score winner loser champion home away from to "
     "origin destination sender recipient assignee by body message phone telephone mobile fax "
-    "状态 性别 备注 结果 冠军 主队 客队 出发地 目的地 电话"
+    "状态 性别 备注 结果 冠军 主队 客队 出发地 目的地 起点 终点 电话"
 )
 # Columns that describe a thing, or name another, however few rows share their values.
 ATTRIBUTES = _of(
