@@ -95,8 +95,8 @@ def _inferred(draft: Draft, column: Column, keys: Sequence[Key]) -> Key | None:
     if own_ids and (draft.has_ids or any(map(headers.marks_names, draft.columns))):
         return None
     found = []
-    for key in keys:
-        wanted = column.settings.link
+    wanted, forms = column.settings.link, set(sample)
+    for key in (key for key in keys if not key.nodes.keys().isdisjoint(forms)):
         if key.column is column or key.column.type == "link" or (wanted and wanted != key.draft.table):
             continue
         share = sum(form in key.nodes for form in sample) / len(sample)

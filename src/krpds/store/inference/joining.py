@@ -12,7 +12,7 @@ from krpds.store.inference.headings import id_stem, means, plain_words, words
 from krpds.store.inference.keys import counts_rows, is_event
 from krpds.store.inference.naming import give_up_names
 from krpds.store.inference.vocabulary import ASPECTS, PEOPLE
-from krpds.text.keys import key
+from krpds.text.keys import key, keys
 
 Same = Mapping[Node, Node]  # a record that goes: the one that takes its facts
 
@@ -23,7 +23,9 @@ def join_by_name(drafts: Sequence[Draft]) -> None:
         return
     indexes = {draft: _index(draft) for draft in named}
     for draft in list(named):
-        if any(host is not draft and _refers_to(draft, host, indexes[host]) for host in named):
+        own = set(keys([node.name for node in draft.nodes[:: len(draft.nodes) // 200 + 1]]))
+        sharing = (host for host in named if host is not draft and not indexes[host].keys().isdisjoint(own))
+        if any(_refers_to(draft, host, indexes[host]) for host in sharing):
             give_up_names(draft)
             named.remove(draft)
     gone: dict[Node, Node] = {}
@@ -31,6 +33,8 @@ def join_by_name(drafts: Sequence[Draft]) -> None:
     for draft in sorted(named, key=lambda draft: (draft.of_triples, not draft.key, -len(draft.nodes))):
         for host in hosts:
             names = indexes[host]
+            if names.keys().isdisjoint(indexes[draft].keys()):
+                continue
             same = {node: names[name] for name, node in indexes[draft].items() if name in names}
             same = {node: kept for node, kept in same.items() if node not in gone}
             if same and (draft.of_triples or _are_one(draft, host, same)):

@@ -30,7 +30,9 @@ def link_names(drafts: Sequence[Draft]) -> None:
             if column.settings.link:
                 _link_as_told(draft, column, drafts, indexes)
             elif column.type == "text" and may_link(column) and not column.role and not column.of_triples:
-                scored = {other: _evidence(draft, column, other, index) for other, index in indexes.items()}
+                forms = set(keys(column.sample()))
+                sharing = (other for other, index in indexes.items() if not index.keys().isdisjoint(forms))
+                scored = {other: _evidence(draft, column, other, indexes[other]) for other in sharing}
                 best = sorted(scored.values(), reverse=True)
                 if best and best[0] and best[:1] != best[1:2]:
                     _link(column, indexes[max(scored, key=scored.__getitem__)])
