@@ -28,6 +28,8 @@ from random import Random
 from typing import Any, NamedTuple, NoReturn
 
 import openpyxl
+import pyarrow
+from pyarrow import parquet
 
 from krpds.cli.lines import _request
 from krpds.errors import KrpdsError
@@ -45,6 +47,7 @@ from krpds.wording.decoder.model import Decoder
 
 MAX_MEMORY_BYTES = 4 * 2**30
 MAX_SECONDS = 5  # of processor time, for one input
+OLD_WORKBOOK = Path(__file__).parent.parent / "tests" / "workbooks" / "club.xls"
 
 NUMBERS = [*"0 -1 1 3 1.5 9999 4294967296 1e308 1e-320 1e999 NaN".split(), "9" * 400, "9" * 5000]
 WORDS = "name title id head relation tail items nodes edges Total 名称 fluency item user".split()
@@ -64,6 +67,13 @@ TABLES = [
     'head\trelation\ttail\nMill\tnear\t"Quay" side\nQuay\tnear\tMill\n',
     "Mill near Quay\nMill phone 555\n",
     "first name,last name,room\nAnn,Lee,1\n\nAnn,Wu,2\n",
+    "name,Day,,Night,\n,min,max,min,max\nunit,kg,kg,%,%\nA,1,2,3,4\nB,1,2,3,4\nTotal,2,4,6,8\n\nNote: x\n",
+    "Shops\nname,rent,,van,seats\nTeas,,,,\nMill,5,,Ford,3\nCakes,,,Fiat,2\nInn,6,,,\n\nVans\nvan,fee\nFord,1\n",
+    "entity,attribute,value,unit,year,since,head_type\nMill,sales,5,t,2022,1,shop\nMill,near,Inn,,,2,shop\n",
+    "id:ID(a),name,tags:string[],:LABEL\n1,Mill,a;b,Shop;Inn\n2,Quay,,Shop\n",
+    "~id,~from,~to,~label,km:int\n1,a,b,near,3\n",
+    "_id,_labels,name,_start,_end,_type,name\n0,:Shop,Mill,,,,\n1,:Shop,Quay,,,,\n,,,0,1,NEAR,x\n",
+    "Source,Target,Type,Weight\nMill,Quay,Undirected,2\n",
 ]
 RECORD = {"name": "Mill", "at": {"town": "Wren"}, "tags": ["a", 1], "staff": [{"name": "Ann", "room": 4}]}
 GRAPHS = [
@@ -76,13 +86,42 @@ GRAPHS = [
     },
     [["name", "x"], ["Mill", 1]],
     [{"head": "Mill", "relation": "near", "tail": ["Quay"]}],
+    {"a": {"b": [{"name": "A", "b": [{"name": "B"}], "lines": [{"c_id": 1, "n": 2}]}], "c": [{"id": 1}]}},
+    [
+        {"type": "node", "id": "0", "labels": ["Shop"], "properties": {"name": "Mill"}},
+        {"type": "relationship", "label": "NEAR", "start": {"id": "0"}, "end": {"id": "1", "labels": ["A"]}},
+    ],
+    {"nodes": {"a": {"label": "Mill"}}, "edges": [{"data": {"source": "a", "target": "b", "km": 1}}]},
+    {
+        "entities": [{"entity_name": "Mill", "entity_type": "shop", "description": "Old."}],
+        "relationships": [{"src_id": "Mill", "tgt_id": "Quay", "description": "Mill faces Quay."}],
+    },
 ]
+JSON_LD = {
+    "@context": ["https://schema.org", {"near": {"@id": "ex:near", "@type": "@id"}}],
+    "@graph": [
+        {"@id": "ex:a", "@type": "Inn", "near": "ex:b", "fee": {"price": 3, "currency": "EUR"}} | RECORD
+    ],
+}
+RDF_XML = """<!DOCTYPE r [<!ENTITY ex "http://example.org/">]>
+<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns="http://example.org/">
+<Inn rdf:about="&ex;a"><name xml:lang="en">Mill</name><at rdf:parseType="Resource"><town>Wren</town></at>
+<tags><rdf:Bag><rdf:li>a</rdf:li></rdf:Bag></tags><km rdf:datatype="&ex;mile">3</km></Inn></rdf:RDF>"""
+GRAPHML = """<graphml><key id="d" for="node" attr.name="name"><default>x</default></key>
+<graph edgedefault="undirected"><node id="n0" labels=":Shop"><data key="d">Mill</data><graph><node id="Quay"/>
+</graph></node>
+<edge source="n0" target="Quay" label="near"><data key="km">3</data></edge></graph></graphml>"""
 TURTLE = """@prefix : <http://example.org/> .
 @prefix rdf: <http://www.w3.org/1999/02/22-rdf-syntax-ns#> .
 :mill :label "Mill"@en , "磨坊"@zh ; :near :quay , :mill ; :url <http://example.org/a%20b.html> .
 :quay :label "Mill" ; :at [ :town "Wren" ; :gps [ :n 1.5 ] ] ; :tags ( "a" ( :b ) [ :c 1 ] ) .
 :near :label "next to" ; :range :place .
 _:a :next _:b . _:b :next _:a ; rdf:first _:a ; rdf:rest _:b ; :mail <mailto:a@example.org> .
+:mill a :Inn . :Inn <http://www.w3.org/2000/01/rdf-schema#subClassOf> :Place . :quay a :Place .
+"""
+WIKIBASE = """@prefix : <http://example.org/entity/> . @prefix wb: <http://wikiba.se/ontology#> .
+:Q1 :label "Mill"@en ; <http://example.org/prop/direct/P2> 3.5, :Q2 ; <http://example.org/prop/P2> _:s .
+_:s <http://example.org/prop/statement/value/P2> [ wb:quantityAmount 3.5 ; wb:quantityUnit :Q2 ] .
 """
 _OFFICE = "urn:oasis:names:tc:opendocument:xmlns"
 ODS = {
@@ -170,6 +209,19 @@ def damaged_zip(parts: Mapping[str, bytes], random: Random) -> bytes:
     return damaged_text(packed.getvalue(), random) if random.random() < 0.1 else packed.getvalue()
 
 
+def damaged_bytes(sample: bytes, random: Random) -> bytes:
+    damaged = bytearray(sample)
+    for _ in range(random.choice((1, 1, 2, 8))):
+        damaged[random.randrange(len(damaged))] = random.choice((0, 1, 127, 255, random.randrange(256)))
+    return bytes(damaged)
+
+
+def parquet_file() -> bytes:
+    saved, row = io.BytesIO(), RECORD | {"tags": ["a"], "fee": 1.5, "since": datetime(2019, 3, 5)}
+    parquet.write_table(pyarrow.Table.from_pylist([row, {"name": "Quay"}]), saved, compression="none")
+    return saved.getvalue()
+
+
 def workbook_parts() -> dict[str, bytes]:
     book, saved = openpyxl.Workbook(), io.BytesIO()
     sheet = book.active
@@ -178,6 +230,8 @@ def workbook_parts() -> dict[str, bytes]:
     sheet.append(["Quay", "=B2*2", "#DIV/0!", None])
     sheet["B2"].number_format = '"¥"#,##0.00%'
     sheet.merge_cells("D2:D3")
+    sheet.auto_filter.ref, sheet.row_dimensions[3].hidden = "A1:D3", True
+    sheet.auto_filter.add_filter_column(0, ["Mill"])
     book.save(saved)
     with zipfile.ZipFile(saved) as archive:
         return {name: archive.read(name) for name in archive.namelist() if not name.startswith("docProps")}
@@ -207,6 +261,7 @@ def parsers(folder: Path) -> dict[str, Parser]:
     def stored(path: Path) -> Callable[[Random], bytes]:
         return document(json.loads(path.read_bytes()))
 
+    columns = parquet_file()
     workbook, sheet = workbook_parts(), _filled_study(folder / "key")
     shutil.copytree(folder / "key", folder / "sheet")
     for part in ("selector", "decoder"):
@@ -215,7 +270,12 @@ def parsers(folder: Path) -> dict[str, Parser]:
         "csv": Parser("g.txt", text(*TABLES), _read_graph),
         "json": Parser("g.json", document(*GRAPHS), _read_graph),
         "jsonl": Parser("g.jsonl", lines(RECORD, {"name": "Quay", "fee": 3}), _read_graph),
-        "rdf": Parser("g.trig", text(TURTLE), _read_graph),
+        "rdf": Parser("g.trig", text(TURTLE, WIKIBASE), _read_graph),
+        "json-ld": Parser("g.jsonld", document(JSON_LD), _read_graph),
+        "rdf-xml": Parser("g.rdf", text(RDF_XML), _read_graph),
+        "graphml": Parser("g.graphml", text(GRAPHML), _read_graph),
+        "parquet": Parser("g.parquet", lambda random: damaged_bytes(columns, random), _read_graph),
+        "xls": Parser("g.xls", lambda random: damaged_bytes(OLD_WORKBOOK.read_bytes(), random), _read_graph),
         "xlsx": Parser("g.xlsx", lambda random: damaged_zip(workbook, random), _read_graph),
         "ods": Parser("g.ods", lambda random: damaged_zip(ODS, random), _read_graph),
         "request": Parser("request.json", document({"messages": MESSAGES}), _read_request),
@@ -247,7 +307,7 @@ def _filled_study(folder: Path) -> str:
 def _read_graph(path: Path, random: Random) -> None:
     odd = [{"layout": "table"}, {"layout": "triples"}, {"entity_column": "id"}, {"encoding": "utf-8"}]
     graph = Graph.load(path, **random.choice([*odd, *[{}] * 6]))
-    assert len(graph), "no facts"
+    assert len(graph.entities), "no records"
     assert all(part.strip().encode() for triple in graph for part in triple.bare), "an empty name or value"
 
 

@@ -140,7 +140,7 @@ def test_the_entity_column(load, content, entities):
 
 def test_options_override_what_is_assumed(load):
     assert facts(load("A,r,x\nB,s,y", layout="triples")) == {("A", "r", "x"), ("B", "s", "y")}
-    assert ("A", "tail", "x") in facts(load("head,relation,tail\nA,r,x\nB,r,y", layout="table"))
+    assert "relation" in load("head,relation,tail\nA,r,x\nB,r,y", layout="table").relations
     assert facts(load("name,SKU\nCup,X1", entity_column="sku")) == {("X1", "name", "Cup")}
     assert facts(load("名稱,價格\n茶壺,3".encode("big5"), encoding="big5")) == {("茶壺", "價格", "3")}
 

@@ -147,7 +147,7 @@ def test_a_row_that_only_a_filter_hides_is_data(book, load, kind, names):
     if kind == "values":
         sheet.auto_filter.add_filter_column(1, ["1"])
     elif kind == "comparison":
-        test = CustomFilters([CustomFilter("lessThan", "2")])
+        test = CustomFilters(customFilter=[CustomFilter("lessThan", "2")])
         sheet.auto_filter.filterColumn.append(FilterColumn(1, customFilters=test))
     for row in ["name", "floor"], ["A", 1], ["B", 2], ["C", 1]:
         sheet.append(row)

@@ -87,10 +87,10 @@ def test_an_object_that_is_listed_twice_is_one_record_unless_it_differs(load):
     graph = load(
         [
             {"name": "Soup", "cooks": [ann], "uses": [salt | {"grams": 5}]},
-            {"name": "Stew", "cooks": [ann], "uses": [salt | {"grams": 9}]},
+            {"name": "Stew", "cooks": [ann], "uses": [salt | {"grams": 9}, {"name": "leek", "grams": 80}]},
         ]
     )
-    assert kinds(graph) == {"g": 2, "cooks": 1, "uses": 2}
+    assert kinds(graph) == {"g": 2, "cooks": 1, "uses": 3}
     assert said(graph) >= {"Stew|cooks|Ann", "Stew|uses|salt", "Soup, salt|grams|5", "Stew, salt|grams|9"}
 
 

@@ -92,9 +92,9 @@ def test_a_total_is_known_by_its_sum(load, rows, names):
     [
         ("name,a / A,1 /  / name,b / B,2", {"g": 1, "g 2": 1}, "B|b|2"),
         (
-            "Cup,Litres / Mug,1 / Jug,2 /  / Driver,Van / Ann,Ford / Bo,Fiat",
+            "Cup,Litres / Mug,1 / Jug,2 /  / Boat,Hull / Tern,oak / Wren,ash",
             {"g": 2, "g 2": 2},
-            "Bo|Van|Fiat",
+            "Wren|Hull|ash",
         ),
         (
             "Shops / name,rent / Mill,5 /  / Vans / van,seats,doors / Ford,3,4",

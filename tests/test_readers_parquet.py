@@ -46,6 +46,7 @@ def test_nested_empty_and_binary_values(load):
         hours=hours,
         gap=[float("nan")],
         logo=[b"\0"],
+        vector=[[0.5] * 64],
         __index_level_0__=[7],
     )
     assert said(graph) == {"A|tags|x", "A|tags|y", "A|at city|Wren", "A|hours mon|9"}
@@ -62,7 +63,7 @@ def test_a_partitioned_folder_is_one_table(tmp_path):
 
 def test_refusals(load, tmp_path, monkeypatch):
     monkeypatch.setattr(reader, "MAX_PARQUET_VALUES", 3)
-    with pytest.raises(KrpdsError, match="4 values is over the limit of 3"):
+    with pytest.raises(KrpdsError, match="more than the limit of 3 values"):
         load(x=[[1, 2, 3]])
     path = tmp_path / "g.parquet"
     path.write_bytes(path.read_bytes()[:-9])

@@ -19,7 +19,7 @@ from krpds.readers.triples import add_table, read_triple_table, triple_layout
 _ID_KEY = re.compile(r"(?:^|[_ ])(?i:id|sku|code)$|[a-z]I[dD]$|编号$")
 _HOURS_KEY = re.compile(r"(?i)day|open|clos|^from$|^to$|星期")
 _DECIMAL = re.compile(r"-?\d\.\d+(?:e-?\d+)?")
-_SHORTEST_VECTOR = 32
+SHORTEST_VECTOR = 32
 
 
 class Member(NamedTuple):
@@ -148,7 +148,7 @@ class _Nesting:
                 raise self._origin.error(place, f"{quoted(heading)} is given twice, once by nested keys")
             elif not isinstance(value, list):
                 fields[heading] = scalar(value)
-            elif len(value) >= _SHORTEST_VECTOR and all(_DECIMAL.fullmatch(str(part)) for part in value[:8]):
+            elif len(value) >= SHORTEST_VECTOR and all(_DECIMAL.fullmatch(str(part)) for part in value[:8]):
                 self.vectors[heading] = None
             else:
                 members = list(_members(value))

@@ -9,13 +9,14 @@ from typing import Any
 from urllib.parse import unquote
 
 from krpds.errors import KrpdsError
-from krpds.readers.json_records import read_items
+from krpds.readers.json_records import SHORTEST_VECTOR, read_items
 from krpds.readers.json_values import Json
 from krpds.readers.limits import MAX_PARQUET_VALUES, MAX_UNPACKED_BYTES, MAX_UNPACKED_CHARACTERS
 from krpds.readers.reading import Origin, Place, Reading, quoted
 from krpds.readers.text import check_file, number_text, time_text
 
 _BATCH_ROWS = 256
+_INDEX = "__index_level_0__"  # a data frame's row numbers
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -32,7 +33,7 @@ def read_parquet(path: Path, reading: Reading) -> None:
     partition = {heading: value for heading, value in partition.items() if value != _NO_PARTITION}
     is_part = folders or path.stem.startswith("part-")
     name = (path.resolve().parents[len(folders)] if is_part else path).stem or path.stem
-    origin = Origin(path)
+    origin, before = Origin(path), len(reading.tables)
     try:
         with parquet.ParquetFile(path) as file:
             records = ((place, record | partition) for place, record in _records(file, origin))
@@ -41,17 +42,48 @@ def read_parquet(path: Path, reading: Reading) -> None:
         raise
     except (pyarrow.ArrowException, OSError, ValueError, OverflowError, LookupError) as error:
         raise KrpdsError(f"{path}: not a Parquet file, or a damaged one ({quoted(str(error))})") from error
+    if is_part and before and len(reading.tables) == before + 1:
+        earlier, part = reading.tables[-2:]
+        if (earlier.name, earlier.headings, earlier.origin.path.suffix) == (name, part.headings, path.suffix):
+            earlier.rows += reading.tables.pop().rows
 
 
 def _records(file: Any, origin: Origin) -> Iterator[tuple[Place, Json]]:
     headings = _readable_columns(file, origin)
-    number = size = 0
+    number = size = values = 0
     for batch in file.iter_batches(_BATCH_ROWS, columns=headings, use_threads=False):
+        if not number:
+            origin.left_out(vectors := [name for name in headings if _holds_vectors(batch[name])], "vectors")
+        batch = batch.drop_columns(vectors)
         if (size := size + batch.nbytes) > MAX_UNPACKED_CHARACTERS:
             raise KrpdsError(f"{origin.path}: its values pass the limit of {MAX_UNPACKED_CHARACTERS:,} bytes")
+        _check_count(values := values + sum(map(_count, batch.columns)), origin)
         for cells in zip(*map(_values, batch.columns), strict=True):
             number += 1
             yield f"#{number}", dict(zip(map(str.strip, batch.schema.names), cells, strict=True))
+
+
+def _holds_vectors(column: Any) -> bool:
+    from pyarrow import types
+
+    is_list = types.is_nested(column.type) and hasattr(column.type, "value_type")
+    return (
+        is_list
+        and types.is_floating(column.type.value_type)
+        and _count(column) >= SHORTEST_VECTOR * len(column)
+    )
+
+
+def _count(column: Any) -> int:
+    """Of the values at any depth."""
+    if not column.type.num_fields:
+        return len(column)
+    return sum(map(_count, [column.values] if hasattr(column, "values") else column.flatten()))
+
+
+def _check_count(values: int, origin: Origin) -> None:
+    if values > MAX_PARQUET_VALUES:
+        raise KrpdsError(f"{origin.path}: holds more than the limit of {MAX_PARQUET_VALUES:,} values")
 
 
 def _readable_columns(file: Any, origin: Origin) -> list[str]:
@@ -63,18 +95,14 @@ def _readable_columns(file: Any, origin: Origin) -> list[str]:
     schema, about = file.schema_arrow, file.metadata
     if repeated := [name for name in schema.names if len(schema.get_all_field_indices(name)) > 1]:
         raise KrpdsError(f"{origin.path}: two columns are headed {quoted(repeated[0])}")
-    index = (
-        ("__index_level_0__",)
-        if any(f.name == "__index_level_0__" and types.is_integer(f.type) for f in schema)
-        else ()
-    )
+    index = [field.name for field in schema if field.name == _INDEX and types.is_integer(field.type)]
     binary = [field.name for field in schema if is_binary(field.type)]
     origin.left_out(binary, "binary")
-    groups = [about.row_group(n) for n in range(about.num_row_groups)]
-    chunks = [group.column(n) for group in groups for n in range(group.num_columns)]
-    if (values := sum(chunk.num_values for chunk in chunks)) > MAX_PARQUET_VALUES:
-        raise KrpdsError(f"{origin.path}: {values:,} values is over the limit of {MAX_PARQUET_VALUES:,}")
-    if (size := sum(chunk.total_uncompressed_size for chunk in chunks)) > MAX_UNPACKED_BYTES:
+    _check_count(about.num_rows * len(schema), origin)
+    # Not by each column's own figures: pyarrow ends the process where those are damaged.
+    if (
+        size := sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups))
+    ) > MAX_UNPACKED_BYTES:
         raise KrpdsError(
             f"{origin.path}: unpacks to {size:,} bytes, over the limit of {MAX_UNPACKED_BYTES:,}"
         )

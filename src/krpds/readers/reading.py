@@ -86,8 +86,13 @@ class Reading:
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
-    def size(self) -> int:
-        return len(self.tables) + len(self.triples) + len(self.statements)
+    def size(self) -> tuple[int, int, int]:
+        """Changes whenever anything is read."""
+        return (
+            sum(len(table.rows) for table in self.tables[-1:]),
+            len(self.tables),
+            len(self.triples) + len(self.statements),
+        )
 
     def add(self, head: str, relation: str, tail: str, source: str) -> None:
         self.triples.append(Triple(intern(head), intern(relation), tail, source))

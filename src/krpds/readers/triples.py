@@ -117,9 +117,9 @@ class _Extras:
         figures = sum(
             text.lstrip("-$£€¥")[:1].isdigit() for row in rows for text in texts(row.cells[self._tail])
         )
-        values = {"".join(texts(row.cells[column])) for row in rows}
+        values = {"".join(texts(row.cells[column])) for row in self._table.rows}
         told = {(self._slot(row), *texts(row.cells[column])) for row in rows}
-        recurs = len(values) < len(rows) or len(self._slots) == 1
+        recurs = len(values) < len(self._table.rows) or len(self._slots) == 1
         return 2 * figures > len(rows) and recurs and len(told) > len({slot for slot, *_ in told})
 
     def period(self, row: Row) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ from krpds.readers.table import Cell, Ref, Row, Table, texts
 _UNLABELLED = "connected to"
 _KINDS = ("labels", "nodetype", "entitytype", "type", "kind", "类型")
 _SERIAL = re.compile(r"(?:\D{0,12}[-_:/ ]?)\d[-\d:]*|(?:\d+:)?[\da-fA-F-]{16,}(?::\d+)?")
+_VERB = re.compile(r"[A-Z_]{3,}|[A-Za-z_ ]+(?:s|ed|[_ ](?:to|in|of|by|at|on|for|with))")  # as a list's name
 _NO_WEIGHT = ("1", "1.0")
 
 Fields = dict[str, Cell]
@@ -145,8 +146,8 @@ def _kind_heading(part: Table) -> str:
 def _edges(part: Table, nodes: dict[str, Node], scopes: _Scopes) -> Iterator[tuple[str, Edge]]:
     """An end that no list describes is a node all the same."""
     prefix = scopes.prefix(part)
-    whole_file = part.name == part.origin.path.stem and part.origin.path.suffix.lower() != ".csv"
-    usual = _UNLABELLED if whole_file or EDGE_LIST.search(part.name) else part.name
+    is_verb = _VERB.fullmatch(part.name) and not EDGE_LIST.search(part.name)
+    usual = part.name if is_verb else _UNLABELLED
     for fields, source in _fields(part):
         ends = []
         for heading in FROM, TO:

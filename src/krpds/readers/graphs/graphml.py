@@ -118,7 +118,7 @@ def read_graphml(path: Path, reading: Reading) -> None:
         if records:
             own_origin = origin if tag == "node" else Origin(path)
             (_settle_nodes if tag == "node" else _settle_edges)(records, own_origin)
-            reading.tables.append(table_of(path.stem, records, own_origin))
+            reading.tables.append(table_of(path.stem if tag == "node" else "edges", records, own_origin))
 
 
 def _settle_nodes(nodes: list[Record], origin: Origin) -> None:

@@ -1,5 +1,6 @@
 """Several tables on one sheet, below or beside one another."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,10 @@ from krpds.values.cells import is_blank
 
 _LONGEST_TITLE = 40
 _MOST_BESIDE = 20
+_STANDS_FOR_FIGURE = re.compile(
+    r"(?i)\d|\b(?:free|closed|varies|various|poa|on request|sold out|unlimited|vacant|ask|see)\b"
+    r"|免费|面议|不限"
+)
 
 
 class Block(NamedTuple):
@@ -69,8 +74,7 @@ def _is_new_header(row: Row, header: Row, body: Sequence[Row], following: Sequen
     return (
         any(n not in old_figures and any(other.cell(n) for other in body) for n in new_figures)
         or (resized and not narrow_above and (len(under) > 1 or bool(new_figures)))
-        or (bool(contrast) and not any(holds_figures(under, n) for n in contrast))
-        or (bool(contrast) and (len(contrast) > 1 or any(headers.is_usual(row.cells[n]) for n in words)))
+        or any(not _STANDS_FOR_FIGURE.search(row.cells[n]) for n in contrast)
     )
 
 
