@@ -117,7 +117,9 @@ def test_a_relation_is_hidden_in_any_format(tmp_path, name, text):
 
 
 def test_a_hidden_table_is_nowhere(tmp_path):
-    graph = load(tmp_path, FILES, "[tables.works]\nhide = true")
+    graph = load(
+        tmp_path, FILES, '[tables.works]\nhide = true\n[tables.parts.columns]\nsrc = { link = "works" }'
+    )
     assert list(graph.store.schema.kinds) == ["parts"] and "Tarn" not in everything(graph)
 
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace
+from typing import Any
 
 from krpds.store.inference.draft import Column, Draft
 from krpds.store.settings import VERSION, ColumnSettings, Settings, TableSettings
@@ -52,7 +53,7 @@ def _column(column: Column) -> ColumnSettings:
         targets = column.targets()
         alone = len(targets) == 1 and not column.of_triples
         return replace(given, link=targets.pop().table) if alone else replace(given, type="link")
-    order = given.date_order or (typed.date_order if typed and column.type == "date" else "")
+    order: Any = given.date_order or (typed.date_order if typed and column.type == "date" else "")
     return replace(given, type=column.type, unit=typed.unit if typed else "", date_order=order)
 
 

@@ -40,9 +40,10 @@ class Facts(Sequence[Triple]):
     @overload
     def __getitem__(self, index: slice) -> list[Triple]: ...
     def __getitem__(self, index: int | slice) -> Triple | list[Triple]:
+        if isinstance(index, int):
+            place = range(self._size)[index]
+            return self[place : place + 1][0]
         places = range(self._size)[index]
-        if isinstance(places, int):
-            return self[places : places + 1][0]
         if not places or max(places[0], places[-1]) < _FEW:
             return [self._start[place] for place in places]
         return self._view.fetch(self._all_ids[index])

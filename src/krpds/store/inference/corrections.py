@@ -1,6 +1,7 @@
 """Apply a schema file to the tables that were read, and refuse what it names that is not there."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from krpds.readers.reading import listed, quoted
 from krpds.store.inference.draft import Column, Draft
@@ -14,6 +15,10 @@ def apply_settings(drafts: Sequence[Draft], settings: Settings) -> None:
         if name not in tables:
             raise _unknown("there is no table", name, tables)
         _apply(tables[name], given, tables)
+    for column in (column for draft in drafts for column in draft.columns.values() if column.settings.link):
+        target = tables.get(column.settings.link) or tables[_reference(column.settings.link, tables)[0]]
+        if target.settings.hide:  # the ids stay, as they would if the table had not been given
+            column.settings, column.reference = replace(column.settings, link=""), None
     _refuse_repeats("tables", [draft.name for draft in drafts])
 
 
@@ -26,11 +31,10 @@ def _apply(draft: Draft, given: TableSettings, tables: dict[str, Draft]) -> None
         raise SettingError(f"{quoted(draft.table)} is a file of triples, whose heads are its names and keys")
     if given.key and tuple(given.key) != draft.declared_key:
         _check_key(draft, given.key)
-    for renamed in (given, *given.columns.values()):
-        renamed.rename = renamed.rename.strip()
+    given.rename = given.rename.strip()
     for heading, own in given.columns.items():
         column = draft.columns[heading]
-        column.settings = own
+        column.settings, own.rename = own, own.rename.strip()
         place = f"{quoted(heading)} of {quoted(draft.table)}"
         if own.type not in ("", "link"):
             column.type, column.reference = "text", None

@@ -57,8 +57,10 @@ def join_by_link(drafts: Sequence[Draft]) -> None:
     for draft in drafts:
         if not draft.nodes or draft.has_names or draft.key or draft in linked_to or is_event(draft):
             continue
-        link, *rest = draft.shown or [None]
-        if link is None or link.type != "link" or link.reference or draft.named_by != [link]:
+        if not draft.shown or draft.named_by != draft.shown[:1]:
+            continue
+        link, *rest = draft.shown
+        if link.type != "link" or link.reference:
             continue
         same = {entry.node: entry.target for entry in link.entries if entry.target}
         if len(link.targets()) != 1 or not link.unique or len(same) < len(draft.nodes):

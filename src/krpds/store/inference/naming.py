@@ -57,7 +57,7 @@ def name_by_both_ends(draft: Draft) -> None:
 def _name_records(draft: Draft, replacing: bool) -> None:
     for column in draft.named_by:
         keep_whole(column)
-        column.role = "key" if column in draft.key else "name"
+        column.role = "key" if [column] == draft.key else "name"
         column.is_name = len(draft.named_by) == 1 and not column.many
     cells = [column.by_node() for column in draft.named_by]
     for node in draft.nodes:
@@ -76,6 +76,8 @@ def _inferred(draft: Draft, columns: Sequence[Column]) -> tuple[list[Column], bo
     own_key = [column for column in draft.key if column in columns and not is_plain_count(column)]
     if person:
         return person, True
+    if len(own_key) > 1 and best in own_key and best and not best.unique:
+        return own_key, False
     series = [] if len(own_key) == 1 else _series(draft, columns, best if score >= BY_HEADING else None)
     if series and (best is None or best in series or columns.index(best) > max(map(columns.index, series))):
         return series, False
