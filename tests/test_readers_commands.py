@@ -47,12 +47,13 @@ def test_info_describes_the_graph_and_warns(tmp_path):
     rows = [f"Old Mill,OM,1,{story}", "Old Mill,,2,", "Old Mull,,\x1b[2J,", "Quay,,4,"]
     path.write_text("\n".join(["name,alias,phone,about", *rows]))
     found = json.loads(run("info", "-g", path, "--json").stdout)
-    assert (found["triples"], found["entities"]) == (6, 3)
+    assert (found["triples"], found["entities"]) == (6, 4)
     holds = {relation["name"]: relation["holds"] for relation in found["relations"]}
     assert holds == {"phone": "values", "alias": "aliases", "about": "passages"}
-    assert [w["kind"] for w in found["warnings"]] == ["shared name", "similar names", "conflicting values"]
+    assert [w["kind"] for w in found["warnings"]] == ["shared name", "similar names"]
     result = run("info", "-g", path)
-    assert "'1' (g.csv:2), '2' (g.csv:3)" in result.stdout
+    assert "g: 4 records; named by name" in result.stdout
+    assert "2 records are called 'Old Mill'" in result.stdout and "\x1b" not in result.stdout
     assert result.stderr.startswith("g.csv: read as a table")
 
 
@@ -68,6 +69,11 @@ def test_similar_names():
     assert len(found) == 2
     assert "'harbour-inn'" in found[0]
     assert "'Xorthgate'" in found[1]
+
+
+def test_two_values_where_most_have_one_conflict():
+    triples = [("A", "phone", "1"), ("A", "phone", "2"), ("B", "phone", "3"), ("C", "phone", "4")]
+    assert "'A' has 2 values of 'phone'" in warnings(triples, "conflicting values")[0]
 
 
 def test_a_relation_that_often_has_several_values_has_no_conflicts():

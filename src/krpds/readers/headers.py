@@ -39,7 +39,6 @@ _NOT_A_NAME = re.compile(
     r"(?i)\b(?:first|last|given|family|middle|user|file|other|short|alt\w*|former|nick) name|"
     r"(?:别|又|俗|曾用|排|报|签|域|用户|文件|著|知|提)名$|其[他它]"
 )
-GIVEN_NAMES = _words("first name|given name|forename")
 FAMILY_NAMES = _words("last name|family name|surname")
 ROW_NUMBERS = _words("|id|no|nr|number|index|row|序号|编号|行号")  # the empty key is that of "#"
 UNITS = _words("unit|units|uom|unit of measure|currency|单位|计量单位|币种")
