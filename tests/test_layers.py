@@ -20,6 +20,7 @@ LAYERS = [  # the lowest first
     {"verification"},
     {"wording"},
     {"llm", "model"},
+    {"conversation"},
     {"bot"},
     {"server"},
     {"cli", "research"},

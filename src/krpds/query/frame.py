@@ -20,7 +20,7 @@ Act = Literal[
     "bye",
     "chat",
 ]
-Comparison = Literal["=", "!=", "<", "<=", ">", ">=", "contains", "lacks", "open"]
+Comparison = Literal["=", "!=", "<", "<=", ">", ">=", "contains", "lacks", "open", "same", "during"]
 # Conditions that take no value from the message.
 Quality = Literal[
     "true", "false", "filled", "empty", "zero", "positive", "past", "future", "current", "high", "low"
@@ -53,6 +53,7 @@ class Clause:
     """One condition.
 
     An ordering op with a name or text as its value compares with that thing's own value: "heavier than B".
+    So does "same". With "during", the path leads to where a term starts, and the next date column ends it.
     An amount on a path that ends in a link counts the links.
     """
 

@@ -66,6 +66,15 @@ class Decision:
     def is_small_talk(self) -> bool:
         return sum(self._acts[act] for act in SMALL_TALK) > 0.5
 
+    @property
+    def subject(self) -> str | None:
+        return self._subject.name if self._subject else None
+
+    def overview(self, name: str, language: Language) -> Plan:
+        start = next((start for start in self._history.starts if start.name == name), None)
+        facts = tuple(self._overview(start)) if start else ()
+        return Plan("answer", language, facts) if facts else Plan("no_fact", language, subject=name)
+
     def candidates(self) -> tuple[Candidate, ...]:
         best = sorted(self._of_triple.items(), key=lambda item: item[1], reverse=True)[:_CANDIDATES]
         return tuple(Candidate(*triple.bare, round(min(chance, 1.0), 3)) for triple, chance in best)
@@ -75,7 +84,7 @@ class Decision:
         if self._ranked and self._companion:
             if self._acts["answer"] + self._acts["describe"] >= self._threshold:
                 return self._volunteer(language)
-        elif self._ranked and (answer := self._answer(language)):
+        elif answer := self.answer(language):
             return answer
         subject = self._subject
         if act == "answer":  # but not surely enough
@@ -95,8 +104,10 @@ class Decision:
     def _start(self, option: Option) -> Start:
         return self._history.starts[option.start]
 
-    def _answer(self, language: Language) -> Plan | None:
+    def answer(self, language: Language) -> Plan | None:
         """The likeliest question's whole answer, with any other that eq. 13 says to state beside it."""
+        if not self._ranked:
+            return None
         best = max(self._ranked, key=lambda option: self._of_question[_question(option)])
         chosen = {_question(best): best}
         in_parts = _IN_PARTS.search(self._history.turns[-1].text)

@@ -1,4 +1,4 @@
-"""The recipe of the shipped model: KdConv's three train splits, and generated conversations."""
+"""The recipe of the shipped model: its decoder, parser and selector."""
 
 import shutil
 from dataclasses import dataclass, field, replace
@@ -21,6 +21,7 @@ from krpds.research.training.decoder import DecoderTraining, train_decoder
 from krpds.research.training.encodings import encode_all
 from krpds.research.training.labels import DialogueLabeller, Example, generated_examples
 from krpds.research.training.loop import FitSettings, on_main_process
+from krpds.research.training.parser.recipe import SQL_CORPORA, ParserRecipe, build_parser
 from krpds.research.training.processes import processes
 from krpds.research.training.progress import main_console
 from krpds.research.training.selector import train_selector
@@ -37,6 +38,7 @@ class Recipe:
         default_factory=lambda: FitSettings(epochs=4, learning_rate=2e-3, warmup_steps=150, weight_decay=0.05)
     )
     decoder: DecoderTraining = field(default_factory=DecoderTraining)
+    parser: ParserRecipe = field(default_factory=ParserRecipe)
     generated_graphs: int = 680
     other_companion_share: float = 0.2  # of film's and music's turns, those also learned as a companion's
     dialogues: int | None = None  # of each corpus
@@ -45,21 +47,28 @@ class Recipe:
         recipe = self
         if dialogues:
             graphs = min(self.generated_graphs, 2 + dialogues // 4)
-            recipe = replace(recipe, dialogues=dialogues, generated_graphs=graphs)
+            parser = self.parser.shortened(dialogues)
+            recipe = replace(recipe, dialogues=dialogues, generated_graphs=graphs, parser=parser)
         if epochs:
             decoder = replace(self.decoder, fit=replace(self.decoder.fit, epochs=epochs))
-            recipe = replace(recipe, fit=replace(self.fit, epochs=epochs), decoder=decoder)
+            parser = replace(recipe.parser, fit=replace(self.parser.fit, epochs=epochs))
+            recipe = replace(recipe, fit=replace(self.fit, epochs=epochs), decoder=decoder, parser=parser)
         return recipe
 
 
 def build_model(data: Path, out: Path, recipe: Recipe) -> None:
-    """Train the decoder and then the selector. A second call goes on from where a first was stopped."""
+    """Train each part in turn. A second call goes on from where a first was stopped."""
     corpora = [load_kdconv(data, domain, "train") for domain in DOMAINS]
     corpora = [replace(corpus, dialogues=corpus.dialogues[: recipe.dialogues]) for corpus in corpora]
     work = begin(out)
     encoder = SentenceEncoder(recipe.selector.encoder, cache_size=None)
     if not (out / "decoder.json").exists():
         train_decoder(corpora, out, recipe.decoder)
+    if absent := [name for name in SQL_CORPORA if not (data / name).is_dir()]:
+        main_console().out(f"{data} has no {' or '.join(absent)}, so the model will use the shipped parser")
+    elif not (out / "parser.json").exists():
+        parser = build_parser(data, recipe.parser, work)
+        on_main_process(lambda: parser.save(out))
     examples = generated(recipe.generated_graphs, encoder) + _from_people(corpora, recipe, encoder)
     torch.manual_seed(recipe.fit.seed)
     finish(Selector(recipe.selector), examples, encoder, recipe.fit, work)

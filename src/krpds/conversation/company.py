@@ -1,0 +1,54 @@
+"""What a companion adds to an answer: a related fact that has not been said, and a question back."""
+
+from dataclasses import replace
+from datetime import date
+
+from krpds.plan import Language
+from krpds.query.assembly import assemble
+from krpds.query.frame import Clause, Frame, Records
+from krpds.query.state import State
+from krpds.reply import Reply
+from krpds.store import Graph
+from krpds.store.schema import Relation
+from krpds.wording.answering import answer
+from krpds.wording.offers import asking_back
+from krpds.wording.speech import Speech
+
+_MOST_COVERED = 60
+_LONGEST = 80  # characters of a value that is brought up unasked
+
+
+def kept_company(
+    reply: Reply, state: State, graph: Graph, language: Language, today: date
+) -> tuple[Reply, State]:
+    covered = (*state.covered, *((fact.head, fact.relation) for fact in reply.facts))
+    subject = state.subjects[0].labels if state.subjects and len(state.answers) <= 1 else ()
+    record = graph.store.labelled(subject[0]) if len(subject) == 1 else None
+    unsaid = []
+    for relation in graph.store.schema.kinds[record.kind].relations if record and reply.facts else ():
+        assert record
+        cells = graph.store.cells(record.id, relation)
+        short = 0 < len(cells) <= 3 and all(len(cell.text) <= _LONGEST for cell in cells)
+        if short and not relation.role and (record.label, relation.name) not in covered:
+            unsaid.append(relation)
+
+    def look_up(relation: Relation) -> Frame:
+        return Frame("query", relation.kind, ((relation.name,),), (Clause((), "=", Records(subject)),))
+
+    if unsaid:
+        added = answer(assemble(look_up(unsaid.pop(0)), graph.store, today), graph, language, today).reply
+        if added.kind == "answer":
+            reply = _followed(reply, added, language)
+            covered += tuple((fact.head, fact.relation) for fact in added.facts)
+    offered = next((relation for relation in unsaid if Speech(language).is_noun(relation)), None)
+    question = asking_back(offered, len(state.answers) > 1 and bool(reply.facts), language)
+    state = replace(state, covered=covered[-_MOST_COVERED:])
+    if offered:
+        state = replace(state, choices=(offered.name,), readings=(look_up(offered),))
+    return _followed(reply, Reply(question, "chat"), language), state
+
+
+def _followed(reply: Reply, more: Reply, language: Language) -> Reply:
+    text = reply.text + ("\n" if "\n" in reply.text else " " * (language == "en"))
+    facts = (replace(fact, span=(fact.span[0] + len(text), fact.span[1] + len(text))) for fact in more.facts)
+    return replace(reply, text=text + more.text, facts=(*reply.facts, *facts))

@@ -1,0 +1,163 @@
+"""One message and its reply. What no query can answer is left to the selector."""
+
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+
+from krpds.conversation.choosing import Question, chosen, narrowed, which_column, which_namesake
+from krpds.conversation.company import kept_company
+from krpds.conversation.declining import declined
+from krpds.conversation.questions_table import QuestionsTable
+from krpds.conversation.weighing import Outcome, lacks_something, outcomes
+from krpds.linking.mentions import MentionFinder
+from krpds.model import Model
+from krpds.plan import Language
+from krpds.query.assembly import assemble
+from krpds.query.following import answered, unanswered
+from krpds.query.frame import Clause, Frame, Records
+from krpds.query.parser.parsing import Parser
+from krpds.query.parser.reading import Reader
+from krpds.query.result import Result
+from krpds.query.state import ABSENT, State
+from krpds.query.tree import Query
+from krpds.reply import Reply, Style
+from krpds.store import Graph
+from krpds.wording import refusals
+from krpds.wording.answering import Answer, answer
+from krpds.wording.offers import is_it_this
+
+_ASKING = ("query", "suggest")
+_NEVER_SURE = 0.999  # a chance of 1 is kept for what the data itself settles
+
+
+@dataclass(frozen=True)
+class Exchange:
+    frame: Frame
+    state: State  # after it
+    reply: Reply | None = None  # none for small talk, and for a turn that the selector answers
+    chance: float = 1.0
+    answer: Answer | None = None  # if a query was run
+
+    @property
+    def was_declined(self) -> bool:
+        """Whether the parser made no query that it trusts. A name that the data lacks is no such case."""
+        unsure = self.answer is None and self.reply is not None and self.chance < 1
+        return unsure and (self.frame.act == "unsupported" or self.state.subjects[:1] != (ABSENT,))
+
+    @property
+    def is_look_up(self) -> bool:
+        """Whether it gives cells of named records, or the records that have one value, and no more."""
+        frame = self.frame
+        plain = not (frame.aggregates or frame.order or frame.group or frame.yes_no or frame.limit)
+        named = all(clause.op == "=" and isinstance(clause.value, Records | str) for clause in frame.clauses)
+        return plain and named and len(frame.clauses) == 1 and frame.act == "query" and not self.state.left
+
+
+class Exchanger:
+    def __init__(self, graph: Graph, finder: MentionFinder, model: Model, style: Style) -> None:
+        self._style = style
+        self._graph, self._store, self._finder = graph, graph.store, finder
+        self._parser = Parser(graph, finder, model.parser, model.parser_encoder)
+        self._questions = QuestionsTable(graph.store, model.parser_encoder)
+        self.threshold = model.parser.settings.threshold
+
+    def exchange(self, message: str, state: State, language: Language, now: datetime) -> Exchange:
+        made = self._exchange(message, state, language, now)
+        if self._style == "assistant" or not (made.answer and made.reply and made.reply.kind == "answer"):
+            return made
+        reply, after = kept_company(made.reply, made.state, self._graph, language, now.date())
+        return replace(made, reply=reply, state=after)
+
+    def _exchange(self, message: str, state: State, language: Language, now: datetime) -> Exchange:
+        today = now.date()
+        if frame := chosen(message, state, self._finder.relation_units):
+            return self._settled(Outcome(frame, None, 1.0), message, state, language, today)
+        reader = self._parser.read(message, state, now)
+        ranked = outcomes(reader, self._store, today, self.threshold)
+        best = ranked[0] if ranked else Outcome(Frame("unsupported"), None, 0.0)
+        frame = best.frame
+        if stored := self._stored_question(message, best, state, language, today):
+            return stored
+        if frame.act == "more":
+            return self._next_page(state, language, today)
+        if frame.act not in (*_ASKING, "describe"):
+            frame = replace(frame, **self._brought_up(message)) if frame.act in ("chat", "unsupported") else frame
+            reply = refusals.unsupported(language) if frame.act == "unsupported" else None
+            return Exchange(frame, unanswered(state, frame), reply, min(best.chance, _NEVER_SURE))
+        if lacks_something(frame):
+            return self._declined(best, reader, state, language)
+        if best.chance >= self.threshold or frame.act == "describe":
+            return self._settled(best, message, state, language, today)
+        if question := which_column(ranked, self._store, language):
+            return _asked(question, frame, state)
+        lacking = next((outcome for outcome in ranked if lacks_something(outcome.frame)), None)
+        if lacking and lacking.chance > best.chance / 2:
+            return self._declined(lacking, reader, state, language)
+        assert best.result
+        reply = is_it_this(best.result, self._store.schema, language)
+        return replace(_asked(Question(reply, (frame,)), frame, state), chance=best.chance)
+
+    def planned(self, query: Query, state: State, language: Language, today: date) -> Exchange:
+        """A query that did not come from the parser."""
+        return self._answered(Frame("query", query.kind), query, None, state, language, today)
+
+    def _settled(self, best: Outcome, message: str, state: State, language: Language, today: date) -> Exchange:
+        frame = narrowed(best.frame, state, message)
+        if question := which_namesake(frame, message, self._store, today, language):
+            return _asked(question, frame, state)
+        if frame.act == "describe":
+            return Exchange(frame, unanswered(state, frame), chance=best.chance)
+        result = best.result if frame == best.frame else None
+        query = result.query if result else assemble(frame, self._store, today)
+        return replace(self._answered(frame, query, result, state, language, today), chance=best.chance)
+
+    def _answered(
+        self, frame: Frame, query: Query, result: Result | None, state: State, language: Language, today: date
+    ) -> Exchange:
+        made = answer(query, self._graph, language, today, frame.act == "suggest", result)
+        return Exchange(frame, answered(state, frame, made.result, made.said), made.reply, answer=made)
+
+    def _next_page(self, state: State, language: Language, today: date) -> Exchange:
+        query, frame = state.query, state.frame
+        if not (query and frame):
+            return Exchange(Frame("more"), state)
+        if not state.left:
+            return Exchange(Frame("more"), state, refusals.end_of_list(language))
+        query = query.model_copy(update={"offset": query.offset + state.said})
+        made = answer(query, self._graph, language, today, frame.act == "suggest")
+        return Exchange(frame, answered(state, frame, made.result, made.said), made.reply, answer=made)
+
+    def _declined(self, outcome: Outcome, reader: Reader, state: State, language: Language) -> Exchange:
+        reply, offered = declined(outcome.frame, reader, self._store, self._finder, language)
+        after = replace(unanswered(state, outcome.frame), choices=tuple(offered), readings=(*offered.values(),))
+        return Exchange(outcome.frame, after, reply, min(outcome.chance, _NEVER_SURE))
+
+    def _stored_question(
+        self, message: str, best: Outcome, state: State, language: Language, today: date
+    ) -> Exchange | None:
+        frame = best.frame
+        computes = frame.aggregates or frame.order or frame.group or not (frame.select or frame.clauses)
+        named = any(isinstance(c.value, Records) and c.span for c in frame.clauses)
+        if frame.act in ("greet", "thanks", "bye", "more") or not (nearest := self._questions.nearest(message)):
+            return None
+        first = next(iter(nearest.frames.values()))
+        if best.result and best.chance >= self.threshold and (frame.kind != first.kind or (computes and not named)):
+            if frame.kind != first.kind or not nearest.sure:
+                return None
+        if nearest.sure:
+            return self._settled(Outcome(first, None, 1.0), "", state, language, today)
+        reply = refusals.which_record(list(nearest.frames), language)
+        return _asked(Question(reply, (*nearest.frames.values(),)), first, state)
+
+    def _brought_up(self, message: str) -> dict[str, object]:
+        """A thing that a remark names becomes the subject."""
+        sure = [m for m in self._finder.find(message) if m.is_entity and not m.weak and len(m.names) == 1]
+        record = self._store.labelled(sure[-1].names[0]) if sure else None
+        if record is None:
+            return {}
+        return {"kind": record.kind, "clauses": (Clause((), "=", Records((record.label,)), sure[-1][:2]),)}
+
+
+def _asked(question: Question, frame: Frame, state: State) -> Exchange:
+    choices = question.reply.choices
+    after = replace(unanswered(state, frame), choices=choices, readings=question.readings)
+    return Exchange(frame, after, question.reply)

@@ -1,0 +1,109 @@
+"""Derive a conversation's state from its messages, one exchange after another."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from krpds.conversation.exchange import Exchange, Exchanger
+from krpds.linking.linker import Linker
+from krpds.messages import Turn
+from krpds.plan import Language
+from krpds.query.frame import Records
+from krpds.query.state import State
+from krpds.reply import Reply
+from krpds.store import Graph
+from krpds.store.database import TooSlow
+from krpds.wording.language import language_of
+
+_KEPT = 512  # earlier exchanges, which would else be worked out again at every turn
+_MOST_LEADS = 40
+
+
+class Replayer:
+    def __init__(self, graph: Graph, linker: Linker, exchanger: Exchanger) -> None:
+        self._graph, self._linker, self._exchanger = graph, linker, exchanger
+        self._known: OrderedDict[object, tuple[State, Reply | None]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def language(self, turns: Sequence[Turn]) -> Language:
+        found = ((turn, m) for turn in turns[-5:] for m in self._linker.mentions(turn.text) if not m.weak)
+        return language_of(turns, [turn.text[m.start : m.end] for turn, m in found])
+
+    def last(self, turns: Sequence[Turn], now: datetime) -> tuple[State, Exchange]:
+        """The state before the last message, which is the user's, and the exchange that it makes."""
+        state, language = self.state(turns[:-1], now), self.language(turns)
+        made = self._exchanger.exchange(turns[-1].text, state, language, now)
+        made = replace(made, reply=made.reply and _led_in(made.reply, state))
+        self._remembered((state, turns[-1].text, language, now.date()), lambda: made)
+        return state, made
+
+    def state(self, turns: Sequence[Turn], now: datetime) -> State:
+        only = tuple(self._graph.entities) if len(self._graph.entities) == 1 else ()
+        state = State(subjects=(Records(only),) if only else ())
+        own = None
+        for count, turn in enumerate(turns, 1):
+            if not turn.by_user:
+                state = self._heard(turn.text, own, state)
+                continue
+            asked = turn.text, state, self.language(turns[:count])
+            try:
+                state, own = self._remembered(
+                    (state, turn.text, asked[2], now.date()),
+                    lambda: self._exchanger.exchange(*asked, now),  # noqa: B023
+                )
+            except TooSlow:
+                state, own = State(), None
+        return state
+
+    def _remembered(self, key: object, make: Callable[[], Exchange]) -> tuple[State, Reply | None]:
+        with self._lock:
+            if known := self._known.get(key):
+                self._known.move_to_end(key)
+                return known
+        made = make()
+        known = made.state, made.reply and replace(made.reply, result=None)
+        with self._lock:
+            self._known[key] = known
+            if len(self._known) > _KEPT:
+                self._known.popitem(last=False)
+        return known
+
+    def _heard(self, text: str, own: Reply | None, state: State) -> State:
+        """A reply in other words than the query's may have brought up other records."""
+        if own and text.strip().startswith(own.text.strip()):
+            return _with_leads(state, own)
+        subject = state.subjects[0].labels if state.subjects else ()
+        mentions = (m for m in self._linker.mentions(text) if m.is_entity and not m.weak and len(m.names) == 1)
+        named = [name for name in dict.fromkeys(m.names[0] for m in mentions) if name not in subject]
+        if own and set(named) >= set(state.answers[: state.said]) - set(subject) and set(named) <= _labels(own):
+            return _with_leads(state if own.kind == "clarify" else replace(state, readings=()), own)
+        if not named:
+            return replace(state, readings=())
+        return replace(state.hearing(named), readings=())
+
+
+def _labels(reply: Reply) -> set[str]:
+    return {*reply.choices, *(end for fact in reply.facts for hop in fact.path for end in hop[::2])}
+
+
+def _with_leads(state: State, reply: Reply) -> State:
+    """Keep the fact that brought up each of the answers."""
+    leads = dict(state.leads)
+    asked = {label for subject in state.subjects[:1] for label in subject.labels} if state.frame else set()
+    for fact in reply.facts:
+        for label, other in ((fact.tail, fact.head), (fact.head, fact.tail)):
+            if label in state.answers and (other in asked or label not in asked):
+                if state.frame and (label == fact.tail or not state.frame.select):
+                    leads.setdefault(label, (fact.head, fact.relation, fact.tail))
+    return replace(state, leads=tuple(leads.items())[-_MOST_LEADS:])
+
+
+def _led_in(reply: Reply, state: State) -> Reply:
+    leads = dict(state.leads)
+    facts = []
+    for fact in reply.facts:
+        lead = leads.get(fact.path[0][0]) if fact.path else None
+        facts.append(replace(fact, path=(lead, *fact.path)) if lead and lead not in fact.path else fact)
+    return replace(reply, facts=tuple(facts))

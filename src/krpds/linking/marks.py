@@ -1,0 +1,194 @@
+"""Every stretch of a message that might be a record, a value, a number or a date. The parser chooses."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from os.path import commonprefix
+from typing import Literal, NamedTuple
+
+from rapidfuzz.distance import OSA
+
+from krpds.linking.context import Mention
+from krpds.linking.mentions import MentionFinder
+from krpds.linking.places import places
+from krpds.store import Graph
+from krpds.store.schema import Relation, Schema
+from krpds.text.keys import has_han, key, relation_words
+from krpds.text.tokens import FUNCTION_WORDS, Unit, stem, unit_spans, units
+from krpds.values import spoken
+from krpds.values.periods import SpokenPeriod, periods
+
+How = Literal["exact", "place", "short", "typo", "partial", "like", "words"]  # the surest first
+HOWS: tuple[How, ...] = ("exact", "place", "short", "typo", "partial", "like", "words")
+MAX_MARKS = 18
+_LONGEST_PHRASE = 5  # units
+
+
+class Fit(NamedTuple):
+    how: How
+    names: tuple[str, ...]  # labels or stored values; none where the words only occur inside some
+    holders: int = 1
+
+
+@dataclass
+class Mark:
+    start: int
+    end: int
+    text: str
+    fits: dict[Relation | str, Fit] = field(default_factory=dict)  # by relation, or by kind for records
+    amount: spoken.SpokenAmount | None = None
+    period: SpokenPeriod | None = None
+    moment: str = ""
+    weak: bool = True
+
+    @property
+    def rank(self) -> int:
+        typed = self.amount or self.period or self.moment
+        return min([HOWS.index(fit.how) for fit in self.fits.values()] + [1 if typed else len(HOWS)])
+
+    def offer(self, holder: Relation | str, fit: Fit) -> None:
+        if holder not in self.fits or HOWS.index(fit.how) < HOWS.index(self.fits[holder].how):
+            self.fits[holder] = fit
+
+
+def is_sole_name(relation: Relation, schema: Schema) -> bool:
+    """Whether the column is its records' name, and so stands for the records themselves."""
+    kind = schema.kinds[relation.kind]
+    return kind.has_names and kind.named_by == (relation.name,) and relation.type != "link"
+
+
+class Marker:
+    def __init__(self, graph: Graph, finder: MentionFinder) -> None:
+        self._store, self._finder = graph.store, finder
+        self._schema = schema = graph.store.schema
+        relations = [relation for kind in schema.kinds.values() for relation in kind.relations]
+        self._synonyms = [
+            (key(word), relation, value)
+            for relation in relations
+            for word, value in relation.value_synonyms.items()
+        ]
+        headings = [relation_words(name) for name in (*schema.kinds, *(r.name for r in relations))]
+        self._heading_words = frozenset(map(key, headings)).union(*map(units, headings))
+        self._addresses = {r for r in relations if r.samples and all("://" in text for text in r.samples[:3])}
+        self._common: dict[str, list[tuple[str, Relation, str]]] = {}  # by their first three letters
+        for relation in relations:
+            for value in relation.samples if relation.type in ("text", "link") else ():
+                if 4 <= len(form := key(value)) <= 24 and form.isalpha():
+                    self._common.setdefault(form[:3], []).append((form, relation, value))
+
+    def find(self, message: str, now: datetime, listed: Sequence[str] = ()) -> list[Mark]:
+        """Marks in order. They may overlap. `listed` is what "the second one" would count in."""
+        marks: dict[tuple[int, int], Mark] = {}
+
+        def at(start: int, end: int) -> Mark:
+            return marks.setdefault((start, end), Mark(start, end, message[start:end]))
+
+        for mention in self._finder.candidates(message):
+            if mention.how not in ("near", "renumbered"):
+                self._add_mention(at(mention.start, mention.end), mention)
+        for start, end, labels in places(message, listed):
+            self._add_records(at(start, end), labels, "place")
+        for amount in spoken.amounts(message):
+            at(amount.start, amount.end).amount = amount
+        for period in periods(message, now.date()):
+            at(period.start, period.end).period = period
+        if any(r.is_hours for kind in self._schema.kinds.values() for r in kind.relations):
+            for moment in spoken.moments(message, now):
+                at(moment.start, moment.end).moment = moment.moment
+        words = unit_spans(message)
+        named = [m for m in marks.values() if m.fits and m.rank <= HOWS.index("typo") and not m.weak]
+        for start, end, holder, fit in (*self._inside(message, words, named), *self._like(message, words)):
+            if isinstance(holder, Relation) and holder.type == "link" and fit.names:
+                self._add_records(at(start, end), fit.names, fit.how)
+            elif isinstance(holder, str) or not is_sole_name(holder, self._schema):
+                at(start, end).offer(holder, fit)
+        whole = [mark for mark in named if mark.rank == 0]
+        counted = [mark for mark in marks.values() if mark.amount or mark.period]
+        for mark in marks.values():
+            self._weed(mark, whole, counted)
+        found = [mark for mark in marks.values() if mark.rank < len(HOWS)]
+        found.sort(key=lambda mark: (_is_within(mark, named), mark.rank // 4, mark.start - mark.end))
+        return sorted(found[:MAX_MARKS], key=lambda mark: (mark.start, -mark.end))
+
+    def _weed(self, mark: Mark, whole: Sequence[Mark], counted: Sequence[Mark]) -> None:
+        """In large data nearly every word is also a code, or part of a title."""
+        words = [unit.key for unit in unit_spans(mark.text)]
+        capitalised = mark.text.isupper() if mark.start == 0 else mark.text != mark.text.lower()
+        plain = all(word in FUNCTION_WORDS for word in words) and not (capitalised and mark.text != "I")
+        heading = key(mark.text) in self._heading_words or all(
+            word in FUNCTION_WORDS or stem(word) in self._heading_words for word in words
+        )
+        wraps = any(_is_within(other, [mark]) and len(mark.text) - len(other.text) < 3 for other in whole)
+        if (plain and words) or (_is_within(mark, counted) and mark.text[0].isdigit()):
+            doubted: tuple[How, ...] = ("exact", "short", "typo", "partial", "like", "words")
+        elif heading or wraps or _is_within(mark, whole):
+            doubted = ("typo", "partial", "like", "words")
+        else:
+            doubted = ()
+        mark.weak |= heading
+        mark.fits = {
+            holder: fit
+            for holder, fit in mark.fits.items()
+            if fit.how not in doubted and not (fit.how == "words" and holder in self._addresses)
+        }
+
+    def _add_mention(self, mark: Mark, mention: Mention) -> None:
+        mark.weak &= mention.weak
+        if mention.how != "value":
+            self._add_records(mark, mention.names, mention.how)  # type: ignore[arg-type]
+        whole = len(mention.names) == 1 and mention.how != "partial"
+        for text in dict.fromkeys([mark.text, *(mention.names[:1] if whole else ())]):
+            for relation in self._store.holders(text):
+                same = key(text) == key(mark.text)
+                stored = next((name for name in mention.names if key(name) == key(text)), text)
+                linked = any(target in mark.fits for target in relation.targets)
+                if not linked and not is_sole_name(relation, self._schema):
+                    mark.offer(relation, Fit("exact" if same else "short", (stored,)))
+
+    def _add_records(self, mark: Mark, labels: Sequence[str], how: How) -> None:
+        by_kind: dict[str, list[str]] = {}
+        for record in filter(None, map(self._store.labelled, labels)):
+            by_kind.setdefault(record.kind, []).append(record.label)
+        for kind, named in by_kind.items():
+            mark.offer(kind, Fit(how, tuple(named), len(named)))
+
+    def _inside(
+        self, message: str, units: list[Unit], named: list[Mark]
+    ) -> Iterator[tuple[int, int, Relation | str, Fit]]:
+        """For each holder, the longest phrases that stand inside its texts."""
+        reached: dict[Relation | str, int] = {}
+        for place, first in enumerate(units):
+            if first.key in FUNCTION_WORDS or any(m.start < first.start < m.end for m in named):
+                continue
+            longest: dict[Relation | str, tuple[int, int]] = {}
+            for last in units[place : place + _LONGEST_PHRASE]:
+                phrase = message[first.start : last.end]
+                holders = self._store.containing(phrase) if len(phrase) > 1 or has_han(phrase) else {}
+                if not holders and len(phrase) > 1:
+                    break
+                if last.key not in FUNCTION_WORDS:
+                    longest |= {holder: (last.end, count) for holder, count in holders.items()}
+            for holder, (end, count) in longest.items():
+                if end > reached.get(holder, 0):
+                    reached[holder] = end
+                    yield first.start, end, holder, Fit("words", (), count)
+
+    def _like(self, message: str, units: list[Unit]) -> Iterator[tuple[int, int, Relation, Fit]]:
+        """A user's own word for a value, and a common value in another form: Canadian, Londn."""
+        for place, first in enumerate(units):
+            for last in units[place : place + 3]:
+                typed = key(message[first.start : last.end])
+                for word, relation, value in self._synonyms:
+                    if word == typed:
+                        yield first.start, last.end, relation, Fit("exact", (value,))
+                for form, relation, value in self._common.get(typed[:3], ()):
+                    shared = len(commonprefix([form, typed]))
+                    derived = shared >= max(4, len(form) - 2) and len(typed) - shared <= 4
+                    misspelt = len(form) > 4 and OSA.distance(form, typed, score_cutoff=1) == 1
+                    if typed != form and (misspelt or derived) and last.key not in FUNCTION_WORDS:
+                        yield first.start, last.end, relation, Fit("like", (value,))
+
+
+def _is_within(mark: Mark, others: Sequence[Mark]) -> bool:
+    size = mark.end - mark.start
+    return any(o.start <= mark.start and mark.end <= o.end and o.end - o.start > size for o in others)

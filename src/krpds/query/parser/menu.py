@@ -1,0 +1,102 @@
+"""What the parser may point at: each kind and relation of a schema, described with no id of its own."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from krpds.linking.marks import is_sole_name
+from krpds.query.paths import routes
+from krpds.store.schema import Kind, Relation, Schema, Type
+from krpds.text.keys import has_han, relation_words
+from krpds.text.tokens import FUNCTION_WORDS, stem, unit_spans
+
+ITEM_FEATURES = 24
+_TYPES = get_args(Type)
+_SAMPLES = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Item:
+    kind: str
+    relation: Relation | None  # none for the kind itself
+    heading: str
+    beside: str  # of a kind, the heading of its names; of a link, its target; else its first synonym
+    values: str
+    names: tuple[frozenset[str], ...]  # the stems of the heading and of each synonym
+    words: frozenset[str]  # all of those, unstemmed
+    characters: frozenset[str]
+    features: NDArray[np.float16]
+
+    @property
+    def holder(self) -> Relation | str:
+        return self.relation or self.kind
+
+
+class Menu:
+    def __init__(self, schema: Schema) -> None:
+        self.schema = schema
+        self.items: list[Item] = []
+        for kind in schema.kinds.values():
+            self.items.append(_kind_item(kind, schema))
+            self.items += [
+                _relation_item(relation, kind, place)
+                for place, relation in enumerate(kind.relations)
+                if not is_sole_name(relation, schema)
+            ]
+        self.item = {item.holder: item for item in self.items}
+        self.routes = lru_cache(64)(routes)
+
+
+def _kind_item(kind: Kind, schema: Schema) -> Item:
+    naming = [relation for relation in kind.relations if kind.has_names and relation.name in kind.named_by]
+    headings = [relation.name for relation in naming if is_sole_name(relation, schema)]
+    features = np.zeros(ITEM_FEATURES, np.float16)
+    features[:4] = 1, kind.has_names, len(schema.kinds) == 1, min(math.log1p(kind.rows) / 6, 1)
+    values = " ".join(value[:20] for relation in naming for value in relation.samples[:_SAMPLES])
+    return _item(kind.name, None, [kind.name, *headings, *kind.synonyms], "", values, features)
+
+
+def _relation_item(relation: Relation, kind: Kind, place: int) -> Item:
+    features = np.zeros(ITEM_FEATURES, np.float16)
+    features[4 + _TYPES.index(relation.type)] = 1
+    features[10:] = (
+        relation.many,
+        relation.role == "name",
+        relation.role == "key",
+        relation.role == "alias",
+        relation.is_year,
+        relation.is_hours,
+        bool(relation.unit),
+        relation.decimals > 0,
+        relation.kind in relation.targets,
+        relation.distinct >= relation.filled,
+        2 * relation.distinct <= relation.filled,
+        relation.filled < kind.rows,
+        relation.least == 0,
+        1 / (1 + place),
+    )
+    values = " ".join(value[:20] for value in relation.samples[:_SAMPLES])
+    target = relation.targets[0] if relation.targets else ""
+    return _item(kind.name, relation, [relation.name, *relation.synonyms], target, values, features)
+
+
+def _item(
+    kind: str,
+    relation: Relation | None,
+    names: list[str],
+    target: str,
+    values: str,
+    features: NDArray[np.float16],
+) -> Item:
+    texts = [relation_words(name).lower()[:60] for name in names]
+    keys = [[unit.key for unit in unit_spans(text)] for text in texts]
+    keys = [[word for word in words if word not in FUNCTION_WORDS] or words for words in keys]
+    stems = tuple(frozenset(map(stem, words)) for words in keys if words)
+    words = frozenset(word for words in keys for word in words)
+    characters = frozenset(character for word in words if has_han(word) for character in word)
+    beside = relation_words(target).lower()[:60] if target else texts[min(1, len(texts) - 1)]
+    return Item(kind, relation, texts[0], beside, values, stems, words, characters, features)
