@@ -1,32 +1,36 @@
-"""The five steps of a turn: link, reason, select, word, verify."""
+"""The five steps of a turn: link, understand, fetch, word, verify."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime
 from itertools import islice
 from typing import TYPE_CHECKING, get_args
 
+from krpds.conversation.exchange import Exchange, Exchanger
+from krpds.conversation.replay import Replayer
+from krpds.conversation.selecting import Selection
 from krpds.errors import KrpdsError
 from krpds.linking.context import LinkedTurn
 from krpds.linking.inputs import inputs_from_text
 from krpds.linking.linker import Linker
 from krpds.llm.client import DEFAULT_TIMEOUT, LlmClient, LlmSettings
+from krpds.llm.planner import LlmPlanner
 from krpds.llm.writer import LlmWriter, Worded
 from krpds.messages import READ_AHEAD, Conversation, Turn, checked_text, read_turns
 from krpds.model import Model
 from krpds.plan import Draft, Language, Plan
 from krpds.query.tree import read_query
+from krpds.reasoning.decision import CANDIDATES
 from krpds.reasoning.reasoner import Reasoner
-from krpds.reply import Kind, Repair, Reply, Style, Verdict
+from krpds.reply import Candidate, Kind, Repair, Reply, Style, Verdict
 from krpds.storage import is_paper_model
 from krpds.store import Graph
 from krpds.store.collector import collector_paused
 from krpds.verification.verifier import Verifier
 from krpds.wording.answering import answer
 from krpds.wording.drafts import as_fact, drafts, located
-from krpds.wording.language import language_of
 from krpds.wording.templates import state_plainly
 
 if TYPE_CHECKING:
@@ -81,22 +85,35 @@ class Bot:
             else:
                 self._model = Model.load(model)
                 self._reasoner = Reasoner(graph, self._linker, self._model.selector, self._model.encoder)
+                self._exchanger = Exchanger(graph, self._linker.finder, self._model, style)
+                self._replayer = Replayer(graph, self._linker, self._exchanger)
+                self._selection = Selection(graph, self._reasoner)
+        self._planner = LlmPlanner(client, graph.store) if client else None
         self._llm = LlmWriter(client, graph, self._verifier) if client else None
 
     def reply(self, messages: Conversation) -> Reply:
         """Reply to a string, or to a list of `{"role", "content"}` messages."""
-        turns = read_turns(messages)
-        linked = self._linker.link(turns)  # link
-        if self._paper:  # one network takes the next three steps
+        turns, now = read_turns(messages), datetime.now()
+        if self._paper:  # one network takes the steps between linking and verifying
+            linked = self._linker.link(turns)
             inputs = inputs_from_text(turns, linked, self.graph)
             return self._paper.reply(inputs, linked, self._linker, self._verifier)
-        decision = self._reasoner.reason(linked, self.style == "companion")  # reason
-        plan = decision.plan(_language(turns, linked))  # select
-        wordings = drafts(plan, turns, self.style, self.graph, self._model.decoder, linked)  # word
-        draft, repairs = self._first_verified(wordings, plan, linked)  # verify
+        language = self._replayer.language(turns)
+        before, exchange = self._replayer.last(turns, now)  # a query takes all five steps here
+        if self._planner and exchange.was_declined:
+            if query := self._planner.plan(turns[-1].text, now.date(), before.query):
+                exchange = self._exchanger.planned(query, before, language, now.date())
+        if exchange.answer and self.style == "assistant":
+            return self._found(exchange, turns, language)
+        linked = self._linker.link(turns)
+        plan, candidates = self._selection.plan(exchange, linked, self.style, language)
+        if plan is None:
+            return self._found(exchange, turns, language)
+        wordings = drafts(plan, turns, self.style, self.graph, self._model.decoder, linked)
+        draft, repairs = self._first_verified(wordings, plan, linked)
         facts = tuple(map(as_fact, draft.quoted))
         choices = plan.choices if plan.act == "clarify" else ()
-        return Reply(draft.text, _KINDS.get(plan.act, "chat"), facts, decision.candidates(), repairs, choices)
+        return Reply(draft.text, _KINDS.get(plan.act, "chat"), facts, candidates, repairs, choices)
 
     def query(self, query: object, language: Language = "en") -> Reply:
         """Run a query, such as an earlier reply's, given as JSON or as the data that it parses to."""
@@ -119,8 +136,26 @@ class Bot:
         linked = self._linker.link(turns)
         if self._paper or not turns:
             return self._verifier.check(linked, draft)
-        plan = self._reasoner.reason(linked, companion=False).plan(_language(turns, linked))
+        plan = self._reasoner.reason(linked, companion=False).plan(self._replayer.language(turns))
         return self._verifier.check(linked, draft, [fact.triple for fact in plan.facts[:50]])
+
+    def _found(self, exchange: Exchange, turns: Sequence[Turn], language: Language) -> Reply:
+        """The exchange's own reply. An LLM may reword a look-up, but no computed figure or cut list."""
+        reply = exchange.reply
+        assert reply
+        if self._llm and exchange.answer and exchange.answer.choices and exchange.is_look_up:
+            worded = self._llm.word(
+                Plan("answer", language, exchange.answer.choices), self._linker.link(turns)
+            )
+            if worded.draft:
+                reply = replace(reply, text=worded.draft.text, facts=tuple(map(as_fact, worded.draft.quoted)))
+            reply = replace(
+                reply, repairs=tuple(replace(repair, after=reply.text) for repair in worded.repairs)
+            )
+        score = round(min(exchange.chance, 1.0), 3)
+        facts = tuple(replace(fact, score=score) for fact in reply.facts)
+        candidates = (Candidate(fact.head, fact.relation, fact.tail, score) for fact in facts[:CANDIDATES])
+        return replace(reply, facts=facts, candidates=tuple(candidates))
 
     def _first_verified(
         self, wordings: Iterator[Draft], plan: Plan, linked: Sequence[LinkedTurn]
@@ -144,8 +179,3 @@ def _load_paper_model(folder: str | os.PathLike[str], graph: Graph) -> "PaperMod
     from krpds.research.paper.model import PaperModel  # it imports transformers, which takes seconds
 
     return PaperModel.load(folder, graph)
-
-
-def _language(turns: Sequence[Turn], linked: Sequence[LinkedTurn]) -> Language:
-    names = [turn.text[m.start : m.end] for turn in linked[-5:] for m in turn.mentions if not m.weak]
-    return language_of(turns, names)

@@ -1,4 +1,4 @@
-"""A model folder: the selector and the decoder."""
+"""A model folder: the parser, the selector and the decoder."""
 
 import os
 from dataclasses import dataclass
@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Self
 
 from krpds.errors import KrpdsError
+from krpds.query.parser.network import ParserNetwork, ParserSettings
 from krpds.reasoning.encoder import SentenceEncoder, shared_encoder
 from krpds.reasoning.selector import Selector
+from krpds.reasoning.settings import SelectorSettings
 from krpds.wording.decoder.model import Decoder
 
 SHIPPED_MODEL = Path(__file__).parent / "assets" / "model"
@@ -18,14 +20,24 @@ class Model:
     selector: Selector
     decoder: Decoder
     encoder: SentenceEncoder
+    parser: ParserNetwork
+    parser_encoder: SentenceEncoder
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str] | None = None) -> Self:
+        """A folder with no parser of its own uses the shipped one."""
         path = SHIPPED_MODEL if folder is None else Path(folder)
         if not path.is_dir():
             raise KrpdsError(f"{path}: no such model folder")
         selector, decoder = Selector.load(path), Decoder.load(path)
-        encoder = shared_encoder(selector.settings.encoder)
-        if encoder.width != selector.settings.encoder_width:
-            raise KrpdsError(f"{path}: was trained on another encoder than {selector.settings.encoder}")
-        return cls(selector, decoder, encoder)
+        parser = ParserNetwork.load(path if (path / "parser.json").exists() else SHIPPED_MODEL)
+        return cls(
+            selector, decoder, _encoder(selector.settings, path), parser, _encoder(parser.settings, path)
+        )
+
+
+def _encoder(settings: SelectorSettings | ParserSettings, path: Path) -> SentenceEncoder:
+    encoder = shared_encoder(settings.encoder)
+    if encoder.width != settings.encoder_width:
+        raise KrpdsError(f"{path}: was trained on another encoder than {settings.encoder}")
+    return encoder

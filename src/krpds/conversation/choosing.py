@@ -15,8 +15,8 @@ from krpds.query.running import run
 from krpds.query.state import State
 from krpds.reply import Reply
 from krpds.store.records import Store
-from krpds.text.keys import key, relation_words
 from krpds.text.assent import says_all, says_yes
+from krpds.text.keys import key, relation_words
 from krpds.text.tokens import unit_spans, units
 from krpds.wording import refusals
 
@@ -34,7 +34,12 @@ def narrowed(frame: Frame, state: State, text: str) -> Frame:
     """Of the records that a name fits, those that the rest of the message or the conversation singles out."""
     clauses = []
     for clause in frame.clauses:
-        if isinstance(clause.value, Records) and clause.span and clause.value.labels[1:] and not says_all(text):
+        if (
+            isinstance(clause.value, Records)
+            and clause.span
+            and clause.value.labels[1:]
+            and not says_all(text)
+        ):
             labels = clause.value.labels
             rest = units(f"{text[: clause.span[0]]} {text[clause.span[1] :]}")
             common = frozenset.intersection(*map(units, labels))
@@ -54,7 +59,11 @@ def which_namesake(frame: Frame, text: str, store: Store, today: date, language:
         return None
     for clause in frame.clauses:
         labels = clause.value.labels if isinstance(clause.value, Records) and clause.span else ()
-        listing = not clause.path and frame.act != "describe" and (not frame.select or frame.aggregates or frame.order)
+        listing = (
+            not clause.path
+            and frame.act != "describe"
+            and (not frame.select or frame.aggregates or frame.order)
+        )
         if len(labels) < 2 or clause.op not in ("=", "same") or (listing and not _tests(frame)):
             continue
         record = store.labelled(labels[0])
@@ -101,9 +110,15 @@ def chosen(text: str, state: State, heading_units: frozenset[str]) -> Frame | No
         return None
     if len(choices) == 1:
         return readings[0] if says_yes(text) or key(text) == key(choices[0]) else None
-    keys = [{unit.key for unit in unit_spans(relation_words(choice))} | words for choice, words in zip(choices, own, strict=True)]
+    keys = [
+        {unit.key for unit in unit_spans(relation_words(choice))} | words
+        for choice, words in zip(choices, own, strict=True)
+    ]
     typed = {unit.key for unit in unit_spans(text)} | units(text)
-    hits = [len(typed & (words - set.intersection(*keys))) + 9 * (key(text) == key(c)) for c, words in zip(choices, keys, strict=True)]
+    hits = [
+        len(typed & (words - set.intersection(*keys))) + 9 * (key(text) == key(c))
+        for c, words in zip(choices, keys, strict=True)
+    ]
     if max(hits) and hits.count(max(hits)) == 1:
         return readings[hits.index(max(hits))]
     if says_all(text) and len(readings) > len(choices):

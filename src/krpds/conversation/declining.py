@@ -33,7 +33,11 @@ def declined(
         if years[0] not in years[1] and any(years[0] in word for word in words or [text]):
             return refusals.no_year(years[0], years[1], language), {}
     offered = _near_names(frame, text, store, finder)
-    if words and (offered or not (frame.clauses or frame.missing or frame.aggregates)) and (frame.select or offered):
+    if (
+        words
+        and (offered or not (frame.clauses or frame.missing or frame.aggregates))
+        and (frame.select or offered)
+    ):
         return refusals.unknown_name(words[0], list(offered), language), offered
     if frame.missing and (frame.clauses or frame.aggregates or frame.order):
         named = subject.labels[0] if subject and len(subject.labels) == 1 else ""

@@ -39,7 +39,9 @@ def other_number(used: list[Relation], reader: Reader) -> tuple[str, list[str]] 
             continue
         form = relation.name.replace(own[0], "")
         siblings = reader.page.menu.schema.kinds[relation.kind].relations
-        held = [n for other in siblings for n in _NUMBER.findall(other.name) if other.name.replace(n, "") == form]
+        held = [
+            n for other in siblings for n in _NUMBER.findall(other.name) if other.name.replace(n, "") == form
+        ]
         for number in typed:
             if len(number) == 4 and abs(int(number) - int(own[0])) < 60 and not _is_named(number, reader):
                 return number, held

@@ -80,7 +80,9 @@ class Exchanger:
         if frame.act == "more":
             return self._next_page(state, language, today)
         if frame.act not in (*_ASKING, "describe"):
-            frame = replace(frame, **self._brought_up(message)) if frame.act in ("chat", "unsupported") else frame
+            frame = (
+                replace(frame, **self._brought_up(message)) if frame.act in ("chat", "unsupported") else frame
+            )
             reply = refusals.unsupported(language) if frame.act == "unsupported" else None
             return Exchange(frame, unanswered(state, frame), reply, min(best.chance, _NEVER_SURE))
         if lacks_something(frame):
@@ -100,7 +102,9 @@ class Exchanger:
         """A query that did not come from the parser."""
         return self._answered(Frame("query", query.kind), query, None, state, language, today)
 
-    def _settled(self, best: Outcome, message: str, state: State, language: Language, today: date) -> Exchange:
+    def _settled(
+        self, best: Outcome, message: str, state: State, language: Language, today: date
+    ) -> Exchange:
         frame = narrowed(best.frame, state, message)
         if question := which_namesake(frame, message, self._store, today, language):
             return _asked(question, frame, state)
@@ -128,7 +132,9 @@ class Exchanger:
 
     def _declined(self, outcome: Outcome, reader: Reader, state: State, language: Language) -> Exchange:
         reply, offered = declined(outcome.frame, reader, self._store, self._finder, language)
-        after = replace(unanswered(state, outcome.frame), choices=tuple(offered), readings=(*offered.values(),))
+        after = replace(
+            unanswered(state, outcome.frame), choices=tuple(offered), readings=(*offered.values(),)
+        )
         return Exchange(outcome.frame, after, reply, min(outcome.chance, _NEVER_SURE))
 
     def _stored_question(
@@ -137,12 +143,17 @@ class Exchanger:
         frame = best.frame
         computes = frame.aggregates or frame.order or frame.group or not (frame.select or frame.clauses)
         named = any(isinstance(c.value, Records) and c.span for c in frame.clauses)
-        if frame.act in ("greet", "thanks", "bye", "more") or not (nearest := self._questions.nearest(message)):
+        if frame.act in ("greet", "thanks", "bye", "more") or not (
+            nearest := self._questions.nearest(message)
+        ):
             return None
         first = next(iter(nearest.frames.values()))
-        if best.result and best.chance >= self.threshold and (frame.kind != first.kind or (computes and not named)):
-            if frame.kind != first.kind or not nearest.sure:
-                return None
+        if (
+            best.result
+            and best.chance >= self.threshold
+            and (frame.kind != first.kind or (computes and not named))
+        ) and (frame.kind != first.kind or not nearest.sure):
+            return None
         if nearest.sure:
             return self._settled(Outcome(first, None, 1.0), "", state, language, today)
         reply = refusals.which_record(list(nearest.frames), language)

@@ -29,7 +29,9 @@ class QuestionsTable:
         self._frames: dict[str, Frame] = {}
         for kind in store.schema.kinds.values():
             asking = next(filter(_holds_questions, kind.relations), None)
-            texts = [r for r in kind.relations if r is not asking and r.type in ("text", "passage") and r.samples]
+            texts = [
+                r for r in kind.relations if r is not asking and r.type in ("text", "passage") and r.samples
+            ]
             if asking and texts and kind.rows <= MAX_QUESTIONS:
                 answer = max(texts, key=lambda relation: np.mean([len(text) for text in relation.samples]))
                 for label, question in islice(store.column(asking), MAX_QUESTIONS):
@@ -46,7 +48,9 @@ class QuestionsTable:
         near = [questions[p] for p in np.argsort(-likeness)[:3].tolist() if likeness[p] > best - _LEAD]
         if best < _LIKELY:
             return None
-        return Nearest({question: self._frames[question] for question in near}, best >= _SURE and not near[1:])
+        return Nearest(
+            {question: self._frames[question] for question in near}, best >= _SURE and not near[1:]
+        )
 
     @cached_property
     def _vectors(self) -> NDArray[np.float32]:

@@ -75,9 +75,15 @@ class Replayer:
         if own and text.strip().startswith(own.text.strip()):
             return _with_leads(state, own)
         subject = state.subjects[0].labels if state.subjects else ()
-        mentions = (m for m in self._linker.mentions(text) if m.is_entity and not m.weak and len(m.names) == 1)
+        mentions = (
+            m for m in self._linker.mentions(text) if m.is_entity and not m.weak and len(m.names) == 1
+        )
         named = [name for name in dict.fromkeys(m.names[0] for m in mentions) if name not in subject]
-        if own and set(named) >= set(state.answers[: state.said]) - set(subject) and set(named) <= _labels(own):
+        if (
+            own
+            and set(named) >= set(state.answers[: state.said]) - set(subject)
+            and set(named) <= _labels(own)
+        ):
             return _with_leads(state if own.kind == "clarify" else replace(state, readings=()), own)
         if not named:
             return replace(state, readings=())

@@ -8,8 +8,9 @@ from krpds.conversation.weighing import lacks_something
 from krpds.linking.context import LinkedTurn, Mention
 from krpds.plan import SMALL_TALK, Language, Plan
 from krpds.query.following import subject_of
-from krpds.reasoning.decision import Decision
+from krpds.reasoning.decision import CANDIDATES, Decision
 from krpds.reasoning.reasoner import Reasoner
+from krpds.reply import Candidate, Style
 from krpds.store import Graph
 
 _SURE = 0.8  # of the parser, before its refusal or its small talk outweighs a companion's fact
@@ -19,7 +20,20 @@ class Selection:
     def __init__(self, graph: Graph, reasoner: Reasoner) -> None:
         self._graph, self._reasoner = graph, reasoner
 
-    def for_assistant(self, exchange: Exchange, linked: Sequence[LinkedTurn], language: Language) -> Plan | None:
+    def plan(
+        self, exchange: Exchange, linked: Sequence[LinkedTurn], style: Style, language: Language
+    ) -> tuple[Plan | None, tuple[Candidate, ...]]:
+        """What to say, or None where the exchange's own reply stands; and the facts that were weighed."""
+        if style == "companion":
+            decision = self._reasoner.reason(linked, companion=True)
+            return self._for_companion(exchange, decision, linked, language), decision.candidates()
+        plan = self._for_assistant(exchange, linked, language)
+        facts = plan.facts[:CANDIDATES] if plan else ()
+        return plan, tuple(Candidate(*fact.triple.bare, fact.score) for fact in facts)
+
+    def _for_assistant(
+        self, exchange: Exchange, linked: Sequence[LinkedTurn], language: Language
+    ) -> Plan | None:
         """None where the exchange's own reply stands."""
         frame, reply = exchange.frame, exchange.reply
         if frame.act == "more" and reply is None:  # after an overview
@@ -40,7 +54,7 @@ class Selection:
             return plan
         return decision.overview(labels[0], language)
 
-    def for_companion(
+    def _for_companion(
         self, exchange: Exchange, decision: Decision, linked: Sequence[LinkedTurn], language: Language
     ) -> Plan | None:
         """A question that the parser is sure of is answered as the assistant would answer it."""
@@ -50,7 +64,7 @@ class Selection:
                 return Plan(frame.act, language)
             subject = subject_of(frame)
             if frame.act == "describe" and subject and not _concerns(plan, subject.labels):
-                return self.for_assistant(exchange, linked, language)
+                return self._for_assistant(exchange, linked, language)
             return plan
         if reply.kind == "answer":
             own = {fact.triple.bare for fact in plan.facts}
@@ -58,11 +72,18 @@ class Selection:
             asked = {(fact.head, fact.relation, fact.tail) for fact in facts}
             plain = exchange.is_look_up and language == "zh"
             return plan if plain and own and own <= asked else None
-        if plan.act == "answer" and exchange.chance < _SURE and exchange.answer is None and reply.kind != "clarify":
+        if (
+            plan.act == "answer"
+            and exchange.chance < _SURE
+            and exchange.answer is None
+            and reply.kind != "clarify"
+        ):
             return plan
-        return self.for_assistant(exchange, linked, language)
+        return self._for_assistant(exchange, linked, language)
 
-    def _from_passage(self, labels: Sequence[str], linked: Sequence[LinkedTurn], language: Language) -> Plan | None:
+    def _from_passage(
+        self, labels: Sequence[str], linked: Sequence[LinkedTurn], language: Language
+    ) -> Plan | None:
         passages = self._graph.passage_relations
         if not any(passages.intersection(self._graph.outgoing(label)) for label in labels[:3]):
             return None

@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from os.path import commonprefix
 from typing import Literal, NamedTuple
 
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Prefix
 
 from krpds.linking.context import Mention
 from krpds.linking.mentions import MentionFinder
@@ -182,7 +181,7 @@ class Marker:
                     if word == typed:
                         yield first.start, last.end, relation, Fit("exact", (value,))
                 for form, relation, value in self._common.get(typed[:3], ()):
-                    shared = len(commonprefix([form, typed]))
+                    shared = Prefix.similarity(form, typed)
                     derived = shared >= max(4, len(form) - 2) and len(typed) - shared <= 4
                     misspelt = len(form) > 4 and OSA.distance(form, typed, score_cutoff=1) == 1
                     if typed != form and (misspelt or derived) and last.key not in FUNCTION_WORDS:

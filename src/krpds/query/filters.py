@@ -95,7 +95,9 @@ class Filters:
         if isinstance(value, Amount):
             counted = "count" if ends_in(route, self._kind) else None
             unit = "" if counted else value.unit
-            return Condition(path=path, op=cast(Op, op), value=_plain(value.number), unit=unit, aggregate=counted)
+            return Condition(
+                path=path, op=cast(Op, op), value=_plain(value.number), unit=unit, aggregate=counted
+            )
         if op == "same" or op in _ORDERING:
             return self._like_another(clause, route)
         values = self._values(value) if isinstance(value, Records) else [value]
@@ -118,7 +120,9 @@ class Filters:
         value = clause.value
         if isinstance(value, Records):
             kinds = {record.kind for record in map(self._store.labelled, value.labels) if record}
-            links = [hop for hop in self._schema.hops(self._kind) if kinds & {*hop.targets} and not hop.inverse]
+            links = [
+                hop for hop in self._schema.hops(self._kind) if kinds & {*hop.targets} and not hop.inverse
+            ]
             paths = [()] if self._kind in kinds else [(hop.step,) for hop in links]
         else:
             holders = self._store.holders(str(value))
@@ -144,7 +148,9 @@ class Filters:
             started = Condition(path=path, op="<=", value=last)
             return AllOf(all=(started, AnyOf(any=(lasted, Condition(path=ending, op="empty")))))
         if op == "=" and first != last:
-            return AllOf(all=(Condition(path=path, op=">=", value=first), Condition(path=path, op="<=", value=last)))
+            return AllOf(
+                all=(Condition(path=path, op=">=", value=first), Condition(path=path, op="<=", value=last))
+            )
         return Condition(path=path, op=cast(Op, op), value=last if op in (">", "<=") else first)
 
     def _quality(self, clause: Clause, route: Route) -> Filter:

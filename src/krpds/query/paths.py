@@ -58,7 +58,9 @@ def routes(root: str, relations: Sequence[Relation]) -> list[Route]:
 
 
 def _extended(chains: Iterable[Route], root: str, hops: dict[str, list[Hop]]) -> list[Route]:
-    onward = ((*chain, hop) for chain in chains for kind in ends_in(chain, root) for hop in hops.get(kind, ()))
+    onward = (
+        (*chain, hop) for chain in chains for kind in ends_in(chain, root) for hop in hops.get(kind, ())
+    )
     return list(dict.fromkeys(onward))
 
 

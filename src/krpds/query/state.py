@@ -7,11 +7,20 @@ from typing import Literal, NamedTuple
 from krpds.query.frame import Clause, Frame, Records
 from krpds.query.paths import Route, joined, spelt
 from krpds.query.tree import Query
-from krpds.store.schema import Schema
 from krpds.store.records import Store
+from krpds.store.schema import Schema
 
 Source = Literal["conditions", "subject", "earlier", "both", "answer", "value", "other", "absent"]
-SOURCES: tuple[Source, ...] = ("conditions", "subject", "earlier", "both", "answer", "value", "other", "absent")
+SOURCES: tuple[Source, ...] = (
+    "conditions",
+    "subject",
+    "earlier",
+    "both",
+    "answer",
+    "value",
+    "other",
+    "absent",
+)
 ABSENT = Records(())  # a subject that the data lacks
 MAX_CARRIED = 200  # records; a longer answer is carried by its conditions
 _SUBJECTS = 3
@@ -109,7 +118,7 @@ def carried(carry: Carry, route: Route, frame: Frame, schema: Schema) -> tuple[C
 
 
 def _replaces(new: Clause, old: Clause) -> bool:
-    """A second bound narrows a range, and an exception narrows a list; anything else takes the old's place."""
+    """A second bound narrows a range, and an exception a list; anything else takes the old's place."""
     if (new.path, new.of_figure) != (old.path, old.of_figure) or new.alternative or new.op in ("!=", "lacks"):
         return False
     return not ((new.op in _LOWER and old.op in _UPPER) or (new.op in _UPPER and old.op in _LOWER))

@@ -17,7 +17,7 @@ from krpds.store import Graph, Triple
 from krpds.text.passages import sentences
 from krpds.text.tokens import share, units
 
-_CANDIDATES = 5
+CANDIDATES = 5
 _MAX_GROUPS = 4  # attributes or entities in one answer
 _MAX_COMPANION_FACTS = 3
 _OVERVIEW_RELATIONS = 4
@@ -76,7 +76,7 @@ class Decision:
         return Plan("answer", language, facts) if facts else Plan("no_fact", language, subject=name)
 
     def candidates(self) -> tuple[Candidate, ...]:
-        best = sorted(self._of_triple.items(), key=lambda item: item[1], reverse=True)[:_CANDIDATES]
+        best = sorted(self._of_triple.items(), key=lambda item: item[1], reverse=True)[:CANDIDATES]
         return tuple(Candidate(*triple.bare, round(min(chance, 1.0), 3)) for triple, chance in best)
 
     def plan(self, language: Language) -> Plan:

@@ -54,7 +54,7 @@ class Routes:
         self.all = page.menu.routes(root, tuple(item.relation for item in page.items if item.relation))
 
     def parts(self, routes: Sequence[Route]) -> NDArray[np.int16]:
-        """[route, 4, 2]: the (part, item) cells of a slot's hop scores that add up to each route's; -1 pads."""
+        """[route, 4, 2]: the (part, item) cells of hop scores that add up to each route's; -1 pads."""
         found = np.full((len(routes), 4, 2), -1, np.int16)
         for cells, route in zip(found, routes, strict=True):
             for place, hop in enumerate(reversed(route)):

@@ -15,8 +15,8 @@ from krpds.query.parser.words import WORD_MATCHES, Words, read_words
 from krpds.query.state import SOURCES, Carry, State, carries, named_in
 from krpds.query.tree import Function
 from krpds.reasoning.encoder import SentenceEncoder
-from krpds.store.schema import Relation
 from krpds.store.records import Store
+from krpds.store.schema import Relation
 
 FUNCTIONS: tuple[Function, ...] = get_args(Function)
 MARK_FEATURES = 20 + len(SOURCES)
@@ -206,7 +206,9 @@ def _typed_fit(mark: Mark, relation: Relation) -> tuple[bool, ...]:
         numeric, clash = True, number is None
         if number is not None:
             inside = relation.least <= number <= relation.most
-            near = relation.least - abs(relation.least) * 0.7 <= number <= relation.most + 2 * abs(relation.most)
+            near = (
+                relation.least - abs(relation.least) * 0.7 <= number <= relation.most + 2 * abs(relation.most)
+            )
             same_unit = bool(mark.amount.unit and relation.unit)
     dated = mark.period is not None and (relation.type == "date" or relation.is_year)
     return numeric, inside, near, same_unit, clash, dated, bool(mark.moment) and relation.is_hours
@@ -248,7 +250,9 @@ def _carry_features(carry: Carry, state: State) -> list[float]:
 
 def _carried_name(carry: Carry) -> str:
     value = carry.clauses[0].value if carry.source != "conditions" else None
-    return "".join(value.labels[:1]) if isinstance(value, Records) else value if isinstance(value, str) else ""
+    return (
+        "".join(value.labels[:1]) if isinstance(value, Records) else value if isinstance(value, str) else ""
+    )
 
 
 def _turn_features(state: State) -> Halves:

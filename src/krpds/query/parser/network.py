@@ -54,13 +54,19 @@ class _Layer(nn.Module):
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
         self.heads = heads
-        self.norm, self.mix, self.out = nn.LayerNorm(width), nn.Linear(width, 3 * width), nn.Linear(width, width)
+        self.norm, self.mix, self.out = (
+            nn.LayerNorm(width),
+            nn.Linear(width, 3 * width),
+            nn.Linear(width, width),
+        )
         self.feed = nn.Sequential(
             nn.LayerNorm(width), nn.Linear(width, 2 * width), nn.GELU(), nn.Linear(2 * width, width)
         )
 
     def forward(self, nodes: Tensor, bias: Tensor) -> Tensor:
-        query, key, value = self.mix(self.norm(nodes)).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        query, key, value = (
+            self.mix(self.norm(nodes)).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        )
         weights = ((query * query.shape[-1] ** -0.5) @ key.mT + bias).softmax(-1)
         nodes = nodes + self.out((weights @ value).transpose(1, 2).flatten(2))
         fed: Tensor = self.feed(nodes)
@@ -86,7 +92,10 @@ class ParserNetwork(nn.Module):
         self.layers = nn.ModuleList(_Layer(width, heads) for _ in range(settings.layers))
         self.norm, self.dropout = nn.LayerNorm(width), nn.Dropout(settings.dropout)
         self.whole = _head(choices.SLOTS * width, width, choices.WHOLE)
-        self.of_mark, self.of_item = _head(width, width, choices.OF_MARK), _head(width, width, choices.OF_ITEM)
+        self.of_mark, self.of_item = (
+            _head(width, width, choices.OF_MARK),
+            _head(width, width, choices.OF_ITEM),
+        )
         self.of_token = nn.Linear(width, 2 + _KEY)
         self.asking = nn.Linear(width, choices.OF_HOP * _KEY)
         self.offering = nn.Linear(width, (choices.OF_HOP + 1) * _KEY)
@@ -101,7 +110,14 @@ class ParserNetwork(nn.Module):
     def forward(self, batch: Batch) -> Scores:
         states, pieces, words, headings, besides, values = (
             functional.normalize(vectors, dim=-1)
-            for vectors in (batch.states, batch.pieces, batch.words, batch.headings, batch.besides, batch.values)
+            for vectors in (
+                batch.states,
+                batch.pieces,
+                batch.words,
+                batch.headings,
+                batch.besides,
+                batch.values,
+            )
         )
         size, marks = states.shape[1], batch.marks.shape[1]
         places = torch.arange(size, device=states.device)
@@ -126,7 +142,9 @@ class ParserNetwork(nn.Module):
         marked = self.around(torch.cat([inside @ tokens, before @ tokens, after @ tokens], -1))
         marked = marked + self.piece_in(scale * batch.names)
         marked = marked + 2 * self.mark_in(torch.cat([batch.marks, of_rows[:, size:]], -1))
-        items = self.meaning(scale * headings) + self.beside_in(scale / 2 * besides) + self.piece_in(4 * values)
+        items = (
+            self.meaning(scale * headings) + self.beside_in(scale / 2 * besides) + self.piece_in(4 * values)
+        )
         matched = torch.cat([batch.items, *(rows.amax(1) for rows in of_items)], -1)
         items = self.dropout(items) + 2 * self.item_in(matched)
         slots = self.turn_in(batch.turn).unflatten(-1, (choices.SLOTS, -1)) + tokens[:, :1]

@@ -53,7 +53,9 @@ class Parser:
             return joined if self._fits(joined) else texts[nearest]
         while first and naming[first - 1] and self._fits(message[pieces[first - 1][0] : pieces[last][1]]):
             first -= 1
-        while any(naming[last + 1 : last + 2]) and self._fits(message[pieces[first][0] : pieces[last + 1][1]]):
+        while any(naming[last + 1 : last + 2]) and self._fits(
+            message[pieces[first][0] : pieces[last + 1][1]]
+        ):
             last += 1
         return message[pieces[first][0] : pieces[last][1]]
 

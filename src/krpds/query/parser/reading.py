@@ -85,7 +85,7 @@ def _amount(mark: Mark, unit: str, most: float | None) -> Amount:
 
 
 class Reader:
-    """A frame is a run of choices. Each frame after the first takes one choice of an earlier one otherwise."""
+    """A frame is a run of choices. Each after the first differs from an earlier one in one choice."""
 
     def __init__(self, page: Page, state: State, logits: Logits) -> None:
         self.page, self._state, self._logits = page, state, logits
@@ -171,9 +171,17 @@ class Reader:
         text, spans = self.page.inputs.text, []
         for token in np.flatnonzero(self.unplaced >= most / 2).tolist():
             start, end = self.page.words.spans[token]
-            while 0 < start < end and text[start - 1 : start + 1].isascii() and text[start - 1 : start + 1].isalnum():
+            while (
+                0 < start < end
+                and text[start - 1 : start + 1].isascii()
+                and text[start - 1 : start + 1].isalnum()
+            ):
                 start -= 1
-            while start < end < len(text) and text[end - 1 : end + 1].isascii() and text[end - 1 : end + 1].isalnum():
+            while (
+                start < end < len(text)
+                and text[end - 1 : end + 1].isascii()
+                and text[end - 1 : end + 1].isalnum()
+            ):
                 end += 1
             if spans and not text[spans[-1][1] : start].strip(" -"):
                 start = spans.pop()[0]
@@ -218,7 +226,10 @@ class Reader:
         reached = 0
         for place, mark in enumerate(self.page.marks):
             scores = self._logits.marks[place]
-            if mark.start < reached or (role := self._choose(choices.ROLES, scores[choices.ROLE])) == "filler":
+            if (
+                mark.start < reached
+                or (role := self._choose(choices.ROLES, scores[choices.ROLE])) == "filler"
+            ):
                 continue
             reached = mark.end
             if role == "limit":
@@ -244,7 +255,9 @@ class Reader:
     def _with_qualities(self, frame: Frame, routes: Routes) -> Frame:
         clauses = list(frame.clauses)
         for place in np.flatnonzero(self._qualities[:, 0] < _CERTAIN).tolist():
-            if self.page.items[place].relation and (op := self._pick(choices.QUALITIES, self._qualities[place])):
+            if self.page.items[place].relation and (
+                op := self._pick(choices.QUALITIES, self._qualities[place])
+            ):
                 tested = frame.yes_no and self._whether(self._logits.items[place, choices.ITEM_TESTED])
                 clauses.append(Clause(self._item_route(routes, place), op, tested=tested))
         return replace(frame, clauses=tuple(clauses))
@@ -253,7 +266,9 @@ class Reader:
         page = self.page
         if not page.carries:
             return frame
-        offered = self._logits.marks[len(page.marks) : len(page.marks) + len(page.carries), choices.CARRY.start]
+        offered = self._logits.marks[
+            len(page.marks) : len(page.marks) + len(page.carries), choices.CARRY.start
+        ]
         scores = np.concatenate([self._logits.whole[choices.NO_CARRY], offered])
         if (place := self._choose(range(-1, len(page.carries)), scores)) < 0:
             return frame

@@ -1,4 +1,4 @@
-"""A message as the parser reads it: its tokens, the word that each belongs to, and how they match a heading."""
+"""A message as the parser reads it: its tokens, their words, and how they match a heading."""
 
 import math
 import re

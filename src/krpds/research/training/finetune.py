@@ -10,12 +10,17 @@ from krpds.linking.context import LinkedTurn
 from krpds.linking.linker import Linker
 from krpds.messages import RECENT_TURNS, Turn
 from krpds.model import Model
+from krpds.query.parser.network import ParserNetwork
 from krpds.reasoning.encoder import SentenceEncoder
 from krpds.reasoning.scene import SceneBuilder
 from krpds.reasoning.selector import Selector
 from krpds.reasoning.triples import ACTS
+from krpds.research.corpora.generated.parsed import generated_parses
+from krpds.research.corpora.parses import Parsed
 from krpds.research.training.labels import GOLD, Example, make_example, mark_options
 from krpds.research.training.loop import FitSettings, on_main_process
+from krpds.research.training.parser.own_parses import own_parses
+from krpds.research.training.parser.recipe import examples_of, train_parser
 from krpds.research.training.progress import main_console
 from krpds.research.training.recipe import begin, finish, generated
 from krpds.research.training.selector import BATCH_SIZE
@@ -23,6 +28,7 @@ from krpds.research.training.transd import TransDSettings, TransDVectors, train_
 from krpds.store import Graph
 
 _NO_ANSWER = [act for act in ACTS if act not in ("answer", "describe")]
+_TURNS_A_GRAPH = 120
 
 
 @dataclass(frozen=True)
@@ -41,7 +47,7 @@ def fine_tune(
     out: Path,
     settings: FineTuning,
 ) -> None:
-    """Train the selector further, with TransD vectors of the graph. The decoder stays as it is."""
+    """Train the parser and the selector further, the second with TransD vectors. The decoder is kept."""
     model = Model.load(base)
     encoder = SentenceEncoder(model.selector.settings.encoder, cache_size=None)
     examples = list(_examples(graph, conversations, encoder))
@@ -55,7 +61,19 @@ def fine_tune(
     examples += generated(settings.rehearsed_graphs, encoder)
     on_main_process(lambda: model.decoder.save(out))
     fit = FitSettings(epochs=settings.epochs, learning_rate=settings.learning_rate, warmup_steps=20)
+    _tune_parser(model.parser, own_parses(graph, conversations), settings, fit, work)
+    on_main_process(lambda: model.parser.save(out))
     finish(_with_transd(model.selector, vectors), examples, encoder, fit, work)
+
+
+def _tune_parser(
+    parser: ParserNetwork, own: Parsed, settings: FineTuning, fit: FitSettings, work: Path
+) -> None:
+    encoder = SentenceEncoder(parser.settings.encoder, cache_size=None)
+    if examples := examples_of([own], encoder):
+        examples *= min(20, max(1, settings.min_examples // len(examples)))
+        examples += examples_of(generated_parses(_TURNS_A_GRAPH * settings.rehearsed_graphs, 0), encoder)
+        train_parser(parser, examples, encoder, fit, work)
 
 
 def _with_transd(base: Selector, vectors: TransDVectors) -> Selector:

@@ -39,7 +39,9 @@ class Example(NamedTuple):
 class Examples:
     """Of one graph. `skipped` counts the turns that gave none, by cause."""
 
-    def __init__(self, parsed: Parsed, encoder: SentenceEncoder, random: Random, skipped: Counter[str]) -> None:
+    def __init__(
+        self, parsed: Parsed, encoder: SentenceEncoder, random: Random, skipped: Counter[str]
+    ) -> None:
         self._parsed, self._random, self._skipped = parsed, random, skipped
         self._store, self._schema = parsed.graph.store, parsed.graph.store.schema
         self._marker = Marker(parsed.graph, MentionFinder(parsed.graph))
@@ -121,7 +123,11 @@ class Examples:
         holders: list[Relation | str] = [
             item.holder
             for item in self._builder.menu.items
-            if (item.relation.type in ("text", "passage") if item.relation else self._schema.kinds[item.kind].has_names)
+            if (
+                item.relation.type in ("text", "passage")
+                if item.relation
+                else self._schema.kinds[item.kind].has_names
+            )
         ]
         marks = list(marks)
         for start, end in random.sample(free, min(len(free), random.randint(1, 3))) if holders else ():
@@ -130,7 +136,9 @@ class Examples:
                 mark.offer(holder, Fit("words", (), random.choice((1, 1, 2, 9, 60))))
             holder = random.choice(holders)
             if isinstance(holder, str):
-                names = [record.label for record in islice(self._store.records(holder), random.choice((1, 1, 5)))]
+                names = [
+                    record.label for record in islice(self._store.records(holder), random.choice((1, 1, 5)))
+                ]
                 how = random.choice(("exact", "short", "partial", "partial", "typo"))
             else:
                 names, how = [*holder.samples[:1]], random.choice(("exact", "like"))
@@ -146,7 +154,9 @@ class Examples:
         if frame.act in ("query", "suggest") and frame.kind and not (frame.missing or frame.unplaced):
             try:
                 result = run(assemble(frame, self._store, NOW.date()), self._store, NOW.date())
-                return answered(state, frame, result, min(result.size, 3 if frame.act == "suggest" else _SAID))
+                return answered(
+                    state, frame, result, min(result.size, 3 if frame.act == "suggest" else _SAID)
+                )
             except KrpdsError:
                 self._skipped[f"{self._parsed.source}: no query to go on from"] += 1
         return unanswered(state, frame)

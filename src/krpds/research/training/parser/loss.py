@@ -42,10 +42,14 @@ def parser_loss(scores: Scores, batch: Batch, targets: Sequence[Targets]) -> Ten
     right = torch.cat([whole[:, choices.NO_CARRY], marks[..., carry]], 1)
     parts.append(_surprise(torch.cat([scores.whole[:, choices.NO_CARRY], offered], 1), right))
     unplaced = stacked([t.unplaced for t in targets], scores.unplaced.shape[1], UNKNOWN)
-    each = functional.binary_cross_entropy_with_logits(scores.unplaced, (unplaced == 1).float(), reduction="none")
+    each = functional.binary_cross_entropy_with_logits(
+        scores.unplaced, (unplaced == 1).float(), reduction="none"
+    )
     parts.append(_UNPLACED_WEIGHT * (each * (unplaced != UNKNOWN)).sum())
     cues = stacked([t.cues for t in targets], scores.cues.shape[1], UNKNOWN).long()
-    cued = functional.cross_entropy(scores.cues.flatten(0, 1), cues.flatten(), ignore_index=UNKNOWN, reduction="sum")
+    cued = functional.cross_entropy(
+        scores.cues.flatten(0, 1), cues.flatten(), ignore_index=UNKNOWN, reduction="sum"
+    )
     parts += [_CUE_WEIGHT * cued, _routes(scores, targets)]
     return torch.stack(parts).sum() / len(targets)
 
@@ -72,5 +76,7 @@ def _routes(scores: Scores, targets: Sequence[Targets]) -> Tensor:
     hops = scores.hops[[row for row, _, _ in found], [slot for _, slot, _ in found]].flatten(1)
     used = cells[..., 0] >= 0
     places = (cells[..., 0] * scores.hops.shape[-1] + cells[..., 1]).clamp(min=0)
-    logits = (hops.gather(1, places.flatten(1)).view_as(used) * used).sum(-1).masked_fill(~used.any(-1), MASKED)
+    logits = (
+        (hops.gather(1, places.flatten(1)).view_as(used) * used).sum(-1).masked_fill(~used.any(-1), MASKED)
+    )
     return _surprise(logits, torch.from_numpy(right).to(device))

@@ -1,5 +1,6 @@
 """Frames for a user's own conversations, read off the facts that each reply states."""
 
+import itertools
 from collections.abc import Sequence
 
 from krpds.linking.context import LinkedTurn
@@ -15,8 +16,10 @@ def own_parses(graph: Graph, conversations: Sequence[Sequence[Turn]]) -> Parsed:
     linker, talks = Linker(graph), []
     for conversation in conversations:
         linked = linker.link(conversation)
-        pairs = zip(linked, linked[1:], strict=False)
-        framed = ((ask, _frame(ask, reply, graph)) for ask, reply in pairs if ask.by_user and not reply.by_user)
+        pairs = itertools.pairwise(linked)
+        framed = (
+            (ask, _frame(ask, reply, graph)) for ask, reply in pairs if ask.by_user and not reply.by_user
+        )
         talks.append([Parse(ask.text, frame) for ask, frame in framed if frame])
     return Parsed("own", graph, list(filter(None, talks)))
 
@@ -38,7 +41,11 @@ def _frame(ask: LinkedTurn, reply: LinkedTurn, graph: Graph) -> Frame | None:
         return None
     clause = Clause((), "=", Records((record.label,)), span_of(record.label))
     for hop in reply.said if clause.span is None else ():
-        if hop.tail == record.label and (span := span_of(hop.head)) and (start := graph.store.labelled(hop.head)):
+        if (
+            hop.tail == record.label
+            and (span := span_of(hop.head))
+            and (start := graph.store.labelled(hop.head))
+        ):
             clause = Clause((f"~{start.kind}.{hop.relation}",), "=", Records((start.label,)), span)
     if clause.span is None and any(mention.is_entity and not mention.weak for mention in ask.mentions):
         return None

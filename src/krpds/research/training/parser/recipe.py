@@ -34,7 +34,9 @@ SQL_CORPORA = ("wikisql", "spider", "chase")
 class ParserRecipe:
     settings: ParserSettings = field(default_factory=ParserSettings)
     fit: FitSettings = field(
-        default_factory=lambda: FitSettings(epochs=4, learning_rate=1.5e-3, warmup_steps=200, weight_decay=0.05)
+        default_factory=lambda: FitSettings(
+            epochs=4, learning_rate=1.5e-3, warmup_steps=200, weight_decay=0.05
+        )
     )
     generated_turns: int = 120_000
     wikisql_tables: int = 5000
@@ -78,7 +80,11 @@ def build_parser(data: Path, recipe: ParserRecipe, work: Path) -> ParserNetwork:
 
 
 def train_parser(
-    network: ParserNetwork, examples: Sequence[Example], encoder: SentenceEncoder, settings: FitSettings, work: Path
+    network: ParserNetwork,
+    examples: Sequence[Example],
+    encoder: SentenceEncoder,
+    settings: FitSettings,
+    work: Path,
 ) -> None:
     texts = (text for example in examples for text in texts_of(example.inputs))
     encode_all(encoder, network.settings.encoder, texts, work)

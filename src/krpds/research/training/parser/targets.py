@@ -138,7 +138,9 @@ class _Labeller:
             stated = [
                 place
                 for place, mark in enumerate(self._page.marks)
-                if mark.amount and mark.amount.number == frame.limit and _overlap(mark, frame.limit_span or (0, 9999))
+                if mark.amount
+                and mark.amount.number == frame.limit
+                and _overlap(mark, frame.limit_span or (0, 9999))
             ]
             if stated:
                 self._role(stated[0], "limit")
@@ -175,7 +177,9 @@ class _Labeller:
                     own.append(clause)
                 else:
                     self._unplaced.append(span)
-                    self._frame = replace(self._frame, clauses=tuple(c for c in self._frame.clauses if c is not clause))
+                    self._frame = replace(
+                        self._frame, clauses=tuple(c for c in self._frame.clauses if c is not clause)
+                    )
         return replace(self._frame, clauses=tuple(own))
 
     def _ordinal(self, clause: Clause) -> Span | None:
@@ -187,7 +191,9 @@ class _Labeller:
     def _mark(self, clause: Clause, span: Span, first: bool) -> bool:
         """False if the linker did not find the value, which makes it a part of the message with no place."""
         marks = self._page.marks
-        near = sorted((p for p, m in enumerate(marks) if _overlap(m, span)), key=lambda p: -_overlap(marks[p], span))
+        near = sorted(
+            (p for p, m in enumerate(marks) if _overlap(m, span)), key=lambda p: -_overlap(marks[p], span)
+        )
         op = clause.op
         if clause.of_figure:
             if (place := next((p for p in near if marks[p].amount), None)) is None:
@@ -248,10 +254,18 @@ class _Labeller:
             raise Unlabelled("carry")
         taken = max(found.values(), key=len)
         for place in {place for (place, _), essences in found.items() if essences == taken}:
-            (made.whole[choices.NO_CARRY] if place < 0 else made.marks[len(page.marks) + place, choices.CARRY])[:] = True
+            (
+                made.whole[choices.NO_CARRY]
+                if place < 0
+                else made.marks[len(page.marks) + place, choices.CARRY]
+            )[:] = True
             if place >= 0 and page.carries[place].kind and taken:
-                right = [route for (at, route), essences in found.items() if at == place and essences == taken]
-                self._route(choices.SLOTS + len(page.marks) + place, self._routes.of_carry(page.carries[place]), right)
+                right = [
+                    route for (at, route), essences in found.items() if at == place and essences == taken
+                ]
+                self._route(
+                    choices.SLOTS + len(page.marks) + place, self._routes.of_carry(page.carries[place]), right
+                )
         made.items[:, choices.QUALITY.start] = True
         for clause in (rest[essence] for essence in rest.keys() - taken):
             if not clause.path:
