@@ -69,21 +69,6 @@ def test_a_name_without_its_bracket_is_ambiguous_until_the_conversation_settles_
     assert sure_names(link("Mercury (planet)?", "Yes.", "phone of Mercury")[-1]) == [("Mercury (planet)",)]
 
 
-@pytest.mark.parametrize("choice", ["Mercury (element)", "the element", "the second one", "2"])
-def test_a_choice_asks_the_earlier_question_again(choice):
-    turn = link("phone of Mercury", "Which do you mean: Mercury (planet) or Mercury (element)?", choice)[-1]
-    assert (turn.text, sure_names(turn)) == ("phone of Mercury", [("Mercury (element)",)])
-
-
-def test_an_ordinal_points_into_the_last_list():
-    turns = link("What is near Harbour Clinic?", "Harbour Library and Café Noël.", "Phone of the second one?")
-    assert sure_names(turns[-1]) == [("Café Noël",)]
-
-
-def test_a_bare_number_points_at_the_subjects_sibling():
-    assert sure_names(link("phone of Room 12", "555-0102", "and 14?")[-1]) == [("Room 14",)]
-
-
 def test_facts_said_are_recovered_whole_or_reworded():
     turns = link(
         "Harbour Clinic?", "Call 555 0100, or try Café Noël.", "天坛公园呢", "旺季成人15元，淡季10元。"

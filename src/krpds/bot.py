@@ -26,7 +26,7 @@ from krpds.reasoning.decision import CANDIDATES
 from krpds.reasoning.reasoner import Reasoner
 from krpds.reply import Candidate, Kind, Repair, Reply, Style, Verdict
 from krpds.storage import is_paper_model
-from krpds.store import Graph
+from krpds.store import Graph, Triple
 from krpds.store.collector import collector_paused
 from krpds.verification.verifier import Verifier
 from krpds.wording.answering import answer
@@ -100,15 +100,16 @@ class Bot:
             return self._paper.reply(inputs, linked, self._linker, self._verifier)
         language = self._replayer.language(turns)
         before, exchange = self._replayer.last(turns, now)  # a query takes all five steps here
-        if self._planner and exchange.was_declined:
-            if query := self._planner.plan(turns[-1].text, now.date(), before.query):
-                exchange = self._exchanger.planned(query, before, language, now.date())
+        planner = self._planner if exchange.was_declined else None
+        if planner and (query := planner.plan(turns[-1].text, now.date(), before.query)):
+            exchange = self._exchanger.planned(query, before, language, now.date())
         if exchange.answer and self.style == "assistant":
             return self._found(exchange, turns, language)
         linked = self._linker.link(turns)
         plan, candidates = self._selection.plan(exchange, linked, self.style, language)
         if plan is None:
-            return self._found(exchange, turns, language)
+            reply = self._found(exchange, turns, language)
+            return replace(reply, candidates=candidates or reply.candidates)
         wordings = drafts(plan, turns, self.style, self.graph, self._model.decoder, linked)
         draft, repairs = self._first_verified(wordings, plan, linked)
         facts = tuple(map(as_fact, draft.quoted))
@@ -136,8 +137,15 @@ class Bot:
         linked = self._linker.link(turns)
         if self._paper or not turns:
             return self._verifier.check(linked, draft)
-        plan = self._reasoner.reason(linked, companion=False).plan(self._replayer.language(turns))
-        return self._verifier.check(linked, draft, [fact.triple for fact in plan.facts[:50]])
+        return self._verifier.check(linked, draft, self._expected(turns, linked))
+
+    def _expected(self, turns: Sequence[Turn], linked: Sequence[LinkedTurn]) -> list[Triple]:
+        """The facts that the bot's own reply would state."""
+        exchange = self._replayer.last(turns, datetime.now())[1]
+        facts = exchange.answer.choices if exchange.answer else ()
+        if not facts:
+            facts = self._reasoner.reason(linked, companion=False).plan(self._replayer.language(turns)).facts
+        return [fact.triple for fact in facts[:50]]
 
     def _found(self, exchange: Exchange, turns: Sequence[Turn], language: Language) -> Reply:
         """The exchange's own reply. An LLM may reword a look-up, but no computed figure or cut list."""

@@ -29,9 +29,9 @@ def declined(
     subject = subject_of(frame)
     if subject == ABSENT or not frame.kind:
         return _nothing(language), {}
-    if years := other_number(list(schema.kinds[frame.kind].relations), reader):
-        if years[0] not in years[1] and any(years[0] in word for word in words or [text]):
-            return refusals.no_year(years[0], years[1], language), {}
+    years = other_number(list(schema.kinds[frame.kind].relations), reader)
+    if years and years[0] not in years[1] and any(years[0] in word for word in words or [text]):
+        return refusals.no_year(years[0], years[1], language), {}
     offered = _near_names(frame, text, store, finder)
     if (
         words

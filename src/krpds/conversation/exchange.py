@@ -80,9 +80,7 @@ class Exchanger:
         if frame.act == "more":
             return self._next_page(state, language, today)
         if frame.act not in (*_ASKING, "describe"):
-            frame = (
-                replace(frame, **self._brought_up(message)) if frame.act in ("chat", "unsupported") else frame
-            )
+            frame = self._brought_up(frame, message) if frame.act in ("chat", "unsupported") else frame
             reply = refusals.unsupported(language) if frame.act == "unsupported" else None
             return Exchange(frame, unanswered(state, frame), reply, min(best.chance, _NEVER_SURE))
         if lacks_something(frame):
@@ -159,13 +157,14 @@ class Exchanger:
         reply = refusals.which_record(list(nearest.frames), language)
         return _asked(Question(reply, (*nearest.frames.values(),)), first, state)
 
-    def _brought_up(self, message: str) -> dict[str, object]:
+    def _brought_up(self, frame: Frame, message: str) -> Frame:
         """A thing that a remark names becomes the subject."""
         sure = [m for m in self._finder.find(message) if m.is_entity and not m.weak and len(m.names) == 1]
         record = self._store.labelled(sure[-1].names[0]) if sure else None
         if record is None:
-            return {}
-        return {"kind": record.kind, "clauses": (Clause((), "=", Records((record.label,)), sure[-1][:2]),)}
+            return frame
+        named = Clause((), "=", Records((record.label,)), sure[-1][:2])
+        return replace(frame, kind=record.kind, clauses=(named,))
 
 
 def _asked(question: Question, frame: Frame, state: State) -> Exchange:

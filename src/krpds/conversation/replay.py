@@ -100,9 +100,9 @@ def _with_leads(state: State, reply: Reply) -> State:
     asked = {label for subject in state.subjects[:1] for label in subject.labels} if state.frame else set()
     for fact in reply.facts:
         for label, other in ((fact.tail, fact.head), (fact.head, fact.tail)):
-            if label in state.answers and (other in asked or label not in asked):
-                if state.frame and (label == fact.tail or not state.frame.select):
-                    leads.setdefault(label, (fact.head, fact.relation, fact.tail))
+            stated = state.frame and (label == fact.tail or not state.frame.select)
+            if stated and label in state.answers and (other in asked or label not in asked):
+                leads.setdefault(label, (fact.head, fact.relation, fact.tail))
     return replace(state, leads=tuple(leads.items())[-_MOST_LEADS:])
 
 

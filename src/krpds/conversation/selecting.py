@@ -8,7 +8,7 @@ from krpds.conversation.weighing import lacks_something
 from krpds.linking.context import LinkedTurn, Mention
 from krpds.plan import SMALL_TALK, Language, Plan
 from krpds.query.following import subject_of
-from krpds.reasoning.decision import CANDIDATES, Decision
+from krpds.reasoning.decision import Decision
 from krpds.reasoning.reasoner import Reasoner
 from krpds.reply import Candidate, Style
 from krpds.store import Graph
@@ -24,12 +24,10 @@ class Selection:
         self, exchange: Exchange, linked: Sequence[LinkedTurn], style: Style, language: Language
     ) -> tuple[Plan | None, tuple[Candidate, ...]]:
         """What to say, or None where the exchange's own reply stands; and the facts that were weighed."""
+        decision = self._reasoner.reason(linked, companion=style == "companion")
         if style == "companion":
-            decision = self._reasoner.reason(linked, companion=True)
             return self._for_companion(exchange, decision, linked, language), decision.candidates()
-        plan = self._for_assistant(exchange, linked, language)
-        facts = plan.facts[:CANDIDATES] if plan else ()
-        return plan, tuple(Candidate(*fact.triple.bare, fact.score) for fact in facts)
+        return self._for_assistant(exchange, linked, language), decision.candidates()
 
     def _for_assistant(
         self, exchange: Exchange, linked: Sequence[LinkedTurn], language: Language

@@ -6,7 +6,6 @@ from functools import lru_cache
 from krpds.linking.ambiguity import narrow
 from krpds.linking.context import LinkedTurn, Mention
 from krpds.linking.mentions import MentionFinder
-from krpds.linking.references import asked_again, pointed_at
 from krpds.messages import Turn
 from krpds.store import Graph, Triple
 from krpds.text.keys import relation_words
@@ -39,13 +38,6 @@ class Linker:
     def link_next(self, turn: Turn, earlier: Sequence[LinkedTurn]) -> LinkedTurn:
         found = self.mentions(turn.text)
         mentions = tuple(narrow(mention, turn.text, found, earlier, self._graph) for mention in found)
-        if turn.by_user:
-            if question := asked_again(turn.text, mentions, earlier, self.finder.relation_units):
-                return question
-            unnamed = not any(mention.is_entity and not mention.weak for mention in mentions)
-            if unnamed and (meant := pointed_at(turn.text, mentions, earlier, self._graph)):
-                apart = [m for m in mentions if m.end <= meant.start or meant.end <= m.start]
-                mentions = tuple(sorted([*apart, meant]))
         focus = _focus(mentions, earlier)
         before = earlier[-1].text if earlier else ""
         said = self._quoted(turn.text, before, mentions, focus)

@@ -112,7 +112,8 @@ def _grouped(query: Query, frame: Frame, schema: Schema) -> Query:
         ranked = next((figure for figure in figures if figure.path == frame.order), None)
         if not ranked and frame.order[: len(group)] != group:
             raise Unfit
-        order = Order(path=frame.order, aggregate=ranked and ranked.aggregate, descending=frame.descending)
+        function = ranked.aggregate if ranked else None
+        order = Order(path=frame.order, aggregate=function, descending=frame.descending)
     select = (*(path for path in through if path != group), *figures)
     return query.model_copy(update={"group": group, "select": select, "order": order})
 

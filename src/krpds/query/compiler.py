@@ -6,7 +6,7 @@ from copy import copy
 from datetime import date
 from typing import Any, NamedTuple
 
-from sqlalchemy import Executable, Select, and_, false, literal_column, or_, select, true
+from sqlalchemy import ClauseElement, Select, and_, false, literal_column, or_, select, true
 
 from krpds.errors import KrpdsError
 from krpds.query.compiler_links import (
@@ -54,7 +54,7 @@ class Compiler:
         self,
         store: Store,
         today: date,
-        execute: Callable[[Executable], Sequence[Any]],
+        execute: Callable[[ClauseElement], Sequence[Any]],
         operands: Callable[[Query], Operands],
     ) -> None:
         self.store, self._today, self._execute, self._operands = store, today, execute, operands

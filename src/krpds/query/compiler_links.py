@@ -19,7 +19,7 @@ from krpds.store.schema import Kind, Relation
 Column = ColumnElement[Any]
 Test = ColumnElement[bool]
 
-_SQL_FUNCTIONS = {"sum": func.sum, "average": func.avg, "least": func.min, "most": func.max}
+_SQL_FUNCTIONS: dict[str, Any] = {"sum": func.sum, "average": func.avg, "least": func.min, "most": func.max}
 _TABLES: WeakKeyDictionary[Kind | Relation, FromClause] = WeakKeyDictionary()
 _PLACES = 9  # sums are rounded to so many decimals, so that equal ones tie
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import BigInteger, FromClause, Select, Subquery, cast, func, select
+from sqlalchemy import BigInteger, ColumnElement, FromClause, Select, Subquery, cast, func, select
 
 from krpds.errors import KrpdsError
 from krpds.query.compiler import Compiler, Doubt
@@ -17,7 +17,7 @@ from krpds.query.compiler_links import (
     records_of,
 )
 from krpds.query.trails import Trail, kinds_at_end
-from krpds.query.tree import Figure, Order, Query
+from krpds.query.tree import Condition, Figure, Order, Query
 
 _PERIODS = {"year": 4, "month": 7}  # characters of an ISO date
 
@@ -44,7 +44,7 @@ def matching(compiler: Compiler, query: Query, doubt: Doubt | None = None) -> Se
 
 def computed(query: Query) -> list[Figure]:
     """The figures that a row has: those selected, then those that are only ranked or compared."""
-    others = [*([query.order] if query.order else []), *query.having]
+    others: list[Order | Condition] = [*([query.order] if query.order else []), *query.having]
     used = [Figure(aggregate=other.aggregate, path=other.path) for other in others if other.aggregate]
     return list(dict.fromkeys([*query.figures, *used]))
 
@@ -101,7 +101,7 @@ class Groups:
             trail = self._compiler.trail(self._kinds, condition.path)
             figure = figures[condition.aggregate, condition.path]
             tests.append(self._compiler.figure_test(figure, condition, trail))
-        rank = groups.c.part if query.per else None
+        rank: ColumnElement[Any] | None = groups.c.part if query.per else None
         if order := query.order:
             rank = figures[order.aggregate, order.path] if order.aggregate else self._rank(order)
             tests.append(rank.is_not(None))
@@ -116,7 +116,8 @@ class Groups:
         if not self._trail:
             return records, records
         owners, edge = crossed(store, records, self._trail[:-1]), edge_of(store, self._trail[-1])
-        part, placed = edge.identity, edge.identity.is_not(None)
+        part = edge.identity
+        placed: ColumnElement[bool] = part.is_not(None)
         if per := self._query.per:
             if edge.way.type != "date":
                 raise KrpdsError(

@@ -9,7 +9,7 @@ from typing import Any, cast
 from krpds.errors import KrpdsError
 from krpds.query.frame import Amount, Clause, Path, Period, Records
 from krpds.query.paths import Route, end_of_term, ends_in, is_dated
-from krpds.query.tree import AllOf, AnyOf, Condition, Figure, Filter, Not, Op, Query, Record, Some
+from krpds.query.tree import AllOf, AnyOf, Condition, Figure, Filter, Function, Not, Op, Query, Record, Some
 from krpds.store.records import Store
 from krpds.store.schema import Relation
 
@@ -93,7 +93,7 @@ class Filters:
         if isinstance(value, Period):
             return self._dated(clause, value, route)
         if isinstance(value, Amount):
-            counted = "count" if ends_in(route, self._kind) else None
+            counted: Function | None = "count" if ends_in(route, self._kind) else None
             unit = "" if counted else value.unit
             return Condition(
                 path=path, op=cast(Op, op), value=_plain(value.number), unit=unit, aggregate=counted
@@ -194,9 +194,9 @@ def _plain(number: float) -> int | float:
 def _ends(period: Period, relation: Relation, exact: bool) -> tuple[str | int, str | int]:
     """As short as they can be said: a whole year or month stands for its days."""
     first, last = period
-    if len(first) == len(last) == 10 and first.endswith("-01") and first[0] != "-":
-        if int(last[8:]) == monthrange(int(last[:4]), int(last[5:7]))[1]:
-            first, last = first[:7], last[:7]
+    from_a_first = len(first) == len(last) == 10 and first.endswith("-01") and first[0] != "-"
+    if from_a_first and int(last[8:]) == monthrange(int(last[:4]), int(last[5:7]))[1]:
+        first, last = first[:7], last[:7]
     if len(first) == len(last) == 7 and first.endswith("-01") and last.endswith("-12") and first[0] != "-":
         first, last = first[:4], last[:4]
     if not relation.is_year:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
-from sqlalchemy import Executable, Select, func, select
+from sqlalchemy import ClauseElement, Select, func, select
 
 from krpds.errors import KrpdsError
 from krpds.query.columns import columns_of, shape_of, tidy
@@ -62,7 +62,7 @@ class _Runner:
             raise KrpdsError(f"the query took more than {self._seconds:g} seconds")
         return left
 
-    def _execute(self, statement: Executable) -> Sequence[Any]:
+    def _execute(self, statement: ClauseElement) -> Sequence[Any]:
         try:
             return self._store.execute(statement, self._time_left())
         except sqlite3.OperationalError as error:

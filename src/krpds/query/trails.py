@@ -42,7 +42,8 @@ def trail_of(schema: Schema, kinds: Sequence[str], path: Sequence[str]) -> Trail
     for step in path:
         if ways and not (kinds := ways[-1].targets):
             raise KrpdsError(f"{ways[-1].relation.name!r} is no link, so a path cannot go on to {step!r}")
-        hops, faults = [], []
+        hops: list[Hop] = []
+        faults = []
         for kind in kinds:
             try:
                 hops += schema.follow(kind, (step,))

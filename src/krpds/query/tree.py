@@ -215,9 +215,9 @@ def _place(steps: Sequence[int | str], part: Any) -> str | None:
     }
     place: list[str] = []
     for count, step in enumerate(steps, 1):
-        if (isinstance(step, int) and isinstance(part, list | tuple)) or (
-            isinstance(part, dict) and step in part
-        ):
+        if isinstance(step, int) and isinstance(part, list | tuple):
+            part = dict(enumerate(part))
+        if isinstance(part, dict) and step in part:
             part = part[step]
         elif isinstance(part, dict) and (count < len(steps) or place[-1:] == ["value"]):
             meant = next((marks[name] for name in part if name in marks), None)

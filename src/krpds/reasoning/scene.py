@@ -14,7 +14,6 @@ from krpds.linking.linker import Linker
 from krpds.plan import Step
 from krpds.reasoning import features
 from krpds.reasoning.cues import ENTITY, RELATION, Cue, entity_cue, relation_cue, sentence_cue
-from krpds.reasoning.direction import Hop, ruled_out
 from krpds.reasoning.encoder import SentenceEncoder
 from krpds.reasoning.history import History, Start
 from krpds.reasoning.matrices import matrices
@@ -113,10 +112,8 @@ class SceneBuilder:
         if hidden:
             options = [option for option in options if all(step.triple[:2] != hidden for step in option.walk)]
             steps = [step for step in steps if step.triple[:2] != hidden]
-        against = set() if companion else ruled_out(self._graph, history)
-        options = [option for option in options if _first_hop(option) not in against]
         steps += [option.walk[-1] for option in options]
-        return Scene(history, options, self._inputs(history, question, options, steps, companion, against))
+        return Scene(history, options, self._inputs(history, question, options, steps, companion))
 
     def _members(self, group: Group, history: History) -> Sequence[Triple]:
         """A few of a list's triples: those that the message states, then those not said yet."""
@@ -138,7 +135,6 @@ class SceneBuilder:
         options: list[Option],
         steps: list[Step],
         companion: bool,
-        against: set[Hop],
     ) -> Inputs:
         graph, starts, said = self._graph, history.starts, history.said[-_MAX_SAID:]
         local = matrices(
@@ -185,7 +181,7 @@ class SceneBuilder:
             tokens=question.features,
             cues=cues,
             cue_features=_halves([[0.0] * features.CUE_FEATURES, *cue_rows], features.CUE_FEATURES),
-            pairs=self._pairs(question, units(" ".join(previous)), cues, starts, against),
+            pairs=self._pairs(question, units(" ".join(previous)), cues, starts),
             start_features=_halves(start_rows, features.START_FEATURES),
             start_cues=np.arange(len(starts), dtype=np.int32) + len(column) + 1,
             walk_features=_halves(walk_rows, features.WALK_FEATURES),
@@ -202,7 +198,6 @@ class SceneBuilder:
         before: frozenset[str],
         cues: list[Cue],
         starts: list[Start],
-        against: set[Hop],
     ) -> Halves:
         """Per token and cue: a shared word, a shared character, names the entity, names one of its values."""
         pairs = np.zeros((len(question.spans) + 2, len(cues) + 1, PAIR_FEATURES), np.float16)
@@ -216,19 +211,13 @@ class SceneBuilder:
                     tokens[question.tokens_by_unit[unit], place, feature] = 1
             for mention, places in mentions:
                 names = mention.names[:3]
-                ends = (name for name in names if (name, cue.name, True) not in against)
-                if cue.kind == RELATION and any(cue.name in self._graph.incoming(name) for name in ends):
+                if cue.kind == RELATION and any(cue.name in self._graph.incoming(name) for name in names):
                     tokens[places, place, 2 if mention.is_entity else 3] = 1
                 elif cue.kind == ENTITY and cue.name in names:
                     tokens[places, place, 2] = 1
                 elif cue.kind == ENTITY and any(self._graph.between(cue.name, name) for name in names):
                     tokens[places, place, 3] = 1
         return pairs
-
-
-def _first_hop(option: Option) -> Hop:
-    step = option.walk[0]
-    return step.origin, step.triple.relation, step.inverse
 
 
 def _sentence_options(start: int, walks: Sequence[Walk], question: Question) -> list[Option]:

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 from krpds.linking.context import LinkedTurn
 from krpds.messages import Turn
-from krpds.plan import SMALL_TALK, Choice, Draft, Plan, Quoted
+from krpds.plan import Choice, Draft, Plan, Quoted
 from krpds.reply import Fact, Style
 from krpds.store import Graph
+from krpds.wording.offers import COMPANY
 from krpds.wording.templates import word_plan
 
 if TYPE_CHECKING:
@@ -27,6 +28,8 @@ def drafts(
 ) -> Iterator[Draft]:
     if draft := _decoded(plan, turns, style, graph, decoder, linked):
         yield draft
+    if style == "companion" and plan.act in COMPANY:
+        yield Draft(COMPANY[plan.act][plan.language])
     plain = word_plan(plan, graph)
     invites = style == "companion" and plan.act == "answer"
     yield replace(plain, text=plain.text + _INVITATION[plan.language]) if invites else plain
@@ -53,7 +56,7 @@ def _decoded(
     if plan.language != "zh" or not all(decoder.knows(fact.triple.relation) for fact in plan.facts):
         return None
     if style == "companion":
-        if plan.act != "answer" and plan.act not in SMALL_TALK:
+        if plan.act not in ("answer", "chat"):
             return None
         # It chooses a passage's span itself.
         facts = [replace(fact, piece=None) for fact in plan.facts]

@@ -76,7 +76,7 @@ class Lists:
     def _in_order(self, opening: Words) -> Words:
         words = self._words
         return (
-            words.say("in order", opening=opening, **words.ranking(self._query))
+            words.say("in order", None, opening=opening, **words.ranking(self._query))
             if self._is_ranked()
             else opening
         )

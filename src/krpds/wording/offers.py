@@ -33,7 +33,7 @@ def is_it_this(result: Result, schema: Schema, language: Language) -> Reply:
     """The likeliest reading, in words, with no fact."""
     words, query = QueryWords(language, schema, result), result.query
     asked = words.chosen(query)
-    titles = [
+    titles: list[Words] = [
         words.title(query.kind, column.trail, column.aggregate) if column.trail else [_COUNT[language]]
         for column in result.columns
         if column.selected and (column.trail or column.aggregate)

@@ -226,5 +226,5 @@ def frame_of_relation(relation: Relation) -> Frame:
 def counts(relation: Relation) -> str:
     """What a column counts, as "runways" does; else nothing."""
     frame = frame_of_relation(relation)
-    plain = isinstance(frame, Verb) and frame.counts and relation.type == "number"
-    return frame.unit if plain and lexicon.is_plural(frame.unit) else ""
+    unit = frame.unit if isinstance(frame, Verb) and frame.counts and relation.type == "number" else ""
+    return unit if unit and lexicon.is_plural(unit) else ""

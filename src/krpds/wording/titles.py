@@ -76,7 +76,7 @@ class Titles(Speech):
         """So many different values at the ends of these paths."""
         if trails[1:]:
             return self.say("combinations", n, heading=self.listed([self.title(kind, t) for t in trails]))
-        heading = self.title(kind, trails[0], many=n != 1) if trails[0] else [self.called(kind, n)]
+        heading: Words = self.title(kind, trails[0], many=n != 1) if trails[0] else [self.called(kind, n)]
         last = trails[0][-1] if trails[0] else None
         if last and last.inverse and n == 1:
             heading = self._step(last, many=False)

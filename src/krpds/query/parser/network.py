@@ -69,8 +69,8 @@ class _Layer(nn.Module):
         )
         weights = ((query * query.shape[-1] ** -0.5) @ key.mT + bias).softmax(-1)
         nodes = nodes + self.out((weights @ value).transpose(1, 2).flatten(2))
-        fed: Tensor = self.feed(nodes)
-        return nodes + fed
+        fed: Tensor = nodes + self.feed(nodes)
+        return fed
 
 
 class ParserNetwork(nn.Module):

@@ -168,7 +168,8 @@ class Reader:
 
     def _spans(self, most: float) -> tuple[Span, ...]:
         """The runs of tokens that are about as unexplained as the worst, widened to whole words."""
-        text, spans = self.page.inputs.text, []
+        text = self.page.inputs.text
+        spans: list[Span] = []
         for token in np.flatnonzero(self.unplaced >= most / 2).tolist():
             start, end = self.page.words.spans[token]
             while (
@@ -195,7 +196,7 @@ class Reader:
     def _shaped(self, frame: Frame, routes: Routes, main: int) -> Frame:
         whole, items = self._logits.whole, self.page.items
         relation = items[main].relation
-        select = {main: (relation.name,)} if relation else {}
+        select: dict[int, Path] = {main: (relation.name,)} if relation else {}
         for place in np.flatnonzero(self._selected[:, 0] < _CERTAIN).tolist() if relation else ():
             if place != main and items[place].relation and self._pick((False, True), self._selected[place]):
                 select[place] = self._item_route(routes, place)
@@ -272,7 +273,8 @@ class Reader:
         scores = np.concatenate([self._logits.whole[choices.NO_CARRY], offered])
         if (place := self._choose(range(-1, len(page.carries)), scores)) < 0:
             return frame
-        carry, route = page.carries[place], ()
+        carry = page.carries[place]
+        route: Route = ()
         if carry.kind:
             slot = choices.SLOTS + len(page.marks) + place
             route = self._route(routes, slot, "", lambda: routes.of_carry(carry))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -169,7 +169,7 @@ class _Labeller:
 
     def _own_clauses(self) -> Frame:
         """Label the marks. What is returned has the clauses that they account for."""
-        own = []
+        own: list[Clause] = []
         for clause in self._frame.clauses:
             span = clause.span or self._ordinal(clause)
             if span and clause.value is not None:
@@ -296,7 +296,7 @@ class _Labeller:
             relations = {relation.name: relation for relation in self._schema.kinds[cue.kind].relations}
             place = self._column.get(relations.get(cue.relation, cue.kind), self._column.get(cue.kind, -2))
             known = not cue.relation or relations.get(cue.relation) in self._column
-            cues[self._page.words.within(*cue.span)] = cast(int, place + 1 if known else UNKNOWN)
+            cues[self._page.words.within(*cue.span)] = place + 1 if known else UNKNOWN
 
 
 def _overlap(mark: Mark, span: Span) -> float:
