@@ -1,5 +1,7 @@
+import re
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
+from zipfile import ZipFile
 
 import openpyxl
 import pytest
@@ -96,7 +98,7 @@ def test_every_sheet_is_read_in_its_own_layout(book, load):
     book.create_sheet("Blank")
     graph = load(["name", "x"], ["A", 1])
     assert list(graph) == [("A", "x", "1", "g.xlsx:Shops:2"), ("A", "near", "B", "g.xlsx:Links:2")]
-    assert graph.notes[2:] == ("g.xlsx:About: holds no facts: no row has more than one cell",)
+    assert "g.xlsx:About: holds no facts: no row has more than one cell" in graph.notes
 
 
 def test_merged_titles_headings_and_values(book, load):
@@ -166,6 +168,17 @@ def test_the_other_workbooks_read_alike(name):
     }
     whole = Graph.load(path, include_hidden=True)
     assert said(whole) >= {"Ann|pin|11", "Cy|pin|13", "Ann|pay|900", "Bo|score|7"}
+
+
+def test_a_total_that_includes_a_hidden_row_is_known_by_its_formula(book, load, tmp_path):
+    book.active.row_dimensions[3].hidden = True
+    load(["name", "fee"], ["A", 1], ["B", 20], ["C", 3], ["Total", "=SUM(B2:B4)"])
+    with ZipFile(tmp_path / "g.xlsx") as unsaved, ZipFile(tmp_path / "computed.xlsx", "w") as computed:
+        for name in unsaved.namelist():
+            computed.writestr(name, re.sub(rb"</f><v ?/>|</f><v></v>", b"</f><v>24</v>", unsaved.read(name)))
+    graph = Graph.load(tmp_path / "computed.xlsx")
+    assert said(graph) == {"A|fee|1", "C|fee|3"}
+    assert "skipped row 5 (totals)" in graph.notes[0]
 
 
 def test_errors_and_formulas_with_no_result_are_reported(load):

@@ -74,6 +74,10 @@ EXPORTS = {
     "cytoscape list": {
         "g.json": [*({"group": "nodes", "data": n} for n in PLAIN), {"group": "edges", "data": EDGE}]
     },
+    "triples of ids": {
+        "things.csv": "id,name,type\n1,Ann,Person\n2,Mill,Shop",
+        "facts.csv": "head,relation,tail\n1,WORKS_AT,2\n1,age,31",
+    },
     "two lists": {"edges.json": [EDGE], "nodes.json": PLAIN},
     "parquet": {"nodes.parquet": columns(*PLAIN), "edges.parquet": columns(EDGE)},
     "tinkerpop graphml": {
@@ -162,6 +166,7 @@ def test_two_graphs_may_use_the_same_ids(load):
 
 
 def test_a_table_with_a_source_and_a_target_need_not_be_edges(load):
+    assert kinds(load({"calls.csv": "source,target,description,source_id\nA,B,x,1"})) == {"calls": 1}
     assert kinds(load({"glossary.csv": "source,target\ncat,chat\ndog,chien"})) == {"glossary": 2}
     assert kinds(load({"trips.csv": "from,to,fare\n1,2,5", "stops.csv": "id,name\n1,A\n2,B"})) == {
         "trips": 1,

@@ -17,13 +17,15 @@ def load(tmp_path):
         "Team,Player,Shirt / Reds,Ann,1 / Reds,Bo,2",
         "Orchestra,Soloist,Instrument / Halle,Ann,Oboe / Halle,Bo,Viola / Ulster,Cy,Harp",
         "ward,nurse,shift / east,ann,day / east,bo,night / west,ann,night / west,bo,day",
+        "party,seat,elected / whig,bath,may 1807 / whig,hull,june 1812",
+        "Dish,cuisine,Origin / Pho,asian,Hanoi / Laksa,asian,Penang",
         "genus,species,habitat / Salix,alba,rivers / Salix,caprea,woods",
         "科室,医生,诊室 / 内科,张明,101 / 内科,李华,102",
         "部门,员工,特长 / 销售,张明,英语 / 销售,李华,日语",
     ],
 )
 def test_a_header_of_three_columns_is_no_triple(load, text):
-    assert text.split(" / ")[0].split(",")[2] in load(text).relations
+    assert "read as a table" in load(text).notes[0]
 
 
 @pytest.mark.parametrize(
@@ -79,6 +81,7 @@ def test_figures_for_several_periods_stay_with_their_period(load, heading, one, 
         ('A,x,"$1,000" / B,x,$2.50 / Total x,x,"$1,002.50" / C,y,$4', "A B C"),
         ("A,x,1 / B,x,2 / Average,x,1.5", "A B"),
         ("甲,东,1 / 乙,东,2 / 东区小计,东,3 / 丙,西,5 / 合计,,8", "甲 乙 丙"),
+        ("A,x,4 / B,x,2 / C,y,3 / Total War,y,5 / Total Eclipse,x,3", "A B C Total War Total Eclipse"),
         ("A,x,1 / B,x,2 / Total,y,90", "A B Total"),
         ("A,x,1 / Total Recall,y,7 / B,x,2 / Sum 41,y,1", "A Total Recall B Sum 41"),
     ],
@@ -109,6 +112,12 @@ def test_a_total_is_known_by_its_sum(load, rows, names):
             "Ford|seats|3",
         ),
         ("name,rent,,town,seats / Mill,5,,Wren,3 / Inn,6,,Fen,2", {"g": 2}, "Mill|seats|3"),
+        (
+            "Tree,Habit / Oak,tall / Yew,dense /  / Tool,Use / Hoe,weeding",
+            {"g": 2, "g 2": 1},
+            "Hoe|Use|weeding",
+        ),
+        ("zone,shop,rent / East,Mill,1 / ,Inn,2 / East Total,,3 / West,Spa,4", {"g": 3}, "Inn|zone|East"),
         ("name,rent / Mill,5 /  / Inn,TBC / Spa,7", {"g": 3}, "Spa|rent|7"),
         ("name,town / Mill,Wren /  / Inn,Fen / Spa,Ely", {"g": 3}, "Inn|town|Fen"),
         ("name,rent / Mill,5 / Inn,6 /  / Rents are weekly.", {"g": 2}, "Inn|rent|6"),
@@ -143,6 +152,10 @@ def test_two_rows_of_headings_are_joined(load, header):
 def test_a_row_of_units_goes_into_the_headings(load, units):
     graph = load(f"name,mass,speed / {units} / A,2,30 / B,4,50")
     assert said(graph) == {"A|mass (kg)|2", "A|speed (km/h)|30", "B|mass (kg)|4", "B|speed (km/h)|50"}
+
+
+def test_group_headings_over_a_whole_header_are_passed_over(load):
+    assert said(load("About,,Size / pond,warden,acres / Mere,Ann,3")) == {"Mere|warden|Ann", "Mere|acres|3"}
 
 
 def test_a_first_record_of_words_is_no_row_of_units(load):

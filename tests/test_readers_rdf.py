@@ -88,6 +88,10 @@ def test_the_ontology_is_left_out_and_a_subclass_counts_as_its_class(load):
     assert said(graph) == {"a|crew|2", "a|type|Boat", "b|type|Ferry", "c|type|Boat"}
 
 
+def test_a_class_with_facts_of_its_own_keeps_them(load):
+    assert said(load(":rex a :Dog ; :age 3 . :Dog :legs 4 .")) == {"rex|age|3", "Dog|legs|4"}
+
+
 def test_an_ontology_alone_is_about_its_classes(load):
     assert said(load(ONTOLOGY)) == {"Boat|comment|It floats.", "Ferry|subclass of|Boat", "Ferry|has|Ramp"}
 

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from krpds.readers import headers
-from krpds.readers.graphs.lists import edge_ends
 from krpds.readers.reading import Origin, Place, Reading, listed, quoted
 from krpds.readers.table import Cell, Row, Table, texts
 from krpds.text.keys import key
@@ -35,9 +34,9 @@ def triple_layout(headings: Sequence[str], reading: Reading) -> tuple[int, int, 
 
 
 def add_table(table: Table, reading: Reading) -> None:
-    """A list of edges waits for the other files, since one of them may hold its nodes."""
+    """Triples wait for the other files, since one of them may list their heads by id."""
     columns = triple_layout(table.headings, reading)
-    if columns and (reading.options.layout or not edge_ends(table.headings)):
+    if columns and (reading.options.layout or table.rows[0].id):
         read_triple_table(table, columns, reading)
     else:
         reading.tables.append(table)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from krpds.readers import headers
-from krpds.readers.graphs.headings import ABOUT_ENDS, FROM, ID, LABEL, NAME, TO, UNDIRECTED
+from krpds.readers.graphs.headings import ABOUT_ENDS, FROM, ID, LABEL, NAME, TO, UNDIRECTED, VALUE
 from krpds.readers.graphs.lists import EDGE_LIST
 from krpds.readers.nodes import MOST_KINDS, Node, choose_kinds, node_tables
 from krpds.readers.reading import Origin, Reading, counted, listed, quoted
@@ -150,7 +150,7 @@ def _edges(part: Table, nodes: dict[str, Node], scopes: _Scopes) -> Iterator[tup
     usual = part.name if is_verb else _UNLABELLED
     for fields, source in _fields(part):
         ends = []
-        for heading in FROM, TO:
+        for heading in (FROM,) if VALUE in fields else (FROM, TO):
             own = _own(fields, heading, part, source)
             if prefix + own not in nodes:
                 nodes[prefix + own] = Node(
@@ -159,6 +159,9 @@ def _edges(part: Table, nodes: dict[str, Node], scopes: _Scopes) -> Iterator[tup
             ends.append(nodes[prefix + own])
             if ABOUT_ENDS in fields:
                 ends[-1].facts.append((ABOUT_ENDS[1:], fields[ABOUT_ENDS], source))
+        if VALUE in fields:
+            ends[0].facts += ((label, fields[VALUE], source) for label in texts(fields.get(LABEL, "")))
+            continue
         way = "".join(texts(fields.get(UNDIRECTED, ""))).lower()
         both_ways = way in ("undirected", "mutual") if way else part.origin.undirected
         properties = {heading: cell for heading, cell in fields.items() if heading[0] != "~"}

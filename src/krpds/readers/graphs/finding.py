@@ -2,7 +2,7 @@
 
 from krpds.readers.graphs.assembly import graph_tables
 from krpds.readers.graphs.declared import declared_tables, is_declared
-from krpds.readers.graphs.lists import as_graph, edge_ends
+from krpds.readers.graphs.lists import as_graph, may_list_edges
 from krpds.readers.graphs.rag import extracted
 from krpds.readers.reading import Reading
 from krpds.readers.table import Table
@@ -22,7 +22,7 @@ def find_graphs(reading: Reading) -> None:
         else:
             plain.append(table)
     loose = [table for table in plain if guessing and _is_loose(table)]
-    edge_lists = {id(table): table for table in loose if edge_ends(table.headings)}
+    edge_lists = {id(table): table for table in loose if may_list_edges(table)}
     others = [table for table in loose if id(table) not in edge_lists]
     taken: dict[int, Table] = {}
     for table in edge_lists.values():

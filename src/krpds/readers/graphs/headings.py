@@ -7,6 +7,7 @@ from krpds.readers.table import Table
 
 ID, LABEL, FROM, TO = "~id", "~label", "~from", "~to"
 NAME, UNDIRECTED = "~name", "~undirected"
+VALUE = "~value"  # in place of `~to`, where a triple ends in no node
 ABOUT_ENDS = "~relationships"  # what an edge tells of both its nodes
 
 

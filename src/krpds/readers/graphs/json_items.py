@@ -78,6 +78,8 @@ def _node(item: dict[str, Json]) -> dict[str, Json]:
     if isinstance(item.get("labels"), list):
         own[LABEL] = item["labels"]
     fields = _opened(item, ("id", "key", "labels", *["type"] * (item.get("type") == "node")))
+    if "label" in item and "name" in fields and LABEL not in own:
+        own[LABEL] = [fields.pop("label")]
     if "caption" in item and "name" not in fields:
         fields["name"] = fields.pop("caption")
     return own | fields

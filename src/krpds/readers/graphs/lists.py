@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from krpds.readers import headers
-from krpds.readers.graphs.headings import FROM, ID, LABEL, TO, UNDIRECTED, renamed
+from krpds.readers.graphs.headings import FROM, ID, LABEL, TO, UNDIRECTED, VALUE, renamed
 from krpds.readers.table import Table, texts
 from krpds.text.keys import key
 
@@ -30,19 +30,24 @@ EDGE_LIST = re.compile(
 _MOST_MISSING = 0.2  # of the ends, from a table that is not called a list of nodes
 
 
-def edge_ends(headings: Sequence[str]) -> tuple[int, int] | None:
+def may_list_edges(table: Table) -> bool:
+    return bool(_edge_ends(table.headings) or headers.triple_columns(table.headings))
+
+
+def _edge_ends(headings: Sequence[str]) -> tuple[int, int] | None:
     keys = [headers.heading_key(heading) for heading in headings]
     return next(((keys.index(a), keys.index(b)) for a, b in _ENDS if a in keys and b in keys), None)
 
 
 def as_graph(edges: Table, others: Sequence[Table]) -> tuple[Table, dict[int, Table]] | None:
     """The edges, and their lists of nodes by the `id` of the table that each was."""
-    if not (ends := edge_ends(edges.headings)):
-        return None
+    if not (ends := _edge_ends(edges.headings)):
+        return _triples_of_ids(edges, others)
     direction = _direction_column(edges)
     unsaid = ["" if n == direction else heading for n, heading in enumerate(edges.headings)]
     label = headers.find(unsaid, _EDGE_LABELS)
     said = direction is not None or bool(EDGE_LIST.search(edges.name))
+    said = said or (label is not None and headers.heading_key(edges.headings[ends[0]]).endswith("id"))
     plain_ends = headers.heading_key(edges.headings[ends[0]]) in ("source", "src")
     if not (said or headers.triple_columns(edges.headings) or (plain_ends and _only_joins(edges, label))):
         return None
@@ -54,6 +59,30 @@ def as_graph(edges: Table, others: Sequence[Table]) -> tuple[Table, dict[int, Ta
     own_id = headers.find(edges.headings, ("id", "key"))
     names = {own_id: "", ends[0]: FROM, ends[1]: TO, label: LABEL, direction: UNDIRECTED}
     return renamed(edges, names), nodes
+
+
+def _triples_of_ids(triples: Table, others: Sequence[Table]) -> tuple[Table, dict[int, Table]] | None:
+    """Triples whose heads are the ids of another table, and whose tails may be."""
+    columns = headers.triple_columns(triples.headings)
+    keyed = [table for table in others if headers.find(table.headings, _IDS) is not None]
+    if not columns or not keyed:
+        return None
+    head, relation, tail = columns
+    heads = {text for row in triples.rows for text in texts(row.cells[head])}
+    nodes = _node_lists(heads, triples, keyed, by_id_alone=True)
+    if not (ids := {row.cells[-1] for table in nodes.values() for row in table.rows}):
+        return None
+    ends: dict[str, list[bool]] = {}
+    for row in triples.rows:
+        ends.setdefault(str(row.cells[relation]), []).append(ids.issuperset(texts(row.cells[tail])))
+    links = {name for name, found in ends.items() if sum(found) >= (1 - _MOST_MISSING) * len(found)}
+    rows = [
+        row._replace(cells=[*row.cells, "" if str(row.cells[relation]) in links else row.cells[tail]])
+        for row in triples.rows
+        if row.cells[tail]
+    ]
+    edges = replace(triples, headings=[*triples.headings, VALUE], rows=rows)
+    return renamed(edges, {head: FROM, relation: LABEL, tail: TO}), nodes
 
 
 def _only_joins(edges: Table, label: int | None) -> bool:
@@ -69,13 +98,15 @@ def _direction_column(table: Table) -> int | None:
     return column if values <= _DIRECTIONS else None
 
 
-def _node_lists(ends: set[str], edges: Table, others: Sequence[Table]) -> dict[int, Table]:
+def _node_lists(
+    ends: set[str], edges: Table, others: Sequence[Table], by_id_alone: bool = False
+) -> dict[int, Table]:
     """Small numbers are the ids of any table, so the nearest tables are tried first, and none may overlap."""
     beside = [table for table in others if table.origin.path.parent == edges.origin.path.parent]
     inside = [table for table in beside if table.origin.path == edges.origin.path]
     family = _family(edges)
     for tables in inside, [table for table in beside if _family(table) == family], beside, others:
-        called = [table for table in tables if _NODE_LIST.search(table.name)]
+        called = [] if by_id_alone else [table for table in tables if _NODE_LIST.search(table.name)]
         found, held, rows = {}, set[str](), 0
         for table in called or tables:
             if listed := _with_ids(table, ends, bool(called)):

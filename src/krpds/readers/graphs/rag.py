@@ -14,7 +14,10 @@ _BOOKKEEPING = frozenset(
     "id human_readable_id text_unit_ids frequency degree combined_degree source_degree target_degree rank "
     "x y weight order source_id file_path created_at truncate clusters entity_id entity_name".split()
 )
-_MARKS = frozenset(("human_readable_id", "text_unit_ids", "source_id", "entity_name", "src_id"))
+_MARKS = (  # any one of these sets of headings, with a description
+    *({"human_readable_id"}, {"text_unit_ids"}, {"entity_name", "entity_type"}, {"source_id", "entity_type"}),
+    *({"src_id", "keywords"}, {"source_id", "keywords"}, {"source_id", "weight", FROM}),
+)
 _GRAPHRAG_GRAPH = re.compile(r"(?:create_final_)?(?:entities|relationships)\.(?:parquet|csv)")
 _LIGHTRAG_GRAPH = "graph_chunk_entity_relation.graphml"
 _GRAPHRAG_FILES = re.compile(
@@ -48,7 +51,7 @@ def working_files(files: Sequence[Path]) -> list[Path]:
 def extracted(table: Table) -> Table | None:
     """The table as nodes or edges, if it is one of theirs."""
     headings = table.headings
-    if "description" not in headings or _MARKS.isdisjoint(headings):
+    if "description" not in headings or not any(marks <= set(headings) for marks in _MARKS):
         return None
     for start, end in (FROM, TO), ("src_id", "tgt_id"), ("source", "target"):
         if start in headings and end in headings and LABEL not in headings:

@@ -8,7 +8,7 @@ from krpds.readers.grid.bare import are_bare_triples
 from krpds.readers.grid.blocks import Block, split_blocks
 from krpds.readers.grid.extras import with_sections, without_footnotes, without_repeats
 from krpds.readers.grid.heading_rows import find_header, join_header, take_units
-from krpds.readers.grid.rows import Row
+from krpds.readers.grid.rows import Row, holds_figures
 from krpds.readers.grid.totals import without_totals
 from krpds.readers.reading import Origin, Reading, counted, quoted
 from krpds.readers.table import Row as TableRow
@@ -82,7 +82,8 @@ def _read_block(block: Block, name: str, origin: Origin, reading: Reading) -> No
             origin.remarks.append("did not read the first column (row numbers)")
             used = used[1:]
         else:
-            header.cells[used[0]] = "name" if headers.name_column(header.cells) is None else "index"
+            names = headers.name_column(header.cells) is None and not holds_figures(body, used[0])
+            header.cells[used[0]] = "name" if names else "index"
             origin.remarks.append(f"took the first column, with no heading, as {header.cells[used[0]]!r}")
     _check_headings([header, *body], used, origin)
     table = _table(name, [header, *body], used, origin)

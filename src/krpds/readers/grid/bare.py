@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from krpds.readers import headers
-from krpds.readers.grid.rows import SAMPLE_ROWS, Row, holds_figures, is_figure, words_over_figures
+from krpds.readers.grid.rows import SAMPLE_ROWS, Row, is_figure, words_over_figures
 from krpds.readers.reading import Options
 
 _RELATION = re.compile(r"[a-z/][^@]{0,60}|[A-Z]+(?:_[A-Z]+)+")
@@ -24,7 +24,7 @@ def are_bare_triples(rows: Sequence[Row], used: Sequence[int], options: Options,
     others = [row for row in rows if row.cells != first.cells]
     heads, relations, tails = ([row.cell(n) for row in others] for n in used)
     if head in heads or relation in relations:
-        return True
+        return used[0] not in words_over_figures(first, others)
     if (
         any(map(headers.marks_names, first.cells))
         or headers.find(first.cells, headers.FAMILY_NAMES) is not None
@@ -44,11 +44,9 @@ def are_bare_triples(rows: Sequence[Row], used: Sequence[int], options: Options,
     sample = [relation, *relations[:SAMPLE_ROWS]]
     if 2 * sum(map(headers.is_usual, sample[1:])) >= len(sample[1:]):
         return True
-    worded = all(_RELATION.fullmatch(cell) for cell in sample)
-    if worded and head[0].isupper() and not holds_figures(others, used[1]):
-        return True  # a header would not mix its cases
-    uncased = not any(cell[:1].isupper() for cell in sample)
-    return (worded or uncased) and len(set(heads)) < len(heads) and not _differs_in_case(head, heads)
+    # A header would not mix its cases, and one of categories would be the only such word not to recur.
+    worded = head[0].isupper() and all(_RELATION.fullmatch(cell) for cell in sample)
+    return worded and (len(set(heads)) < len(heads) or len(set(relations)) == len(relations))
 
 
 def _heads_the_others(first: Row, others: Sequence[Row], used: Sequence[int]) -> bool:
@@ -59,7 +57,3 @@ def _heads_the_others(first: Row, others: Sequence[Row], used: Sequence[int]) ->
         return False
     counts = [Counter(row.cell(n) for row in others) for n in used[:2]]
     return len(others) >= 4 and all(min(count.values()) > 1 for count in counts)
-
-
-def _differs_in_case(head: str, heads: Sequence[str]) -> bool:
-    return head.islower() and not any(other.islower() for other in heads)

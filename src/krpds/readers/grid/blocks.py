@@ -64,7 +64,12 @@ def _is_new_header(row: Row, header: Row, body: Sequence[Row], following: Sequen
     under = [other for other in following if other.filled > 1]
     if seen or not words or not under:
         return False
-    if _names_again(row, header) or (apart and 2 * sum(map(headers.is_usual, cells)) > len(cells)):
+    usual = 2 * sum(map(headers.is_usual, cells)) > len(cells)
+    if not apart:
+        return usual or len(set(cells) & set(header.cells)) > 1
+    if usual or _names_again(row, header):
+        return True
+    if len(body) > 1 and _looks_like(header, row, body, under):
         return True
     new_figures = [n for n in words_over_figures(row, under) if n in words]
     old_figures = [n for n in range(header.extent) if holds_figures(body, n)]
@@ -75,6 +80,21 @@ def _is_new_header(row: Row, header: Row, body: Sequence[Row], following: Sequen
         any(n not in old_figures and any(other.cell(n) for other in body) for n in new_figures)
         or (resized and not narrow_above and (len(under) > 1 or bool(new_figures)))
         or any(not _STANDS_FOR_FIGURE.search(row.cells[n]) for n in contrast)
+    )
+
+
+def _looks_like(header: Row, row: Row, body: Sequence[Row], under: Sequence[Row]) -> bool:
+    """Whether a row is written as the header is, in a column where no record is and new values follow."""
+
+    def shape(cell: str) -> tuple[bool, bool]:
+        return cell[:1].isupper(), any(map(str.isdigit, cell)) or "@" in cell
+
+    columns = [n for n, cell in enumerate(row.cells) if cell and header.cell(n)]
+    return all(shape(row.cells[n]) == shape(header.cells[n]) for n in columns) and any(
+        all(other.cell(n) and shape(other.cell(n)) != shape(row.cells[n]) for other in (*body, *under))
+        and {other.cell(n) for other in body}.isdisjoint(other.cell(n) for other in under)
+        and not (is_blank(row.cells[n]) or _STANDS_FOR_FIGURE.search(row.cells[n]))
+        for n in columns
     )
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from krpds.readers import headers
-from krpds.readers.grid.rows import Row, could_head, holds_figures
+from krpds.readers.grid.rows import Row, could_head, holds_figures, words_over_figures
 from krpds.readers.reading import Options, Origin
 from krpds.values.cells import is_blank
 from krpds.values.headings import spell_unit
@@ -29,7 +29,7 @@ def find_header(rows: Sequence[Row], options: Options) -> int:
     for n in range(first + 1, min(len(rows) - 1, first + _PREAMBLE_ROWS)):
         row = rows[n]
         if row.filled > widest:
-            if _is_known(row, options):
+            if _is_known(row, options) or (n == first + 1 and _heads_groups(rows, first)):
                 return n
             spans_table = known_above and rows[first].extent >= row.extent
             if row.after_gap and widest == 2 and not spans_table and _fills_table(rows, n):
@@ -38,6 +38,14 @@ def find_header(rows: Sequence[Row], options: Options) -> int:
         elif row.filled == widest == 2 and row.after_gap and not known_above and _has_names(row):
             return n
     return first
+
+
+def _heads_groups(rows: Sequence[Row], at: int) -> bool:
+    """Whether a row has gaps over the next, which is words all along, over figures."""
+    upper, lower = rows[at], rows[at + 1]
+    whole = lower.filled == lower.extent - min(upper.start, lower.start) and lower.extent >= upper.extent
+    gapped = upper.filled < upper.extent - upper.start
+    return whole and gapped and could_head(lower) and bool(words_over_figures(lower, rows[at + 2 : at + 50]))
 
 
 def _has_names(row: Row) -> bool:

@@ -16,6 +16,7 @@ class Row(NamedTuple):
     cells: list[str]  # stripped, and not all empty
     after_gap: bool = False  # an empty row lies above
     spans: Sequence[tuple[int, int]] = ()  # the first and last column of each run of merged cells
+    adds_up: bool = False  # a formula in it sums other rows
 
     @property
     def filled(self) -> int:
@@ -39,9 +40,13 @@ def is_figure(cell: str) -> bool:
     return _FIGURE.fullmatch(cell[:60]) is not None
 
 
+def is_year(cell: str) -> bool:
+    return _YEAR.fullmatch(cell) is not None
+
+
 def could_head(row: Row) -> bool:
     """Whether every cell is words or a year."""
-    return not any(is_figure(cell) and not _YEAR.fullmatch(cell) for cell in row.cells if cell)
+    return not any(is_figure(cell) and not is_year(cell) for cell in row.cells if cell)
 
 
 def holds_figures(rows: Sequence[Row], column: int) -> bool:

@@ -4,50 +4,72 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate
 
-from krpds.readers.grid.rows import Row, is_figure
+from krpds.readers.grid.rows import Row, is_figure, is_year
 from krpds.readers.reading import Origin
 from krpds.values.columns import type_column
 
-_WORDS = r"(?:sub|grand)?[- ]?totals?|sum|summe|gesamt|average|mean|avg|overall|all"
-_HAN_WORDS = "合 ?计|总 ?计|小 ?计|总和|总数|汇总|共计|平均值?|合計|總計|小計"
-_LABEL = re.compile(
-    rf"(?i)(?:{_WORDS})\b.{{0,40}}|.{{0,40}}\b(?:{_WORDS})\W*|.{{0,20}}(?:{_HAN_WORDS}).{{0,10}}"
+_MEANS = "average|mean|avg|平均值?"
+_SURE = "(?:sub|grand)[- ]?totals?|totals|合 ?计|总 ?计|小 ?计|合計|總計|小計"
+_WORD = re.compile(
+    rf"(?i)(?<![a-z])(?:{_SURE}|{_MEANS}|total|sum|summe|gesamt|overall|总和|汇总|共计)(?![a-z])"
 )
-_BARE_LABEL = re.compile(r"(?i)(?:total|sum|average|mean|平均值?)\W*")
-_SURE_LABEL = re.compile(r"(?i)(?:(?:sub|grand)[- ]?totals?|totals|合 ?计|总 ?计|小 ?计|合計|總計|小計)\W*")
-_HINT = re.compile("total|sum|gesamt|average|mean|avg|all|计|計|总|平均")
-_MOST_STARTS = 200  # of runs tried for one row
+_HINT = re.compile("total|sum|gesamt|average|mean|avg|overall|计|計|总|平均")
+_LABEL_COLUMNS, _LONGEST_LABEL = 6, 60
+_MOST_TRIED = 100_000  # runs of rows, over all the labels of a table
+
+Run = tuple[int, int]
 
 
 def without_totals(header: Row, body: list[Row], origin: Origin) -> list[Row]:
     labels = {n: label for n, row in enumerate(body) if (label := _label(row))}
-    if (
-        len(body) > 2
-        and all(map(is_figure, filter(None, body[-1].cells)))
-        and not body[-1].cells[body[0].start]
-    ):
+    if len(body) > 2 and not _words(body[-1]) and not body[-1].cells[body[0].start]:
         labels[len(body) - 1] = ""
     if not labels or len(labels) == len(body):
         return body
-    sums = _Sums(header, body, set(labels))
-    totals = set()
-    for n, label in labels.items():
-        lacks_words = n > 0 and _words(body[n]) == 1 < min(_words(body[0]), _words(body[n - 1]))
-        sure = _SURE_LABEL.fullmatch(label) and _words(body[n]) == 1
-        if sure or (lacks_words and _BARE_LABEL.fullmatch(label)) or sums.explain(n, label):
-            totals.add(n)
-    origin.skipped([body[n].place for n in sorted(totals)], "totals")
+    sums, places = _Sums(header, body, set(labels)), [-1, *labels, len(body)]
+    record = next(row for n, row in enumerate(body) if n not in labels)
+    groups = {
+        cell.lower() for n, row in enumerate(body) if n not in labels for cell in row.cells[:_LABEL_COLUMNS]
+    }
+    reach, totals = _MOST_TRIED // len(labels) // 2, {}
+    for before, n, after in zip(places, places[1:], places[2:], strict=False):
+        row, label = body[n], labels[n]
+        rest = _WORD.sub("", label).lower().strip(" :：-–()（）").removeprefix("for ")
+        lacks_words = _words(row) <= 1 < min(_words(record), _words(body[n - 1]) + (n - 1 == before))
+        sure = (lacks_words and not any(map(is_year, row.cells))) or (
+            re.search(_SURE, label.lower()) and _words(row) == 1
+        )
+        runs = [(0, len(body)), (0, n), (before + 1, n)]
+        if marked := lacks_words or (bool(rest) and rest in groups):  # else a short run may add up by chance
+            runs += [(n + 1, after), *((start, n) for start in range(max(before + 1, n - reach), n))]
+        is_mean = bool(re.search(_MEANS, label.lower()))
+        if (sure and label and not rest) or row.adds_up or sums.explain(n, runs, is_mean, 1 if marked else 2):
+            totals[n] = label
+    origin.skipped([body[n].place for n in totals], "totals")
+    _fill_groups(body, totals)
     return [row for n, row in enumerate(body) if n not in totals]
 
 
 def _label(row: Row) -> str:
-    if not _HINT.search("\t".join(row.cells[:6]).lower()) or not any(map(is_figure, row.cells)):
+    cells = row.cells[:_LABEL_COLUMNS]
+    if not _HINT.search("\t".join(cells).lower()) or not any(map(is_figure, row.cells)):
         return ""
-    return next(filter(_LABEL.fullmatch, row.cells[:6]), "")
+    return next((cell for cell in cells if len(cell) <= _LONGEST_LABEL and _WORD.search(cell)), "")
 
 
 def _words(row: Row) -> int:
-    return sum(bool(cell) and not is_figure(cell) for cell in row.cells)
+    return len({cell for cell in row.cells if any(map(str.isalpha, cell)) and not is_figure(cell)})
+
+
+def _fill_groups(body: Sequence[Row], totals: dict[int, str]) -> None:
+    """A pivot table names a group only in its first row, and then in its total."""
+    column, start = body[0].start, 0
+    for end, label in totals.items():
+        group = body[start].cells[column]
+        if group and start < end and label.startswith(group):
+            for row in body[start:end]:
+                row.cells[column] = row.cells[column] or group
+        start = end + 1
 
 
 class _Sums:
@@ -58,28 +80,25 @@ class _Sums:
         self._columns = []
         for column, heading in enumerate(header.cells):
             texts = [row.cells[column] for row in body]
+            if not any(is_figure(texts[n]) for n in doubtful):
+                continue
             typed = type_column(heading, [text for text in texts if text])
             if typed.type == "number" and not typed.is_year:
                 numbers = [next((value.number for value in typed.read(text)), None) for text in texts]
                 counted = (0.0 if n in doubtful else number or 0.0 for n, number in enumerate(numbers))
                 self._columns.append((numbers, [0.0, *accumulate(counted)], 10.0**-typed.decimals))
 
-    def explain(self, at: int, label: str) -> bool:
-        """Whether half of a row's numbers are the sums or means of a run of rows next to it."""
-        size = len(self._counts) - 1
-        runs = [(0, size), (0, at), *((start, at) for start in range(at - 1, max(at - _MOST_STARTS, -1), -1))]
-        runs += ((at, end) for end in range(at + 2, min(at + _MOST_STARTS, size) + 1))
+    def explain(self, at: int, runs: Sequence[Run], is_mean: bool, shortest: int) -> bool:
+        """Whether half of a row's numbers are the sums or means of one run of rows, but for rounding."""
         own = [(number, sums, step) for numbers, sums, step in self._columns if (number := numbers[at])]
-        mean = bool(re.search("(?i)average|mean|avg|平均", label))
-        total = mean or bool(re.search("(?i)total|计|計", label))
-        for start, end in (runs if total else runs[:1]) if own else ():
-            if rows := self._counts[end] - self._counts[start]:
+        for start, end in runs if own else ():
+            if (rows := self._counts[end] - self._counts[start]) >= shortest:
                 met = sum(
-                    abs((sums[end] - sums[start]) / (rows if mean else 1) - number)
-                    <= min(step * rows / 2, abs(number) * (0.05 if mean else 0.002))
+                    abs((sums[end] - sums[start]) / (rows if is_mean else 1) - number)
+                    <= min(step * (1 if is_mean else rows) / 2, abs(number) * (0.05 if is_mean else 0.002))
                     for number, sums, step in own
                 )
-                whole = rows == self._counts[-1] > 1
-                if met == len(own) if rows == 1 else met and (whole or 2 * met >= len(own)):
+                needed = len(own) if rows == 1 else 1 if rows == self._counts[-1] else len(own) / 2
+                if met >= needed:
                     return True
         return False

@@ -9,6 +9,7 @@ SUBCLASS = RDFS + "subClassOf"
 _CLASSES = (OWL + "Class", RDFS + "Class")
 _SAY_NOTHING = (OWL + "Thing", OWL + "NamedIndividual", RDFS + "Resource")
 _DEFINING_TYPES = (RDF, RDFS, OWL, "http://www.w3.org/ns/shacl#", "http://rdfs.org/ns/void#")
+_FOR_NOTES = ("http://www.w3.org/", "http://purl.org/", "http://xmlns.com/")
 _OF_PROPERTIES = frozenset((RDFS + "domain", RDFS + "range", RDFS + "subPropertyOf", OWL + "inverseOf"))
 _RESTRICTED_TO = (OWL + "someValuesFrom", OWL + "hasValue")
 
@@ -41,7 +42,10 @@ class Ontology:
         things = {s.subject for s in statements if not is_blank(s.subject)} - terms - classes - self._used
         is_subject = len(classes) > len(things) and (bool(self._parents) or not things)
         self.classes = classes | self._used if is_subject else set()
-        self.left_out = (terms | classes | self._used) - self.classes
+        described = {
+            s.subject for s in statements if not s.predicate.startswith(_FOR_NOTES) and not gives_name(s)
+        }
+        self.left_out = (terms | classes | (self._used - described)) - self.classes
         self.left_out |= _only_mentioned_by(self.left_out, self.classes, statements)
         self._kinds: dict[str, str] = {}
 

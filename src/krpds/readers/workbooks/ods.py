@@ -104,6 +104,7 @@ class _Scanner:
         cell, place, shown = self._cell, (self._row, self._column), "".join(self._shown).strip()
         count = _count(cell, "number-columns-repeated")
         self._column += count
+        sheet.add_formula(self._row, cell.get("formula", ""))
         if cell["error"] == "error":
             sheet.errors.append(place)
         elif not covered and (text := _text(cell, shown)):

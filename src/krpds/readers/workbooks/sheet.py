@@ -1,5 +1,6 @@
 """A sheet of any workbook, and the rows that a person sees in it."""
 
+import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from krpds.readers.reading import Origin, listed
 from krpds.readers.workbooks.bounds import Budget
 
 HIDDEN = "hidden; --include-hidden reads that too"
+_SUM_DOWN = re.compile(r"(?i)(?:SUM|SUBTOTAL|AVERAGE)\((?:\d+[,;] ?)?\W*([A-Z]+)\$?\d+:\W*\1\$?\d|SUBTOTAL\(")
 
 
 class Span(NamedTuple):
@@ -32,6 +34,11 @@ class Sheet:
     hidden_cells: list[tuple[int, int]] = field(default_factory=list)  # by a format that shows nothing
     errors: list[tuple[int, int]] = field(default_factory=list)
     uncomputed: list[tuple[int, int]] = field(default_factory=list)
+    summing_rows: set[int] = field(default_factory=set)
+
+    def add_formula(self, row: int, formula: str) -> None:
+        if _SUM_DOWN.match(formula.removeprefix("of:").lstrip("=")):
+            self.summing_rows.add(row)
 
     def rows(self, include_hidden: bool) -> list[Row]:
         width = max(map(len, self.grid.values()), default=0)
@@ -57,9 +64,8 @@ class Sheet:
             last, shown = number, [cells[n] for n in seen] if unseen else cells
             if number not in unseen_rows and any(shown):
                 own = [(bisect_left(seen, a), bisect_left(seen, b + 1) - 1) for a, b in spans.get(number, ())]
-                rows.append(
-                    Row(number + 1, shown, gap, [(left, right) for left, right in own if right > left])
-                )
+                wide = [(left, right) for left, right in own if right > left]
+                rows.append(Row(number + 1, shown, gap, wide, number in self.summing_rows))
                 gap = False
         return rows
 

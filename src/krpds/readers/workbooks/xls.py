@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import xlrd
+from xlrd import compdoc
 
 from krpds.readers.reading import Origin
 from krpds.readers.workbooks.bounds import Budget
@@ -16,6 +17,7 @@ from krpds.readers.workbooks.xlsx import BUILT_IN
 def xls_sheets(data: bytes, path: Path, budget: Budget) -> Iterator[Sheet]:
     """xlrd does not tell what a filter hides, so every hidden row counts as hidden by hand."""
     try:
+        _check_chains(data)
         book = xlrd.open_workbook(
             file_contents=data, formatting_info=True, ragged_rows=True, on_demand=True, logfile=io.StringIO()
         )
@@ -47,6 +49,20 @@ def xls_sheets(data: bytes, path: Path, budget: Budget) -> Iterator[Sheet]:
                 sheet.grid[number] = cells
         book.unload_sheet(place)
         yield sheet
+
+
+def _check_chains(data: bytes) -> None:
+    """xlrd would follow a loop among a small workbook's sectors for ever."""
+    if data.startswith(compdoc.SIGNATURE):
+        document = compdoc.CompDoc(data, logfile=io.StringIO())
+        for entry in document.dirlist:
+            if entry.name.lower() in ("workbook", "book") and entry.tot_size < document.min_size_std_stream:
+                sector, seen = entry.first_SID, set()
+                while sector >= 0:
+                    if sector in seen:
+                        raise ValueError("its sectors form a loop")
+                    seen.add(sector)
+                    sector = document.SSAT[sector]
 
 
 def _text(

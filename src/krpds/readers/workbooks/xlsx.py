@@ -162,6 +162,8 @@ class _Scanner:
     def text(self, text: str) -> None:
         if self._tag in ("v", "t") and not text.isspace():
             self._value = text
+        elif self._tag == "f":
+            self.sheet.add_formula(self._row, text)
 
     def end_cell(self) -> None:
         kind, place = self._cell.get("t"), (self._row, self._column)
