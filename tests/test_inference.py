@@ -55,6 +55,14 @@ NAMES = {
         "@export.csv Order #,Customer Name,Qty / 812,Ida Moss,5 / 813,Jon Pike,5",
         ["order 812", "order 813"],
     ),
+    "ids with a gap still name their rows": (
+        "@export.csv id,status,placed / SO-71,sent,1 May 2021 / ,open,2 May 2021 / SO-74,sent,3 May 2021",
+        ["SO-71", "row 3", "SO-74"],
+    ),
+    "as do ids of which one repeats": (
+        "@export.csv id,status,mm / " + " / ".join(f"SO-{min(n, 59)},s{n % 2},{n}" for n in range(61)),
+        [*(f"SO-{n}" for n in range(59)), "SO-59 (s1)", "SO-59 (s0)"],
+    ),
     "a ticket by its subject": (
         "@tickets.csv id,subject,status / 7,Lift stuck,open / 8,No heat,shut",
         ["Lift stuck", "No heat"],

@@ -52,6 +52,13 @@ def facts(graph):
         "电话,名称,门票\n010091,青溪书院,1.50\nNA,栖澜茶馆,免费",
         ",名称,电话,门票\n0,青溪书院,010091,1.50\n1,栖澜茶馆,NA,免费",
         "|名称|电话|门票|\n|---|---|---|\n|青溪书院|010091|1.50|\n|栖澜茶馆|NA|免费|",
+        "+---+---+\n|名称|电话|门票|\n+---+---+\n|青溪书院|010091|1.50|\n|栖澜茶馆|NA|免费|\n+---+---+",
+        "名称|电话|门票\n---+---+---\n青溪书院|010091|1.50\n栖澜茶馆|NA|免费\n(2 rows)",
+        CLEAN.replace("\n", "\n----,----,----\n", 1),
+        CLEAN.replace("010091", '="010091"'),
+        CLEAN + "审核：周岚,,批准：许舟\n",
+        CLEAN + "\nGenerated on,2024-03-01\nPage 1 of 1\n",
+        CLEAN + "End of report\n",
     ],
 )
 def test_a_file_as_people_save_it_gives_the_same_facts(load, content):
@@ -162,7 +169,6 @@ def test_values_stay_as_typed(load):
         ('name,a\nA,"open\nB,"x"', {}, "line 2: a quote opens"),
         ('name,a\nA,"x"y', {}, "line 2: text follows a closing quote"),
         ("head,relation,tail\nA,,x", {}, "line 2: the triple has no relation"),
-        ("name,a,a\nA,1,2", {}, "line 1: columns 2 and 3 are both headed 'a'"),
         ("name,,b\nA,x,y\nB,z,w", {}, "line 1: column 2 has no heading, but line 2 has 'x'"),
         ("name,x\n茶壺,3".encode("big5"), {}, "may be .* or .*--encoding"),
         ("name,a\n", {}, "line 1 is a header with no rows"),

@@ -181,6 +181,12 @@ def test_a_total_that_includes_a_hidden_row_is_known_by_its_formula(book, load, 
     assert "skipped row 5 (totals)" in graph.notes[0]
 
 
+def test_a_note_beside_a_table_stays_with_its_row(load):
+    graph = load(["name", "fee"], ["A", 1], ["B", 2, None, "ask first"])
+    assert said(graph) == {"A|fee|1", "B|fee|2", "B|column 4|ask first"}
+    assert "made up 'column 4'" in graph.notes[0]
+
+
 def test_errors_and_formulas_with_no_result_are_reported(load):
     graph = load(["name", "x", "y", "z"], ["A", 1, "#DIV/0!", "=B2*2"])
     assert [triple.bare for triple in graph] == [("A", "x", "1")]

@@ -83,6 +83,10 @@ def test_figures_for_several_periods_stay_with_their_period(load, heading, one, 
         ("甲,东,1 / 乙,东,2 / 东区小计,东,3 / 丙,西,5 / 合计,,8", "甲 乙 丙"),
         ("A,x,4 / B,x,2 / C,y,3 / Total War,y,5 / Total Eclipse,x,3", "A B C Total War Total Eclipse"),
         ("A,x,1 / B,x,2 / Total,y,90", "A B Total"),
+        ("A,x,4 / B,x,6 / Mean Streak,y,5 / C,y,5", "A B Mean Streak C"),
+        ("A,x,4 / B,x,6 / Total War,y,10 / C,y,5", "A B Total War C"),
+        ("A,x,4 / Total Recall,,4", "A Total Recall"),
+        ("A,x,4 / B,x,6 / Total income,,10 / C,y,5 / D,y,1 / Total costs,,6 / E,z,4", "A B C D E"),
         ("A,x,1 / Total Recall,y,7 / B,x,2 / Sum 41,y,1", "A Total Recall B Sum 41"),
     ],
 )
@@ -156,6 +160,56 @@ def test_a_row_of_units_goes_into_the_headings(load, units):
 
 def test_group_headings_over_a_whole_header_are_passed_over(load):
     assert said(load("About,,Size / pond,warden,acres / Mere,Ann,3")) == {"Mere|warden|Ann", "Mere|acres|3"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Name,Mill / Phone,555-0101 / Town,Wren",
+        "Name:,Mill / Phone:,555-0101 / Town:,Wren",
+        "Field,Value / Name,Mill / Phone,555-0101 / Town,Wren",
+        "Shop,Mill,Inn / Phone,555-0101,555-0102 / Town,Wren,Fen",
+    ],
+)
+def test_headings_may_run_down_the_side(load, text):
+    line = len(text.split(" / "))
+    assert {("Mill", "Town", "Wren", f"g.csv:{line}")} == {t for t in load(text) if t.tail == "Wren"}
+
+
+@pytest.mark.parametrize(
+    ("text", "fact"),
+    [
+        ("Name,Budget / Office,5 / Phone,3 / Staff,4", "Office|Budget|5"),
+        ("Column,Meaning / price,what it costs / town,where it is", "town|Meaning|where it is"),
+        ("Field,Value / Parking,free / Pets,no", "Pets|Value|no"),
+        ("Runner,100m,200m / Ann,12.1,25.0", "Ann|200m|25.0"),
+        ("Depot,31/01/2024,01/02/2024,02/02/2024 / Fen,4,5,6", "Fen|01/02/2024|5"),
+        ("Ann Lee,31,Leeds,555-0101 / Bo Ray,45,York,555-0102", "Ann Lee|column 3|Leeds"),
+        ("Mug,2.50 / Jug,4.00", "Mug|value|2.50"),
+        ("Parking:,free / Pets:,no", "Parking|value|free"),
+        ("name,tel,mail,tel / Ann,1,x,2", "Ann|tel 2|2"),
+        ("Name,Q1 / Full name,Your age / Ann,31 / Bo,45", "Ann|Q1 (Your age)|31"),
+    ],
+)
+def test_the_first_row_is_a_header_unless_it_is_a_record(load, text, fact):
+    assert fact in said(load(text))
+
+
+def test_a_closing_balance_is_no_record(load):
+    graph = load(
+        "date,payee,note,amount / 2024-01-02,Mill,rent,-80 / 2024-01-03,Inn,tea,-3 /  / Balance,,,917"
+    )
+    assert list(graph.entities) == ["Mill", "Inn"]
+    assert "skipped line 5 (below the table)" in graph.notes[0]
+
+
+def test_a_heading_that_a_second_table_shares_makes_no_triples(load):
+    graph = load("Page,Views,Exits / home,12,4 / shop,3,1 / help,5,2 /  / Day,Views / Mon,9 / Tue,11")
+    assert said(graph) >= {"home|Views|12", "Tue|Views|11"}
+
+
+def test_a_rule_inside_a_quoted_cell_is_text(load):
+    assert said(load('name|note / A|"x / --- / y" / B|z')) == {"A|note|x\n---\ny", "B|note|z"}
 
 
 def test_a_first_record_of_words_is_no_row_of_units(load):

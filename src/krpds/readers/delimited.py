@@ -15,7 +15,8 @@ from krpds.readers.text import read_text, split_lines
 
 _SEPARATORS = "\t;,|，"
 _DECLARED = re.compile(r'"?sep=(.)"?', re.IGNORECASE)  # a first line that Excel obeys
-_RULE = re.compile(r"[\s|:]*-{3}[-\s|:]*")  # under the header of a Markdown table
+_RULE = re.compile(r"[\s|:+]*(?:---|===)[-=\s|:+]*")  # as Markdown and database shells draw one
+_KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # how exports keep Excel from dropping leading zeros
 _SAMPLE_ROWS = 200
 
 
@@ -36,8 +37,6 @@ def delimited_rows(text: str, origin: Origin, separator: str | None = None) -> l
         separator = separator or _choose_separator(lines, origin.path)
     if separator == " ":
         lines = [line.strip() for line in lines]
-    if separator == "|":
-        lines = ["" if _RULE.fullmatch(line) else line for line in lines]
     quoting = not (separator == "\t" and _has_plain_quotes(lines))
     if not quoting:
         origin.remarks.append("kept quotation marks as text")
@@ -103,6 +102,11 @@ def _rows(lines: Sequence[str], separator: str, quoting: bool, origin: Origin) -
     try:
         for row in reader:
             cells = [cell.strip() for cell in row]
+            line = "".join(cells)
+            if _RULE.fullmatch(line):
+                cells = []
+            elif '="' in line:
+                cells = [kept[1].strip() if (kept := _KEPT_AS_TEXT.fullmatch(c)) else c for c in cells]
             if any(cells):
                 yield Row(start, cells, after_gap)
             start, after_gap = reader.line_num + 1, not any(cells)

@@ -7,10 +7,12 @@ from krpds.readers.graphs.declared import is_declared
 from krpds.readers.grid.bare import are_bare_triples
 from krpds.readers.grid.blocks import Block, split_blocks
 from krpds.readers.grid.extras import with_sections, without_footnotes, without_repeats
-from krpds.readers.grid.heading_rows import find_header, join_header, take_units
+from krpds.readers.grid.heading_rows import find_header, join_header, take_captions, take_units
+from krpds.readers.grid.lacking_headings import head_every_column, with_header
 from krpds.readers.grid.rows import Row, holds_figures
+from krpds.readers.grid.sideways import turned
 from krpds.readers.grid.totals import without_totals
-from krpds.readers.reading import Origin, Reading, counted, quoted
+from krpds.readers.reading import Origin, Reading, counted
 from krpds.readers.table import Row as TableRow
 from krpds.readers.table import Table
 from krpds.readers.triples import add_table, read_triples, triple_layout
@@ -74,7 +76,12 @@ def _read_block(block: Block, name: str, origin: Origin, reading: Reading) -> No
     _even_out([header, *body], origin)
     units: dict[str, str] = {}
     if not triple_layout(header.cells, reading):
-        body, units = take_units(header, body, origin)
+        if reading.options.layout is None:
+            used = _used_columns([header, *body])
+            if table := turned(name, [header, *body], used, origin):
+                return add_table(table, reading)
+            header, *body = with_header([header, *body], used, origin)
+        body, units = take_units(header, take_captions(header, body, origin), origin)
         body = without_totals(header, with_sections(header, body, origin), origin)
     used = _used_columns([header, *body])
     if not header.cells[used[0]]:  # as a data frame's index, or the corner of a matrix
@@ -85,7 +92,7 @@ def _read_block(block: Block, name: str, origin: Origin, reading: Reading) -> No
             names = headers.name_column(header.cells) is None and not holds_figures(body, used[0])
             header.cells[used[0]] = "name" if names else "index"
             origin.remarks.append(f"took the first column, with no heading, as {header.cells[used[0]]!r}")
-    _check_headings([header, *body], used, origin)
+    head_every_column([header, *body], used, origin)
     table = _table(name, [header, *body], used, origin)
     table.units = units
     return add_table(table, reading)
@@ -112,16 +119,3 @@ def _even_out(rows: Sequence[Row], origin: Origin) -> None:
             found = f"{counted(row.extent, 'cell')}, but {origin.describe([first.place])} has {least}"
             raise origin.error(row.place, f"{found}; put quotes around a value that holds the separator")
         row.cells[width:] = [""] * (width - len(row.cells))  # cut or padded
-
-
-def _check_headings(rows: Sequence[Row], used: Sequence[int], origin: Origin) -> None:
-    header, seen = rows[0], dict[str, int]()
-    for n in used:
-        heading = " ".join(header.cells[n].split())
-        if not heading:
-            row = next(row for row in rows if row.cells[n])
-            example = f"{origin.describe([row.place])} has {quoted(row.cells[n])} in it"
-            raise origin.error(header.place, f"column {n + 1} has no heading, but {example}")
-        if seen.setdefault(heading, n) != n:
-            cause = f"columns {seen[heading] + 1} and {n + 1} are both headed {quoted(heading)}; rename one"
-            raise origin.error(header.place, cause)

@@ -24,7 +24,7 @@ def are_bare_triples(rows: Sequence[Row], used: Sequence[int], options: Options,
     others = [row for row in rows if row.cells != first.cells]
     heads, relations, tails = ([row.cell(n) for row in others] for n in used)
     if head in heads or relation in relations:
-        return used[0] not in words_over_figures(first, others)
+        return set(used[:2]).isdisjoint(words_over_figures(first, others))
     if (
         any(map(headers.marks_names, first.cells))
         or headers.find(first.cells, headers.FAMILY_NAMES) is not None

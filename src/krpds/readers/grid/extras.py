@@ -3,11 +3,16 @@
 import re
 from itertools import pairwise
 
-from krpds.readers.grid.rows import Row, is_figure
+from krpds.readers.grid.rows import SAMPLE_ROWS, Row, holds_figures, is_figure
 from krpds.readers.reading import Origin
 
 _FOOTNOTE = re.compile(
     r"(?i)[*†]|(?:notes?|sources?|n\.?b\.?|注|备注|说明|(?:数据|资料)?来源) ?\d?[:：]|\(?\d+ rows?\b"
+)
+_SIGN_OFF = re.compile(
+    r"(?i)(?:report )?(?:generated|printed|exported|prepared|downloaded|last updated)(?: (?:on|by|at)\b|:)|"
+    r"page \d+(?: of |/)\d+$|end of (?:report|file|list|data)$|(?:record|row) count\b|"
+    r"(?:制表|填表|审核|批准|打印|导出)\w{0,2}[:：]"
 )
 
 
@@ -19,14 +24,26 @@ def without_repeats(header: Row, body: list[Row], origin: Origin) -> list[Row]:
 
 def without_footnotes(body: list[Row], header: Row, origin: Origin) -> list[Row]:
     end = len(body)
-    while end and body[end - 1].filled == 1:
+    while end and (body[end - 1].filled == 1 or _closes(body[end - 1], header, body)):
         end -= 1
     spaced = end > 1 and all(row.after_gap for row in body[1:end])
     for n, row in enumerate(body[end:] if end else (), end):
-        if (row.after_gap and not spaced) or row.spans or _FOOTNOTE.match(row.cell(header.start)):
+        marked = _FOOTNOTE.match(row.cell(header.start)) or _SIGN_OFF.match(row.cells[row.start])
+        if (row.after_gap and not spaced) or row.spans or marked:
             origin.skipped([note.place for note in body[n:]], "below the table")
             return body[:n]
     return body
+
+
+def _closes(row: Row, header: Row, body: list[Row]) -> bool:
+    """Whether a row signs a report off, or is a label and a figure that stand apart under dates or ids."""
+    label, sparse = row.cells[row.start], row.filled < header.filled
+    if _SIGN_OFF.match(label):
+        return sparse or row.after_gap
+    if row.filled != 2 or not sparse or not row.after_gap:
+        return False
+    above = [other for other in body[:SAMPLE_ROWS] if other is not row]
+    return label.endswith((":", "：")) or (not is_figure(label) and holds_figures(above, row.start))
 
 
 def with_sections(header: Row, body: list[Row], origin: Origin) -> list[Row]:

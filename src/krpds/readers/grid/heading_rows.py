@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from krpds.readers import headers
 from krpds.readers.grid.rows import Row, could_head, holds_figures, words_over_figures
 from krpds.readers.reading import Options, Origin
+from krpds.text.keys import key
 from krpds.values.cells import is_blank
 from krpds.values.headings import spell_unit
 
@@ -114,6 +115,23 @@ def _spread(groups: Row, lowest: Row, width: int) -> list[str]:
         if not cells[n] and lowest.cell(n) and lowest.cell(n - 1) not in ("", cells[n - 1]):
             cells[n] = cells[n - 1]
     return cells
+
+
+def take_captions(header: Row, body: list[Row], origin: Origin) -> list[Row]:
+    """Move a second row of headings, as a survey's questions under their codes, into the first."""
+    row = body[0]
+    if row.filled < header.filled or not could_head(row) or not words_over_figures(row, body[1:]):
+        return body
+    pairs = list(zip(header.cells, row.cells, strict=True))
+    alike = [key(upper) == key(lower) for upper, lower in pairs]
+    names = any(headers.marks_names(upper) and headers.marks_names(lower) for upper, lower in pairs)
+    if not names and not (alike[header.start] and key(row.cells[header.start])):
+        return body
+    for n, (upper, lower) in enumerate(pairs):
+        if not alike[n]:
+            header.cells[n] = f"{upper} ({lower})" if upper else lower
+    origin.remarks.append(f"took {origin.describe([row.place])} as more headings")
+    return body[1:]
 
 
 def take_units(header: Row, body: list[Row], origin: Origin) -> tuple[list[Row], dict[str, str]]:

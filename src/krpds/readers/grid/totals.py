@@ -31,20 +31,31 @@ def without_totals(header: Row, body: list[Row], origin: Origin) -> list[Row]:
     groups = {
         cell.lower() for n, row in enumerate(body) if n not in labels for cell in row.cells[:_LABEL_COLUMNS]
     }
-    reach, totals = _MOST_TRIED // len(labels) // 2, {}
+    headings = " ".join(header.cells).lower()
+    last_record = max(n for n in range(len(body)) if n not in labels)
+    reach, totals, by_chance = _MOST_TRIED // len(labels) // 2, {}, set()
     for before, n, after in zip(places, places[1:], places[2:], strict=False):
         row, label = body[n], labels[n]
         rest = _WORD.sub("", label).lower().strip(" :：-–()（）").removeprefix("for ")
         lacks_words = _words(row) <= 1 < min(_words(record), _words(body[n - 1]) + (n - 1 == before))
-        sure = (lacks_words and not any(map(is_year, row.cells))) or (
-            re.search(_SURE, label.lower()) and _words(row) == 1
-        )
+        sure_word = re.search(_SURE, label.lower())
+        sure = (lacks_words and not any(map(is_year, row.cells))) or (sure_word and _words(row) == 1)
         runs = [(0, len(body)), (0, n), (before + 1, n)]
         if marked := lacks_words or (bool(rest) and rest in groups):  # else a short run may add up by chance
             runs += [(n + 1, after), *((start, n) for start in range(max(before + 1, n - reach), n))]
         is_mean = bool(re.search(_MEANS, label.lower()))
-        if (sure and label and not rest) or row.adds_up or sums.explain(n, runs, is_mean, 1 if marked else 2):
+        like_a_name = bool(rest) and rest not in groups and rest not in headings and not sure_word
+        among_records = like_a_name and n < last_record
+        if (sure and label and not rest) or row.adds_up:
             totals[n] = label
+        elif among_records and is_mean and not lacks_words:
+            continue  # any record may be about average
+        elif sums.explain(n, runs, is_mean, 1 if marked and not like_a_name else 2):
+            totals[n] = label
+            if among_records and sums.count_numbers(n) == 1:
+                by_chance.add(n)
+    if len(totals) == 1 and by_chance:
+        return body
     origin.skipped([body[n].place for n in totals], "totals")
     _fill_groups(body, totals)
     return [row for n, row in enumerate(body) if n not in totals]
@@ -87,6 +98,9 @@ class _Sums:
                 numbers = [next((value.number for value in typed.read(text)), None) for text in texts]
                 counted = (0.0 if n in doubtful else number or 0.0 for n, number in enumerate(numbers))
                 self._columns.append((numbers, [0.0, *accumulate(counted)], 10.0**-typed.decimals))
+
+    def count_numbers(self, at: int) -> int:
+        return sum(bool(numbers[at]) for numbers, _, _ in self._columns)
 
     def explain(self, at: int, runs: Sequence[Run], is_mean: bool, shortest: int) -> bool:
         """Whether half of a row's numbers are the sums or means of one run of rows, but for rounding."""

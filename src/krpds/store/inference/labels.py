@@ -42,7 +42,11 @@ def _name_rows(draft: Draft) -> None:
         columns[0].is_name = columns[0].unique
     for node in unnamed:
         parts = [_part(draft, column, held[node], alone) for column, held in cells if node in held]
-        if alone and parts and (columns[0].type == "link" or not columns[0].unique):
+        if (
+            alone
+            and parts
+            and (columns[0].type == "link" or not (columns[0].unique or columns[0].role == "key"))
+        ):
             parts.append(spoken(draft.name) if columns[0].unique else _row(node))
         node.name = ", ".join(parts) or (_short_id(draft, node.label) if node.label else _row(node))
 
@@ -54,7 +58,7 @@ def _part(draft: Draft, column: Column, entry: Entry, alone: bool) -> str:
     stem = id_stem(column.heading)
     if not entry.text.replace(".", "").isdigit() or column.type == "date" or (column.is_time and not alone):
         return entry.text
-    if stem is None or column.settings.rename or not (stem or column in draft.key):
+    if stem is None or column.settings.rename or not (stem or column in draft.key or column.role == "key"):
         what = " ".join(plain_words(column.settings.rename or column.name))
     else:
         what = " ".join(stem) if stem and not (alone and draft.settings.rename) else spoken(draft.name)

@@ -73,7 +73,7 @@ def _inferred(draft: Draft, columns: Sequence[Column]) -> tuple[list[Column], bo
     best = max(scores, key=scores.__getitem__, default=None)
     score = scores[best] if best else 0
     person = [] if score >= OF_KIND or is_event(draft) else person_columns(list(scores), score < BY_HEADING)
-    own_key = [column for column in draft.key if column in columns and not is_plain_count(column)]
+    own_key = [column for column in _key_of(draft) if column in columns and not is_plain_count(column)]
     if person:
         return person, True
     if len(own_key) > 1 and best in own_key and best and not best.unique:
@@ -84,6 +84,11 @@ def _inferred(draft: Draft, columns: Sequence[Column]) -> tuple[list[Column], bo
     if best and score > 0:
         return [best], True
     return _telling(draft, columns), False
+
+
+def _key_of(draft: Draft) -> list[Column]:
+    """Ids with a gap or a repeat among them are no key, but are still what the rows are known by."""
+    return draft.key or [column for column in draft.shown if column.role == "key"][:1]
 
 
 def _series(draft: Draft, columns: Sequence[Column], name: Column | None) -> list[Column]:
@@ -111,7 +116,7 @@ def _series(draft: Draft, columns: Sequence[Column], name: Column | None) -> lis
 def _telling(draft: Draft, columns: Sequence[Column]) -> list[Column]:
     """The key, both ends of a link table, or the first few columns that tell the rows apart."""
     rows = len(draft.nodes)
-    key = draft.key if all(column in columns for column in draft.key) else []
+    key = _key_of(draft) if all(column in columns for column in draft.key) else []
     links = [column for column in columns if column.type == "link" and not column.many]
     counted = not key or (counts_rows(key[0]) and len(key) == 1 and not is_event(draft))
     if counted and len(links) == 2 and combinations(draft.nodes, links) == rows:
