@@ -1,4 +1,4 @@
-"""How large a graph file may be. Each limit is far above real use, and is stated in docs/limits.md."""
+"""How large a graph file may be. Each limit is stated in docs/limits.md or docs/formats.md."""
 
 MAX_FILE_BYTES = 2**30
 MAX_UNPACKED_BYTES = 2**30  # all the parts of a zipped workbook, or the pages of a Parquet file

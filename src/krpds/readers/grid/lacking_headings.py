@@ -1,6 +1,7 @@
 """Headings for the columns that have none, or none of their own."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import count
 
@@ -51,7 +52,7 @@ def _is_scale(cells: Sequence[str]) -> bool:
 
 def head_every_column(rows: Sequence[Row], used: Sequence[int], origin: Origin) -> None:
     """In a text file, a value with no heading may have been shifted there by a stray separator."""
-    header, seen, given = rows[0], set[str](), []
+    header, seen, given = rows[0], Counter[str](), []
     taken = {" ".join(cell.split()) for cell in header.cells}
     for n in used:
         heading = " ".join(header.cells[n].split())
@@ -59,11 +60,12 @@ def head_every_column(rows: Sequence[Row], used: Sequence[int], origin: Origin) 
             row = next(row for row in rows if row.cells[n])
             example = f"{origin.describe([row.place])} has {quoted(row.cells[n])} in it"
             raise origin.error(header.place, f"column {n + 1} has no heading, but {example}")
-        if not heading or heading in seen:
-            numbered = (f"{heading or 'column'} {number}" for number in count(2 if heading else n + 1))
+        seen[heading] += 1
+        if not heading or seen[heading] > 1:
+            numbers = count(seen[heading] if heading else n + 1)
+            numbered = (f"{heading or 'column'} {number}" for number in numbers)
             header.cells[n] = next(new for new in numbered if new not in taken)
             taken.add(header.cells[n])
             given.append(quoted(header.cells[n]))
-        seen.add(heading)
     if given:
         origin.remarks.append(f"made up {listed(given)} for missing or repeated headings")
