@@ -168,6 +168,7 @@ def test_group_headings_over_a_whole_header_are_passed_over(load):
         "Name,Mill / Phone,555-0101 / Town,Wren",
         "Name:,Mill / Phone:,555-0101 / Town:,Wren",
         "Field,Value / Name,Mill / Phone,555-0101 / Town,Wren",
+        ",Mill,Inn / Phone,555-0101,555-0102 / Town,Wren,Fen",
         "Shop,Mill,Inn / Phone,555-0101,555-0102 / Town,Wren,Fen",
     ],
 )
@@ -185,6 +186,12 @@ def test_headings_may_run_down_the_side(load, text):
         ("Runner,100m,200m / Ann,12.1,25.0", "Ann|200m|25.0"),
         ("Depot,31/01/2024,01/02/2024,02/02/2024 / Fen,4,5,6", "Fen|01/02/2024|5"),
         ("Ann Lee,31,Leeds,555-0101 / Bo Ray,45,York,555-0102", "Ann Lee|column 3|Leeds"),
+        ("Segment,2023/24 / Retail,41 / Trade,22", "Retail|2023/24|41"),
+        ("Film,3D / Reeds,yes / Flint,no", "Reeds|3D|yes"),
+        ("门店,1月 / 东门,1 / 西门,4", "东门|1月|1"),
+        ("Valley,2021 / Tarn,41 / Wold,1950", "Tarn|2021|41"),
+        ("Reeds,1995,Moss,Crime / Flint,1979,Pike,Crime", "Reeds|column 2|1995"),
+        ("Name,Default / size,10 / colour,red / weight,3", "size|Default|10"),
         ("Mug,2.50 / Jug,4.00", "Mug|value|2.50"),
         ("Parking:,free / Pets:,no", "Parking|value|free"),
         ("name,tel,mail,tel / Ann,1,x,2", "Ann|tel 2|2"),
@@ -193,6 +200,20 @@ def test_headings_may_run_down_the_side(load, text):
 )
 def test_the_first_row_is_a_header_unless_it_is_a_record(load, text, fact):
     assert fact in said(load(text))
+
+
+@pytest.mark.parametrize(
+    ("ending", "more"),
+    [
+        (",Subtotal,7 / ,Tax,1 / ,Total,8", []),
+        (" / Notes,, / [1],Estimate, / [2],Provisional,", []),
+        (" / Record count,2, / Checked,Ann,", []),
+        ("Printed by hand,4,", ["Printed by hand"]),
+    ],
+)
+def test_what_ends_a_table_is_told_from_its_last_record(load, ending, more):
+    graph = load(f"item,qty,price / Mug,1,3 / Jug,2,4 / {ending}")
+    assert [record.label for record in graph.store.records()] == ["Mug", "Jug", *more]
 
 
 def test_a_closing_balance_is_no_record(load):

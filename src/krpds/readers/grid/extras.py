@@ -23,7 +23,10 @@ def without_repeats(header: Row, body: list[Row], origin: Origin) -> list[Row]:
 
 
 def without_footnotes(body: list[Row], header: Row, origin: Origin) -> list[Row]:
-    end = len(body)
+    end = _start_of_notes(body)
+    if end < len(body):
+        origin.skipped([note.place for note in body[end:]], "below the table")
+        return body[:end]
     while end and (body[end - 1].filled == 1 or _closes(body[end - 1], header, body)):
         end -= 1
     spaced = end > 1 and all(row.after_gap for row in body[1:end])
@@ -35,11 +38,23 @@ def without_footnotes(body: list[Row], header: Row, origin: Origin) -> list[Row]
     return body
 
 
+def _start_of_notes(body: list[Row]) -> int:
+    """Under a wider table, a gap and a word such as "Notes" open lines of a label and a remark."""
+    for n in range(len(body) - 1, 0, -1) if body[0].filled > 2 else ():
+        row = body[n]
+        if row.filled > 2:
+            break
+        label = row.cells[row.start]
+        if row.after_gap and (_SIGN_OFF.match(label) or (row.filled == 1 and _FOOTNOTE.match(f"{label}:"))):
+            return n
+    return len(body)
+
+
 def _closes(row: Row, header: Row, body: list[Row]) -> bool:
     """Whether a row signs a report off, or is a label and a figure that stand apart under dates or ids."""
     label, sparse = row.cells[row.start], row.filled < header.filled
     if _SIGN_OFF.match(label):
-        return sparse or row.after_gap
+        return row.after_gap or (sparse and bool(re.search("[:：]", label)))
     if row.filled != 2 or not sparse or not row.after_gap:
         return False
     above = [other for other in body[:SAMPLE_ROWS] if other is not row]

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from itertools import count
 
 from krpds.readers import headers
-from krpds.readers.grid.rows import Row, could_head, holds_figures, is_figure, words_over_figures
+from krpds.readers.grid.rows import SAMPLE_ROWS, Row, is_figure, is_year, words_over_figures
 from krpds.readers.grid.sideways import has_colons, label_text
 from krpds.readers.reading import Origin, listed, quoted
 
 _DIGITS = re.compile(r"\d+")
+_NUMBER = re.compile(r"\d[\d.,]*")
+_LETTERS = re.compile(r"[^\W\d]+")
 
 
 def with_header(rows: list[Row], used: Sequence[int], origin: Origin) -> list[Row]:
@@ -30,16 +32,26 @@ def with_header(rows: list[Row], used: Sequence[int], origin: Origin) -> list[Ro
 
 
 def _is_record(first: Row, others: Sequence[Row], used: Sequence[int]) -> bool:
-    cells = [first.cells[n] for n in used]
-    if could_head(first) or not cells[0] or words_over_figures(first, others):
+    """Whether the first row has figures where the others do, written as theirs are."""
+    cells, figures = [first.cells[n] for n in used], [n for n in used if is_figure(first.cells[n])]
+    if not figures or not cells[0] or words_over_figures(first, others):
         return False
     if any(headers.is_usual(cell) or headers.marks_names(cell) for cell in cells if cell):
         return False
-    figures = [n for n in used if is_figure(first.cells[n])]
-    if len(used) > 2 and not all(holds_figures(others, n) for n in figures):
+    if not all(_fits(first.cells[n], [row.cells[n] for row in others[:SAMPLE_ROWS]]) for n in figures):
         return False
-    last = figures == list(used[-len(figures) :])
+    last = figures == list(used[1:][-len(figures) :])
     return not (last and len(figures) > 1 and _is_scale([first.cells[n] for n in figures]))
+
+
+def _fits(cell: str, below: Sequence[str]) -> bool:
+    if is_year(cell):  # an amount may look like one by chance
+        return any(below) and all(map(is_year, filter(None, below)))
+    return _pattern(cell) in map(_pattern, below)
+
+
+def _pattern(cell: str) -> str:
+    return _LETTERS.sub("a", _NUMBER.sub("0", cell[:60]))
 
 
 def _is_scale(cells: Sequence[str]) -> bool:

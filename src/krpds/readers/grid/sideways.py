@@ -22,6 +22,8 @@ def turned(name: str, rows: Sequence[Row], used: Sequence[int], origin: Origin) 
     declared = len(used) == 2 and _is_field_and_value([rows[0].cells[n] for n in used])
     fields = rows[1:] if declared else rows
     labels = [" ".join(label_text(row.cells[first]).split()) for row in fields]
+    if not labels[0] and len(columns) > 1:
+        labels[0] = "Name" if labels[1][:1].isupper() else "name"
     if not all(labels) or len(set(labels)) < len(labels) or any(map(is_figure, labels)):
         return None
     if declared or has_colons(fields, first):
@@ -50,6 +52,8 @@ def _is_field_and_value(headings: Sequence[str]) -> bool:
 def _look_like_fields(labels: Sequence[str], values: Sequence[Sequence[str]]) -> bool:
     """Usual headings down the side and none across, with figures in some rows and words in others."""
     if any(map(headers.is_usual, values[0])) or (len(values[0]) == 1 and not headers.marks_names(labels[0])):
+        return False
+    if len({label[0].islower() for label in labels}) > 1:  # a heading over values
         return False
     if sum(map(headers.is_usual, labels[1:])) < max(2, len(labels[1:]) / 2):
         return False

@@ -56,9 +56,18 @@ def without_totals(header: Row, body: list[Row], origin: Origin) -> list[Row]:
                 by_chance.add(n)
     if len(totals) == 1 and by_chance:
         return body
-    origin.skipped([body[n].place for n in totals], "totals")
     _fill_groups(body, totals)
+    totals |= dict.fromkeys(_closing_sums(body, totals, labels), "")
+    origin.skipped([body[n].place for n in sorted(totals)], "totals")
     return [row for n, row in enumerate(body) if n not in totals]
+
+
+def _closing_sums(body: Sequence[Row], totals: dict[int, str], labels: dict[int, str]) -> range:
+    """An invoice's tax and carriage stand between its subtotal and its total, outside the first column."""
+    first, start = body[0].start, len(body)
+    while start and not body[start - 1].cells[first] and body[start - 1].filled == 2:
+        start -= 1
+    return range(start, len(body)) if start in totals and labels.get(len(body) - 1) else range(0)
 
 
 def _label(row: Row) -> str:
