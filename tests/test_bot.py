@@ -5,10 +5,10 @@ import os
 from pathlib import Path
 
 import pytest
+from talking import quotes, talk
 
 import krpds
 from krpds import Bot, Graph, KrpdsError
-from krpds.research.evaluation.backing import Backing
 
 ASSETS = Path(krpds.__file__).parent / "assets"
 TRAVEL = Path(os.environ.get("KRPDS_DATA", "missing")) / "kdconv" / "travel"
@@ -23,21 +23,6 @@ def bot():
 @pytest.fixture(scope="module")
 def travel():
     return Bot(Graph.load(TRAVEL / "kb_travel.json"))
-
-
-def talk(bot, *texts):
-    """The last reply of a conversation; every reply on the way must be backed by the graph."""
-    messages = []
-    for text in texts:
-        messages.append({"role": "user", "content": text})
-        reply = bot.reply(messages)
-        assert not Backing(bot.graph).faults(reply)
-        messages.append({"role": "assistant", "content": reply.text})
-    return reply
-
-
-def quotes(reply):
-    return [reply.text[slice(*fact.span)] for fact in reply.facts]
 
 
 def as_messages(texts):
@@ -79,7 +64,7 @@ def test_it_answers_with_the_graphs_own_text(bot, texts, expected):
         (["What can I ask?"], "chat"),
         (["What is the email address of Heron Park?"], "unknown"),
         (["Phone of Heron Park?", "What is the phone number of Riverside Dental?"], "unknown"),
-        (["Which place is the cheapest?"], "unknown"),
+        (["Why is Heron Park so popular with tourists from Spain?"], "unknown"),
         (["When is Wrenmouth Library open?"], "clarify"),
     ],
 )

@@ -1,12 +1,12 @@
 """Questions along a relation that leads from like to like. The names and questions are model-written."""
 
+from collections import Counter
+from itertools import pairwise
+
 import pytest
+from talking import talk
 
 from krpds import Bot, Graph
-from krpds.linking.linker import Linker
-from krpds.messages import Turn
-from krpds.reasoning.direction import asks_backwards, ruled_out
-from krpds.reasoning.history import History
 
 FORWARDS = {
     "manager": "Who is the manager of X|Who is X's manager|Who manages X|Who does X report to"
@@ -31,18 +31,22 @@ BACKWARDS = {
     "上级": "X是谁的上级|谁的上级是X|上级是X的有哪些人|谁向X汇报",
     "依赖": "哪些服务依赖X",
 }
-CASES = [
-    (relation, question, table is BACKWARDS)
-    for table in (FORWARDS, BACKWARDS)
-    for relation, questions in table.items()
-    for question in questions.split("|")
-]
 MANAGERS = {"Ann Lee": "Bo Marsh", "Bo Marsh": "Cyril Oak", "Dina Roy": "Cyril Oak", "Fay Wu": "Dina Roy"}
 
 
-@pytest.mark.parametrize(("relation", "question", "backwards"), CASES)
-def test_the_grammar_gives_the_direction(relation, question, backwards):
-    assert asks_backwards(*question.split("X"), relation) is backwards
+def test_a_question_is_seldom_answered_the_other_way_round():
+    outcomes = Counter()
+    for table in (FORWARDS, BACKWARDS):
+        for relation, questions in table.items():
+            chain = ["Alder", "Birchwood", "Cedarholm", "Dunmore", "Elmstead"]
+            bot = Bot(Graph.from_triples((head, relation, tail) for head, tail in pairwise(chain)))
+            due, opposite = ("Dunmore", "Birchwood") if table is FORWARDS else ("Birchwood", "Dunmore")
+            for question in questions.split("|"):
+                reply = bot.reply(question.replace("X", "Cedarholm"))
+                stated = reply.text if reply.kind == "answer" else ""
+                outcomes["wrong" if opposite in stated else "right" if due in stated else "declined"] += 1
+    assert outcomes["right"] >= 0.8 * outcomes.total()
+    assert outcomes["wrong"] <= 0.03 * outcomes.total()
 
 
 @pytest.fixture(scope="module")
@@ -60,24 +64,10 @@ def bot():
         (["Who is the manager of Bo Marsh?", "What about Dina Roy?"], "Dina Roy"),
         (["What is the phone of Bo Marsh?", "Who is his manager?"], "Bo Marsh"),
         (["Who is the manager of Cyril Oak?"], None),
+        (["Who reports to Bo Marsh?", "What about Dina Roy?"], "Fay Wu"),
+        (["What is the phone of Bo Marsh?", "Who does he manage?"], "Ann Lee"),
         (["Who is the spouse of Fay Wu?"], "Bo Marsh"),
     ],
 )
 def test_a_reply_runs_the_way_that_was_asked(bot, messages, head):
-    history = []
-    for message in messages:
-        reply = bot.reply([*history, {"role": "user", "content": message}])
-        history += [{"role": "user", "content": message}, {"role": "assistant", "content": reply.text}]
-    assert [fact.head for fact in reply.facts] == [head] * bool(head)
-
-
-@pytest.mark.parametrize(
-    ("texts", "name"),
-    [
-        (["Who reports to Bo Marsh?", "Ann Lee does.", "What about Dina Roy?"], "Dina Roy"),
-        (["What is the phone of Bo Marsh?", "555-0110.", "Who does he manage?"], "Bo Marsh"),
-    ],
-)
-def test_a_follow_up_that_runs_backwards_rules_out_the_forward_hop(bot, texts, name):
-    linked = Linker(bot.graph).link([Turn(text, place % 2 == 0) for place, text in enumerate(texts)])
-    assert ruled_out(bot.graph, History(linked, bot.graph)) == {(name, "manager", False)}
+    assert [fact.head for fact in talk(bot, *messages).facts] == [head] * bool(head)

@@ -30,6 +30,19 @@ class Question(NamedTuple):
     readings: tuple[Frame, ...]  # one for each choice, and then any for all of them
 
 
+def by_records(frame: Frame, store: Store, today: date) -> Frame:
+    """A look-up by a first name alone is one of the records that have it, so that namesakes are noticed."""
+    if len(frame.clauses) != 1 or not frame.select or frame.aggregates or frame.order is not None:
+        return frame
+    clause, kind = frame.clauses[0], store.schema.kinds[frame.kind]
+    if not (kind.has_names and clause.op == "=" and clause.path in [(name,) for name in kind.named_by]):
+        return frame
+    result = run(assemble(Frame("query", frame.kind, clauses=(clause,)), store, today), store, today)
+    labels = tuple(record.label for record in result.records)
+    named = replace(clause, path=(), value=Records(labels))
+    return replace(frame, clauses=(named,)) if 1 < len(labels) <= _MOST_TRIED else frame
+
+
 def narrowed(frame: Frame, state: State, text: str) -> Frame:
     """Of the records that a name fits, those that the rest of the message or the conversation singles out."""
     clauses = []

@@ -1,15 +1,21 @@
 """Checks on a reading that do not rest on the choices that made it."""
 
 import re
+from collections.abc import Callable, Iterable
+from typing import cast
 
 import numpy as np
 
-from krpds.query.frame import Frame
+from krpds.linking.marks import Mark
+from krpds.query.frame import Frame, Records, Span
 from krpds.query.parser.reading import Reader
+from krpds.query.state import ABSENT
 from krpds.store.schema import Relation
 
 _NUMBER = re.compile(r"\d+")
 _UNUSED_CUE = 0.6  # how much it counts that some word surely stands for a column which the reading leaves out
+_UNUSED_MARK = 0.7
+_APART = re.compile(r"[:：;；。！？!?()（）\[\]【】]|\. | - ")  # what sets a remark off from the question
 
 
 def doubt_of(frame: Frame, reader: Reader) -> float:
@@ -21,7 +27,81 @@ def doubt_of(frame: Frame, reader: Reader) -> float:
     idle = np.array([item.relation is not None and item.relation not in used for item in items])
     idle &= [not (item.relation and (item.relation.targets or item.relation.role)) for item in items]
     stray = float((reader.cues * idle).sum(1).max())
-    return _UNUSED_CUE * stray if stray > 0.5 else 0.0
+    dropped = any(_is_dropped(mark, frame, used, reader) for mark in reader.page.marks)
+    return max(_UNUSED_CUE * stray * (stray > 0.5), _UNUSED_MARK * dropped)
+
+
+def is_senseless(frame: Frame, reader: Reader) -> bool:
+    """Whether it finds no place for words that it uses, or asks for no more than the message gives."""
+    if frame.act not in ("query", "suggest"):
+        return False
+    if any(c.value == ABSENT for c in frame.clauses):
+        return any(c.span and not c.path and isinstance(c.value, Records) for c in frame.clauses)
+    given = [c.path for c in frame.clauses if c.op == "=" and not c.tested]
+    if len(frame.select) == 1 == given.count(frame.select[0]) and not (frame.yes_no or frame.aggregates):
+        relation = relations_in(frame, reader)[0]
+        if relation.type in ("text", "link") and not relation.many:
+            return True
+    if frame.unplaced:
+        used = relations_in(frame, reader)
+        return all(_is_used(span, frame, used, reader) for span in frame.unplaced)
+    named = [c for c in frame.clauses if not c.path and c.op == "=" and isinstance(c.value, Records)]
+    if frame.missing or frame.select or frame.group or not named or len(named) < len(frame.clauses):
+        return False
+    labels = {label for clause in named for label in cast(Records, clause.value).labels}
+    if frame.yes_no:  # "is X in the data?" is rare, and names the one record alone
+        return len(named) > 1 or not named[0].span or _has_other_words(frame, reader)
+    return len(labels) == 1 or (len(named) > 1 and not frame.order)
+
+
+def _has_other_words(frame: Frame, reader: Reader) -> bool:
+    """Whether it has another mark, or a word that surely stands for a column."""
+    columns = np.array([item.relation is not None for item in reader.page.items])
+    others = any(not _overlaps((m.start, m.end), frame) and _is_sure(m) for m in reader.page.marks)
+    return others or float((reader.cues * columns).sum(1).max()) > 0.3
+
+
+def _is_dropped(mark: Mark, frame: Frame, used: list[Relation], reader: Reader) -> bool:
+    """A sure value beside the question's own, in the same clause, that the reading does nothing with."""
+    if not _is_sure(mark) or _overlaps((mark.start, mark.end), frame):
+        return False
+    text, spans = reader.page.inputs.text, [clause.span for clause in frame.clauses if clause.span]
+    cued = np.flatnonzero(reader.cues.sum(1) > 0.5).tolist()
+    spans += [reader.page.words.spans[token] for token in cued]
+    between = (text[min(mark.end, end) : max(mark.start, start)] for start, end in spans)
+    beside = any(not _APART.search(words) for words in between)
+    return beside and not _is_used((mark.start, mark.end), frame, used, reader, any)
+
+
+def _is_sure(mark: Mark) -> bool:
+    if mark.period or mark.moment:
+        return True
+    if mark.amount:
+        return mark.amount.number != 1 and any(character.isdigit() for character in mark.text)
+    hows = {fit.how for holder, fit in mark.fits.items() if isinstance(holder, Relation) and fit.names}
+    named = any(fit.how == "exact" for fit in mark.fits.values()) and not mark.text.islower()
+    return "like" in hows or (not mark.weak and ("exact" in hows or named))
+
+
+def _overlaps(span: Span, frame: Frame) -> bool:
+    spans = filter(None, (frame.limit_span, *(clause.span for clause in frame.clauses)))
+    return any(start < span[1] and span[0] < end for start, end in spans)
+
+
+def _is_used(
+    span: Span,
+    frame: Frame,
+    used: list[Relation],
+    reader: Reader,
+    enough: Callable[[Iterable[bool]], bool] = all,
+) -> bool:
+    """Whether its tokens are part of a condition's value, or words of a heading that the frame has."""
+    page = reader.page
+    columns = [place for place, item in enumerate(page.items) if item.holder in (frame.kind, *used)]
+    return enough(
+        _overlaps(page.words.spans[token], frame) or bool(page.inputs.pairs[token, columns, :2].any())
+        for token in page.words.within(*span)
+    )
 
 
 def relations_in(frame: Frame, reader: Reader) -> list[Relation]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 
-from krpds.conversation.choosing import Question, chosen, narrowed, which_column, which_namesake
+from krpds.conversation.choosing import Question, by_records, chosen, narrowed, which_column, which_namesake
 from krpds.conversation.company import kept_company
 from krpds.conversation.declining import declined
 from krpds.conversation.questions_table import QuestionsTable
@@ -103,7 +103,7 @@ class Exchanger:
     def _settled(
         self, best: Outcome, message: str, state: State, language: Language, today: date
     ) -> Exchange:
-        frame = narrowed(best.frame, state, message)
+        frame = narrowed(by_records(best.frame, self._store, today), state, message)
         if question := which_namesake(frame, message, self._store, today, language):
             return _asked(question, frame, state)
         if frame.act == "describe":

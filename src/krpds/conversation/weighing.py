@@ -1,22 +1,24 @@
 """Weigh the parser's readings of a message by what each would answer."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
-from krpds.conversation.doubts import doubt_of
+from krpds.conversation.doubts import doubt_of, is_senseless
 from krpds.errors import KrpdsError
 from krpds.query.assembly import assemble
 from krpds.query.frame import Frame
 from krpds.query.parser.reading import Reader
 from krpds.query.result import Result
-from krpds.query.running import run
+from krpds.query.running import SECONDS, run
 from krpds.query.state import ABSENT
 from krpds.query.tree import Query
 from krpds.store.database import TooSlow
 from krpds.store.records import Store
 
 _MOST_RUNS = 6
+_RIVAL_SECONDS = 1.0  # for each reading after the first
+_VOID = 0.8  # of a senseless reading's chance, the share that goes to the others
 _COMPARED_ROWS = 30
 
 
@@ -37,8 +39,12 @@ def outcomes(reader: Reader, store: Store, today: date, enough: float) -> list[O
     """The likeliest first. The search ends once one has a chance of `enough`."""
     found: dict[Hashable, Outcome] = {}
     results: dict[Query, Result | None] = {}
+    possible = 1.0
     for frame, chance in reader.readings():
         result = None
+        if frame is None or is_senseless(frame, reader):
+            possible -= _VOID * chance
+            continue
         if frame.act not in ("query", "suggest", "describe"):
             same: Hashable = frame.act
         elif lacks_something(frame):
@@ -47,23 +53,29 @@ def outcomes(reader: Reader, store: Store, today: date, enough: float) -> list[O
             same = "describe", frame.clauses
         else:
             try:
-                query = assemble(frame, store, today)
-                if query not in results and len(results) < _MOST_RUNS:
-                    results[query] = None
-                    results[query] = run(query, store, today)
-            except TooSlow:
-                raise
-            except KrpdsError:
-                continue
-            if (result := results.get(query)) is None:
+                result = _result(assemble(frame, store, today), results, store, today)
+            except KrpdsError as error:
+                if isinstance(error, TooSlow) and len(results) == 1:
+                    raise
+                possible -= _VOID * chance
+            if result is None:
                 continue
             chance *= 1 - doubt_of(frame, reader)
-            same = next((key for key, other in found.items() if _agree(other.result, result)), query)
+            same = next((key for key, other in found.items() if _agree(other.result, result)), result.query)
         outcome = found.setdefault(same, Outcome(frame, result, 0.0))
         outcome.chance += chance
-        if outcome.chance >= max(enough, 0.5):
+        if outcome.chance >= max(enough, 0.5) * possible:
             break
-    return sorted(found.values(), key=lambda outcome: -outcome.chance)
+    ranked = sorted(found.values(), key=lambda outcome: -outcome.chance)
+    return [replace(outcome, chance=outcome.chance / possible) for outcome in ranked]
+
+
+def _result(query: Query, results: dict[Query, Result | None], store: Store, today: date) -> Result | None:
+    if query not in results and len(results) < _MOST_RUNS:
+        seconds = _RIVAL_SECONDS if results else SECONDS
+        results[query] = None
+        results[query] = run(query, store, today, seconds)
+    return results.get(query)
 
 
 def _agree(one: Result | None, other: Result) -> bool:

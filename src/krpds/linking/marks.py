@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from rapidfuzz.distance import OSA, Prefix
-
+from krpds.linking.categories import Categories, Meanings
 from krpds.linking.context import Mention
 from krpds.linking.mentions import MentionFinder
 from krpds.linking.places import places
 from krpds.store import Graph
+from krpds.store.inference.headings import singular
 from krpds.store.schema import Relation, Schema
 from krpds.text.keys import has_han, key, relation_words
 from krpds.text.tokens import FUNCTION_WORDS, Unit, stem, unit_spans, units
@@ -21,6 +22,9 @@ How = Literal["exact", "place", "short", "typo", "partial", "like", "words"]  # 
 HOWS: tuple[How, ...] = ("exact", "place", "short", "typo", "partial", "like", "words")
 MAX_MARKS = 18
 _LONGEST_PHRASE = 5  # units
+_MOST_UNEXPLAINED = 12
+# Chinese has no spaces, so these characters mark where a phrase cannot begin or end.
+_NEVER_FIRST, _NEVER_LAST = frozenset("的了在是吗呢吧啊个些这那"), frozenset("的了在是有吗呢吧啊")
 
 
 class Fit(NamedTuple):
@@ -57,7 +61,7 @@ def is_sole_name(relation: Relation, schema: Schema) -> bool:
 
 
 class Marker:
-    def __init__(self, graph: Graph, finder: MentionFinder) -> None:
+    def __init__(self, graph: Graph, finder: MentionFinder, meanings: Meanings) -> None:
         self._store, self._finder = graph.store, finder
         self._schema = schema = graph.store.schema
         relations = [relation for kind in schema.kinds.values() for relation in kind.relations]
@@ -69,11 +73,7 @@ class Marker:
         headings = [relation_words(name) for name in (*schema.kinds, *(r.name for r in relations))]
         self._heading_words = frozenset(map(key, headings)).union(*map(units, headings))
         self._addresses = {r for r in relations if r.samples and all("://" in text for text in r.samples[:3])}
-        self._common: dict[str, list[tuple[str, Relation, str]]] = {}  # by their first three letters
-        for relation in relations:
-            for value in relation.samples if relation.type in ("text", "link") else ():
-                if 4 <= len(form := key(value)) <= 24 and form.isalpha():
-                    self._common.setdefault(form[:3], []).append((form, relation, value))
+        self._categories = Categories(graph.store, meanings)
 
     def find(self, message: str, now: datetime, listed: Sequence[str] = ()) -> list[Mark]:
         """Marks in order. They may overlap. `listed` is what "the second one" would count in."""
@@ -96,7 +96,10 @@ class Marker:
                 at(moment.start, moment.end).moment = moment.moment
         words = unit_spans(message)
         named = [m for m in marks.values() if m.fits and m.rank <= HOWS.index("typo") and not m.weak]
-        for start, end, holder, fit in (*self._inside(message, words, named), *self._like(message, words)):
+        taken = [*named, *(mark for mark in marks.values() if mark.amount or mark.period)]
+        alike = (*self._like(message, words), *self._meant(message, words, taken))
+        for start, end, holder, fit in (*self._inside(message, words, named), *alike):
+            at(start, end).weak &= fit.how != "exact"
             if isinstance(holder, Relation) and holder.type == "link" and fit.names:
                 self._add_records(at(start, end), fit.names, fit.how)
             elif isinstance(holder, str) or not is_sole_name(holder, self._schema):
@@ -157,7 +160,8 @@ class Marker:
         """For each holder, the longest phrases that stand inside its texts."""
         reached: dict[Relation | str, int] = {}
         for place, first in enumerate(units):
-            if first.key in FUNCTION_WORDS or any(m.start < first.start < m.end for m in named):
+            within = any(m.start < first.start < m.end for m in named)
+            if within or first.key in FUNCTION_WORDS or first.key[:1] in _NEVER_FIRST:
                 continue
             longest: dict[Relation | str, tuple[int, int]] = {}
             for last in units[place : place + _LONGEST_PHRASE]:
@@ -165,7 +169,7 @@ class Marker:
                 holders = self._store.containing(phrase) if len(phrase) > 1 or has_han(phrase) else {}
                 if not holders and len(phrase) > 1:
                     break
-                if last.key not in FUNCTION_WORDS:
+                if last.key not in FUNCTION_WORDS and last.key[-1:] not in _NEVER_LAST:
                     longest |= {holder: (last.end, count) for holder, count in holders.items()}
             for holder, (end, count) in longest.items():
                 if end > reached.get(holder, 0):
@@ -173,19 +177,37 @@ class Marker:
                     yield first.start, end, holder, Fit("words", (), count)
 
     def _like(self, message: str, units: list[Unit]) -> Iterator[tuple[int, int, Relation, Fit]]:
-        """A user's own word for a value, and a common value in another form: Canadian, Londn."""
+        """A user's own word for a value, and a common value in another form."""
         for place, first in enumerate(units):
             for last in units[place : place + 3]:
-                typed = key(message[first.start : last.end])
+                typed = message[first.start : last.end]
                 for word, relation, value in self._synonyms:
-                    if word == typed:
+                    if word == key(typed):
                         yield first.start, last.end, relation, Fit("exact", (value,))
-                for form, relation, value in self._common.get(typed[:3], ()):
-                    shared = Prefix.similarity(form, typed)
-                    derived = shared >= max(4, len(form) - 2) and len(typed) - shared <= 4
-                    misspelt = len(form) > 4 and OSA.distance(form, typed, score_cutoff=1) == 1
-                    if typed != form and (misspelt or derived) and last.key not in FUNCTION_WORDS:
-                        yield first.start, last.end, relation, Fit("like", (value,))
+                for relation, value in self._categories.spelt_like(typed):
+                    plural = key(singular(typed.lower())) == key(value)
+                    if last.key not in FUNCTION_WORDS:
+                        yield first.start, last.end, relation, Fit("exact" if plural else "like", (value,))
+
+    def _meant(
+        self, message: str, units: list[Unit], taken: list[Mark]
+    ) -> Iterator[tuple[int, int, Relation, Fit]]:
+        """Of the words that nothing else explains, one or two that mean a common value."""
+        free = [
+            unit
+            for unit in units
+            if (unit.key not in FUNCTION_WORDS or message[unit.start : unit.end].isupper())
+            and stem(unit.key) not in self._heading_words
+            and not any(mark.start < unit.end and unit.start < mark.end for mark in taken)
+        ][:_MOST_UNEXPLAINED]
+        spans = [(unit.start, unit.end) for unit in free if unit.end - unit.start > 1]
+        spans += [
+            (a.start, b.end)
+            for a, b in pairwise(free)
+            if message[a.end : b.start] == " " and message[b.start].isupper()
+        ]
+        for place, relation, value in self._categories.meaning_the_same([message[a:b] for a, b in spans]):
+            yield *spans[place], relation, Fit("like", (value,))
 
 
 def _is_within(mark: Mark, others: Sequence[Mark]) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from rapidfuzz import process
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Hamming
 
 from krpds.linking.context import Mention
 from krpds.linking.text import FoldedText
@@ -136,7 +136,10 @@ def _is_slip(typed: str, form: str, as_typed: str, name: str) -> bool | None:
             return None
         labels, name_labels = _LABEL.findall(as_typed.lower()), _LABEL.findall(name.lower())
         relabelled = labels != name_labels and [label for label in labels + name_labels if label != "s"]
-        return not relabelled and (typed[0] == form[0] or len(form) > 7)
+        # Dora and Nora are two people, whatever surname follows.
+        given, own = as_typed.lower().split()[0], name.lower().split()[0]
+        renamed = " " in name and len(given) == len(own) <= 5 and Hamming.distance(given, own) == 1
+        return not (relabelled or renamed) and (typed[0] == form[0] or len(form) > 7)
     if len(typed) != len(form):
         if typed in form or form in typed or len(form) < 4:
             return None  # a part of the name, or all of it, which other lookups find

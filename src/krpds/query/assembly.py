@@ -32,8 +32,8 @@ def assemble(frame: Frame, store: Store, today: date) -> Query:
         raise Unfit
     else:
         query = _ungrouped(query, frame, schema)
-    if not frame.yes_no:
-        return query
+    if not frame.yes_no or (frame.select and not tested and any(map(_names_a_record, plain))):
+        return query  # with nothing to test, the cell itself answers
     if tested and (query.figures or query.group is not None):
         raise Unfit
     return query.model_copy(update={"test": filters.of(tested), "distinct": False})
@@ -115,7 +115,7 @@ def _grouped(query: Query, frame: Frame, schema: Schema) -> Query:
         function = ranked.aggregate if ranked else None
         order = Order(path=frame.order, aggregate=function, descending=frame.descending)
     select = (*(path for path in through if path != group), *figures)
-    return query.model_copy(update={"group": group, "select": select, "order": order})
+    return query.model_copy(update={"group": group, "per": frame.per, "select": select, "order": order})
 
 
 def _ungrouped(query: Query, frame: Frame, schema: Schema) -> Query:

@@ -88,6 +88,8 @@ class Filters:
         path, op, value, route = clause.path, clause.op, clause.value, self._route(clause.path)
         if value is None:
             return self._quality(clause, route)
+        if op == "closed":
+            return _not(self._filter(replace(clause, op="open")))
         if op == "lacks" or (op == "!=" and (any(hop.inverse for hop in route) or isinstance(value, Period))):
             return _not(self._filter(replace(clause, op="contains" if op == "lacks" else "=")))
         if isinstance(value, Period):

@@ -20,7 +20,7 @@ Act = Literal[
     "bye",
     "chat",
 ]
-Comparison = Literal["=", "!=", "<", "<=", ">", ">=", "contains", "lacks", "open", "same", "during"]
+Comparison = Literal["=", "!=", "<", "<=", ">", ">=", "contains", "lacks", "open", "same", "during", "closed"]
 # Conditions that take no value from the message.
 Quality = Literal[
     "true", "false", "filled", "empty", "zero", "positive", "past", "future", "current", "high", "low"
@@ -87,6 +87,7 @@ class Frame:
     clauses: tuple[Clause, ...] = ()
     aggregates: tuple[Function, ...] = ()  # of what is selected
     group: Path | None = None
+    per: Literal["year", "month"] | None = None  # of a group of dates
     order: Path | Literal["figure"] | None = None
     descending: bool = False
     limit: int | None = None

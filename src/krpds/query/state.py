@@ -112,9 +112,16 @@ def carried(carry: Carry, route: Route, frame: Frame, schema: Schema) -> tuple[C
             return None
         moved = replace(clause, path=spelt(path), span=None, tested=clause.tested and frame.yes_no)
         replaced = carry.source == "conditions" and any(_replaces(new, moved) for new in frame.clauses)
+        replaced |= any(_singles_out(new, moved) for new in frame.clauses)
         if not replaced and moved.tested == clause.tested and (not moved.of_figure or frame.group):
             kept.append(moved)
     return tuple(kept)
+
+
+def _singles_out(new: Clause, old: Clause) -> bool:
+    if not (isinstance(new.value, Records) and isinstance(old.value, Records)) or new.tested:
+        return False
+    return (new.path, new.op) == (old.path, "=") and set(new.value.labels) < set(old.value.labels)
 
 
 def _replaces(new: Clause, old: Clause) -> bool:

@@ -121,6 +121,10 @@ class SentenceEncoder:
             self.encode([text])
         return self.states_by_text[text]
 
+    def vectors(self, texts: Sequence[str]) -> Vector:
+        self.encode(texts)
+        return np.stack([self.vector((text,)) for text in texts])
+
     def embeddings(self, ids: NDArray[np.int64]) -> Vector:
         """The encoder's input embeddings, which know a token's identity but not its context."""
         rows: Vector = self._embeddings[ids]

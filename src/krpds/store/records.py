@@ -91,6 +91,11 @@ class Store:
         sql = "SELECT id, (SELECT label FROM records WHERE id = record), text FROM facts WHERE id < ?"
         return (row[1:] for row in self.database.paged(sql, [ids.stop], after=ids.start - 1))
 
+    def distinct(self, relation: Relation) -> list[str]:
+        ids = self.stretches[relation].ids
+        sql = "SELECT DISTINCT text FROM facts WHERE id >= ? AND id < ?"
+        return [text for (text,) in self.database.rows(sql, [ids.start, ids.stop])]
+
     def holders(self, text: str) -> Sequence[Relation]:
         """The relations that have exactly this value, in any case or spacing."""
         return self._holding(text)

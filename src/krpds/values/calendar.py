@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Literal
 
 from krpds.values.figure import Figure
 from krpds.values.numerals import read_number
@@ -141,3 +142,10 @@ def _clock(found: re.Match[str], start: int) -> Figure | None:
         minutes = (minutes + (15 if fields["side"] == "past" else -15)) % 1440
     half_day = not period and hour <= 12 and ":" not in found[0]
     return Figure("time", start, found.end(), minutes, minutes, unit=period or "", half_day=half_day)
+
+
+def calendar_unit(text: str) -> Literal["year", "month"] | None:
+    """The one that a text names, as "per month", "annual" and 每年 do."""
+    if re.search(r"(?i)\bmonth|月", text):
+        return "month"
+    return "year" if re.search(r"(?i)\byear|\bannu|年", text) else None

@@ -22,6 +22,7 @@ OPS: tuple[Comparison, ...] = get_args(Comparison)
 QUALITIES: tuple[Quality | None, ...] = (None, *get_args(Quality))
 Way = Literal["is", "ranks", "holds", "open", "same", "during"]  # ops that allow the same routes
 WAYS: dict[str, Way] = {"=": "is", "!=": "is", "contains": "holds", "lacks": "holds", "open": "open"}
+WAYS |= {"closed": "open"}
 WAYS |= {"same": "same", "during": "during", "<": "ranks", "<=": "ranks", ">": "ranks", ">=": "ranks"}
 
 

@@ -1,6 +1,7 @@
 """What the parser may point at: each kind and relation of a schema, described with no id of its own."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import get_args
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from krpds.linking.marks import is_sole_name
 from krpds.query.paths import routes
 from krpds.store.schema import Kind, Relation, Schema, Type
+from krpds.text.abbreviations import spelt_out
 from krpds.text.keys import has_han, relation_words
 from krpds.text.tokens import FUNCTION_WORDS, stem, unit_spans
 
@@ -24,7 +26,7 @@ class Item:
     kind: str
     relation: Relation | None  # none for the kind itself
     heading: str
-    beside: str  # of a kind, the heading of its names; of a link, its target; else its first synonym
+    beside: str  # a link's target, or the heading of a kind's names; else a synonym, or some values
     values: str
     names: tuple[frozenset[str], ...]  # the stems of the heading and of each synonym
     words: frozenset[str]  # all of those, unstemmed
@@ -56,8 +58,8 @@ def _kind_item(kind: Kind, schema: Schema) -> Item:
     headings = [relation.name for relation in naming if is_sole_name(relation, schema)]
     features = np.zeros(ITEM_FEATURES, np.float16)
     features[:4] = 1, kind.has_names, len(schema.kinds) == 1, min(math.log1p(kind.rows) / 6, 1)
-    values = " ".join(value[:20] for relation in naming for value in relation.samples[:_SAMPLES])
-    return _item(kind.name, None, [kind.name, *headings, *kind.synonyms], "", values, features)
+    samples = [value for relation in naming for value in relation.samples[:_SAMPLES]]
+    return _item(kind.name, None, [kind.name, *headings, *kind.synonyms], "", samples, features)
 
 
 def _relation_item(relation: Relation, kind: Kind, place: int) -> Item:
@@ -79,9 +81,9 @@ def _relation_item(relation: Relation, kind: Kind, place: int) -> Item:
         relation.least == 0,
         1 / (1 + place),
     )
-    values = " ".join(value[:20] for value in relation.samples[:_SAMPLES])
+    samples = relation.samples[:_SAMPLES]
     target = relation.targets[0] if relation.targets else ""
-    return _item(kind.name, relation, [relation.name, *relation.synonyms], target, values, features)
+    return _item(kind.name, relation, [relation.name, *relation.synonyms], target, samples, features)
 
 
 def _item(
@@ -89,14 +91,20 @@ def _item(
     relation: Relation | None,
     names: list[str],
     target: str,
-    values: str,
+    samples: Sequence[str],
     features: NDArray[np.float16],
 ) -> Item:
+    values = " ".join(value[:20] for value in samples)
+    worded = [v for v in samples[:3] if len(v) <= 24 and not any(c.isdigit() or c in "@/" for c in v)]
+    examples = ", ".join(worded) if worded[1:] and (not relation or relation.type == "text") else ""
     texts = [relation_words(name).lower()[:60] for name in names]
-    keys = [[unit.key for unit in unit_spans(text)] for text in texts]
+    keys = [
+        [unit.key for unit in unit_spans(text)] for text in dict.fromkeys([*texts, *map(spelt_out, texts)])
+    ]
     keys = [[word for word in words if word not in FUNCTION_WORDS] or words for words in keys]
     stems = tuple(frozenset(map(stem, words)) for words in keys if words)
     words = frozenset(word for words in keys for word in words)
     characters = frozenset(character for word in words if has_han(word) for character in word)
-    beside = relation_words(target).lower()[:60] if target else texts[min(1, len(texts) - 1)]
-    return Item(kind, relation, texts[0], beside, values, stems, words, characters, features)
+    heading = spelt_out(texts[0])
+    beside = relation_words(target).lower()[:60] or "".join(texts[1:2]) or examples or heading
+    return Item(kind, relation, heading, beside, values, stems, words, characters, features)

@@ -26,13 +26,13 @@ class Parser:
         self, graph: Graph, finder: MentionFinder, network: ParserNetwork, encoder: SentenceEncoder
     ) -> None:
         self._network, self._encoder, self._finder = network, encoder, finder
-        self._marker, self._builder = Marker(graph, finder), PageBuilder(graph.store, encoder)
+        self._marker, self._builder = Marker(graph, finder, encoder), PageBuilder(graph.store, encoder)
 
     @torch.inference_mode()
     def read(self, message: str, state: State, now: datetime) -> Reader:
         text = self._asking_part(" ".join(message.split()))
-        marks = self._marker.find(text, now, state.listed)
         with self._encoder.lock:
+            marks = self._marker.find(text, now, state.listed)
             page = self._builder.build(text, marks, state)
             self._encoder.encode(texts_of(page.inputs))
             batch = collate([page.inputs], self._encoder)

@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,8 @@ from krpds.query.parser.choices import Routes
 from krpds.query.parser.inputs import FUNCTIONS, Page
 from krpds.query.paths import Route, ends_in, is_dated, spelt
 from krpds.query.state import State, carried
+from krpds.text.ranges import blanked
+from krpds.values.calendar import calendar_unit
 
 Floats = NDArray[np.float32]
 Option = TypeVar("Option")
@@ -39,7 +41,7 @@ class Logits(NamedTuple):
 
 
 class Reading(NamedTuple):
-    frame: Frame
+    frame: Frame | None  # none if the choices make no sense together
     chance: float
 
 
@@ -119,8 +121,7 @@ class Reader:
                 for other in np.flatnonzero(others > _NEGLIGIBLE).tolist():
                     if other != option:
                         heapq.heappush(waiting, (-others[other], next(tie), (*taken[:place], other)))
-            if frame:
-                yield Reading(frame, chance)
+            yield Reading(frame, chance)
 
     def _pick(self, options: Sequence[Option], chances: Floats) -> Option:
         place = len(self._made)
@@ -210,7 +211,9 @@ class Reader:
             limit=self._choose((None, 1, 0), whole[choices.LIMIT]),
         )
         if self._whether(whole[choices.GROUPED]):
-            frame = replace(frame, group=spelt(self._route(routes, choices.GROUP_SLOT, "", routes.of_group)))
+            route = self._route(routes, choices.GROUP_SLOT, "", routes.of_group)
+            dated = route[-1].relation.type == "date" and not route[-1].inverse
+            frame = replace(frame, group=spelt(route), per=self._period() if dated else None)
         order = self._choose(choices.ORDERS, whole[choices.ORDER])
         if order == "figure":
             return replace(frame, order="figure", descending=self._whether(whole[choices.FIGURE_DESCENDING]))
@@ -221,6 +224,12 @@ class Reader:
         if frame.limit == 1:
             raise Unfit
         return frame
+
+    def _period(self) -> Literal["year", "month"] | None:
+        """The one that the message names outside its dates, or else the one that the last groups had."""
+        dates = [(mark.start, mark.end) for mark in self.page.marks if mark.period]
+        earlier = self._state.frame.per if self._state.frame else None
+        return calendar_unit(blanked(self.page.inputs.text, dates, " ")) or earlier
 
     def _with_marks(self, frame: Frame, routes: Routes) -> Frame:
         clauses: list[Clause] = []

@@ -22,7 +22,7 @@ _PIECE = re.compile(r"\{([^{}\[\]]*)\}|\[([^{}\[\]]*)\]\(([^()]*)\)")
 _STEP = re.compile(r"~\w+\.\w+|\w+")
 _SLOT = re.compile(
     r"(?P<tested>\?)?\s*(?P<alternative>or )?(?P<path>[\w.~]+)(?::(?P<form>year|month))?\s*"
-    r"(?:(?P<op>!=|<=|>=|<|>|=|contains\b|lacks\b|open\b|same\b|during\b)?(?P<bare>#)?\s*(?P<operand>.*))"
+    r"(?:(?P<op>!=|<=|>=|<|>|=|contains\b|lacks\b|open\b|closed\b|same\b|during\b)?(?P<bare>#)?\s*(?P<operand>.*))"
 )
 
 

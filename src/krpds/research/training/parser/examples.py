@@ -44,7 +44,7 @@ class Examples:
     ) -> None:
         self._parsed, self._random, self._skipped = parsed, random, skipped
         self._store, self._schema = parsed.graph.store, parsed.graph.store.schema
-        self._marker = Marker(parsed.graph, MentionFinder(parsed.graph))
+        self._marker = Marker(parsed.graph, MentionFinder(parsed.graph), encoder)
         self._builder = PageBuilder(self._store, encoder)
 
     def __iter__(self) -> Iterator[Example]:

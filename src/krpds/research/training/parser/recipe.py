@@ -107,12 +107,14 @@ def batch_loss(network: ParserNetwork, examples: Sequence[Example], encoder: Sen
 
 def similar_batches(examples: Sequence[Example], random: Random) -> list[list[Example]]:
     """Batches with about as many items, tokens and marks in each example, so that little is padding."""
-    shuffled = random.sample(examples, len(examples))
-    batches = []
-    for start in range(0, len(shuffled), 48 * BATCH_SIZE):
-        chunk = sorted(shuffled[start : start + 48 * BATCH_SIZE], key=lambda e: len(e.inputs.items))
-        for first in range(0, len(chunk), 8 * BATCH_SIZE):
-            block = sorted(chunk[first : first + 8 * BATCH_SIZE], key=lambda e: len(e.inputs.pairs))
-            batches += [block[place : place + BATCH_SIZE] for place in range(0, len(block), BATCH_SIZE)]
+    batches = _cut(random.sample(examples, len(examples)), 240)
+    for axis, size in (("items", 60), ("tokens", 5), ("marks", 1)):
+        ordered = (sorted(part, key=lambda e: len(getattr(e.inputs, axis))) for part in batches)
+        batches = [piece for part in ordered for piece in _cut(part, size)]
     random.shuffle(batches)
     return batches
+
+
+def _cut(examples: list[Example], batches: int) -> list[list[Example]]:
+    size = batches * BATCH_SIZE
+    return [examples[start : start + size] for start in range(0, len(examples), size)]

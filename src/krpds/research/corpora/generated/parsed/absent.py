@@ -25,9 +25,9 @@ def stranger(sample: Sample, table: str, slot: Slot, language: Language, random:
         text = phrase("odd_before", language, random) if sample.knows(text) and chance < 0.3 else text
     elif not sheet.names:
         raise Unfit
-    elif chance < 0.3 and not sheet.of_people:
+    elif chance < (0.15 if sheet.of_people else 0.45):
         text = phrase("strangers", language, random)
-    elif chance < 0.45 and not sheet.of_people and sheet.id in sample.kinds:
+    elif chance < 0.6 and not sheet.of_people and sheet.id in sample.kinds:
         name = random.choice(sample.rows[sample.kinds[sheet.id]]).name
         text = name + " " * (not has_han(name)) + phrase("variants", sample.scene.language, random)
     else:
@@ -40,7 +40,12 @@ def stranger(sample: Sample, table: str, slot: Slot, language: Language, random:
 def unsaved_value(sample: Sample, table: str, slot: Slot, language: Language, random: Random) -> str:
     """For a slot whose column was left out."""
     column = sample.scene.follow(table, slot.path)[-1].column
-    if column.target or slot.rival is not None or slot.op == "open" or slot.form in ("year", "month"):
+    if (
+        column.target
+        or slot.rival is not None
+        or slot.op in ("open", "closed")
+        or slot.form in ("year", "month")
+    ):
         raise Unfit
     text = slot.words or sample.inventor.stray_value(column)
     if not slot.words and slot.op not in ("=", "!=") and not spoken.periods(text, TODAY):

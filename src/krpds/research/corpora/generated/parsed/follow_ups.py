@@ -14,9 +14,9 @@ from krpds.research.corpora.generated.parsed.sample import Unfit
 from krpds.store.records import Record
 from krpds.text.keys import key
 
-_MOVES = {"pronoun": 24, "attribute": 4, "swap": 13, "narrow": 9, "among": 14, "theirs": 7, "place": 14}
+_MOVES = {"pronoun": 24, "attribute": 4, "swap": 13, "narrow": 13, "among": 20, "theirs": 9, "place": 20}
 _MOVES |= {
-    "other": 10,
+    "other": 25,
     "both": 4,
     "flip": 10,
     "refigure": 5,
@@ -97,7 +97,11 @@ class FollowUp:
         ):
             question = self._filled(self._openings.paraphrases.referring(sheet, role))
         else:
-            question = self._ask("bare_attribute" if bare else "its_attribute", kind, mark=role)
+            has_hours = any(relation.is_hours for relation in self._sample.schema.kinds[kind].relations)
+            rule = "bare_attribute" if bare else "its_attribute"
+            question = self._ask(
+                "its_hours" if has_hours and random.random() < 0.25 else rule, kind, mark=role
+            )
         if rival and rival != meant and self._suits(question, rival[0]):
             told_apart = not bare and sheet.of_people != self._sample.sheets[rival[0].kind].of_people
             if not told_apart and (role == "subject" or bare):
@@ -155,6 +159,8 @@ class FollowUp:
             raise Unfit
         clause = self._random.choice(clauses)
         route = self._sample.schema.follow(last.kind, clause.path)
+        if clause.op == "open":
+            return self._ask("swap_moment", last.kind, clause, "H")
         if isinstance(clause.value, Period) and len(route) == 1 and route[0].relation.type == "date":
             return self._ask("swap_when", last.kind, clause, "D")
         if isinstance(clause.value, Amount) and not route[-1].relation.is_year:

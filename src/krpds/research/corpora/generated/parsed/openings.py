@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from random import Random
+from typing import cast
 
 from krpds.plan import Language
 from krpds.query.frame import Act, Frame
@@ -16,9 +17,9 @@ from krpds.research.corpora.generated.parsed.phrases import phrase
 from krpds.research.corpora.generated.parsed.sample import Sample, Unfit
 from krpds.research.corpora.generated.parsed.words import column_word, trimmed
 
-_RULES = {"lookup": 20, "list": 24, "count": 10, "sum": 9, "rank": 13, "group": 9, "check": 9, "suggest": 6}
-_RULES |= {"keyed": 12, "related": 3, "term": 14}
-_TALK: dict[Act, int] = {"greet": 3, "thanks": 3, "bye": 2, "chat": 4, "help": 2}
+_RULES = {"lookup": 20, "list": 24, "count": 10, "sum": 9, "rank": 13, "group": 9, "check": 13, "suggest": 6}
+_RULES |= {"keyed": 12, "related": 3, "term": 14, "hours_asked": 40}
+_TALK: dict[Act, int] = {"greet": 3, "thanks": 3, "bye": 2, "chat": 6, "help": 2, "more": 1}
 
 
 def weighted(weights: dict[str, float] | dict[str, int], random: Random) -> str:
@@ -66,6 +67,10 @@ class Openings:
 
     def small_talk(self, language: Language) -> Question:
         [act] = self.random.choices(list(_TALK), list(_TALK.values()))
+        if act == "more" or (act == "chat" and self.random.random() < 0.5):
+            return Question(
+                [Piece(phrase("chatter" if act == "chat" else act, language, self.random))], Frame(act)
+            )
         return Question([Piece(self.random.choice(self.material.talk[language][act]))], Frame(act))
 
     def off_topic(self, language: Language) -> Question:
@@ -77,7 +82,7 @@ class Openings:
 
     def unanswerable(self, memory: Memory, language: Language) -> Question:
         way = weighted(
-            {"name": 6, "value": 3, "attribute": 3, "condition": 3, "time": 1.5, "unsupported": 3},
+            {"name": 6, "value": 3, "attribute": 4.5, "condition": 3, "time": 1.5, "unsupported": 3},
             self.random,
         )
         spoil: Spoil = "name" if way == "name" else "value" if way == "value" else ""
@@ -99,10 +104,12 @@ class Openings:
     def _with_absent_attribute(self, line: Line, language: Language) -> Line:
         sheet = self.sample.scene.sheets[line.table]
         unsaved = [c for c in sheet.columns.values() if not self.sample.heading(sheet.id, c) and not c.prose]
-        if unsaved and self.random.random() < 0.6:
+        qualified = False
+        if unsaved and self.random.random() < 0.4:
             words = column_word(self.random.choice(unsaved), "", language, self.random)
         else:
-            words = phrase("odd_attribute", language, self.random)
+            qualified = self.random.random() < 0.4  # "weekend price", where there is only a price
+            words = phrase("odd_qualifier" if qualified else "odd_attribute", language, self.random)
             headings = " ".join(
                 h for s in self.sample.scene.sheets.values() for c in s.columns.values() for h in c.headings
             )
@@ -112,6 +119,8 @@ class Openings:
         if not places:
             raise Unfit
         place = self.random.choice(places)
+        if qualified:
+            words += " " * (language == "en") + cast(Mark, line.parts[place]).words
         return replace(
             line, parts=(*line.parts[:place], Mark(words, "get", UNKNOWN), *line.parts[place + 1 :])
         )

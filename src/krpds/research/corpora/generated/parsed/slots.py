@@ -30,7 +30,7 @@ class Slots:
     def fill(self, slot: Slot) -> tuple[Route, Typed]:
         route = self._sample.route(self._table, slot.path)
         relation = route[-1].relation if route and not route[-1].targets else None
-        if slot.op == "open":
+        if slot.op in ("open", "closed"):
             if not relation or not relation.is_hours:
                 raise Unfit
             return route, typed.typed_moment(slot.words, self._language, self._random)
@@ -107,4 +107,4 @@ class Slots:
             return route, Typed(slot.words, Records((cell.text,))) if slot.words else name
         if route[-1].relation.type != "text":
             raise Unfit
-        return route, Typed(slot.words or cell.text, cell.text)
+        return route, Typed(slot.words or typed.inflected(cell.text, self._random), cell.text)

@@ -16,7 +16,7 @@ from krpds.research.corpora.generated.parsed.sample import Unfit
 from krpds.research.corpora.generated.parsed.sources import other_language
 from krpds.research.corpora.parses import Parse
 
-_OPENINGS = {"script": 54, "composed": 24, "unanswerable": 17, "talk": 5, "describe": 2, "statement": 2.5}
+_OPENINGS = {"script": 60, "composed": 24, "unanswerable": 15, "talk": 5, "describe": 2, "statement": 2.5}
 _OPENINGS |= {"off_topic": 1}
 _IN_OTHER_LANGUAGE = 0.05
 _FOLLOWED = 0.62

@@ -57,6 +57,14 @@ def typed_name(record: Record, sample: Sample, random: Random) -> Typed:
     return Typed(name, value)
 
 
+def inflected(value: str, random: Random) -> str:
+    """Now and then a value is misspelt, or has another ending, as Canadian has."""
+    if random.random() > 0.14 or not re.fullmatch(r"[A-Za-z ]*[A-Za-z]{4}[a-rt-z]", value):
+        return value
+    endings = ["s", "s", "n" if value[-1] == "a" else "ian"] if value[-1] != "y" else []
+    return random.choice([misspelt(value, random), *(value + ending for ending in endings)])
+
+
 def read_amount(text: str) -> Typed:
     found = spoken.amounts(text)
     if len(found) != 1:
