@@ -167,6 +167,18 @@ def test_an_empty_cell_has_no_values(inns):
     assert run(read_query(of("Quay Rest", ["price"], ["city"])), inns.store, TODAY).has_values
 
 
+def test_many_by_many_is_refused_before_it_is_paired(tmp_path):
+    pegs = "name,box\n" + "".join(f"peg {n},{'Oak' if n else 'Ash'} Box\n" for n in range(1200))
+    graph = load(tmp_path, pegs=pegs, boxes="name,shelf\nOak Box,top\nAsh Box,low\n")
+    order = {"aggregate": "count", "path": ["box", "~box"]}
+    with pytest.raises(KrpdsError, match="1,437,602 pairs"):
+        result_of(graph, "pegs", order=order)
+    with pytest.raises(KrpdsError, match="1,437,602 pairs"):
+        result_of(graph, "pegs", group=order["path"])
+    assert result_of(graph, "pegs", where=[has("box", "=", "Ash Box")], order=order).total == 1
+    assert result_of(graph, "pegs", group=["box"], order=order).total == 2
+
+
 def test_rows_are_cut_and_counted_and_an_inner_query_is_not(tmp_path):
     graph = load(tmp_path, pegs="name,size\n" + "".join(f"peg {n},{n + 2}\n" for n in range(1200)))
     result = result_of(graph, "pegs", where=[has("", "=", {"kind": "pegs", "where": [has("size", ">", 51)]})])

@@ -6,7 +6,7 @@ from copy import copy
 from datetime import date
 from typing import Any, NamedTuple
 
-from sqlalchemy import ClauseElement, Select, and_, false, literal_column, or_, select, true
+from sqlalchemy import ClauseElement, Select, Subquery, and_, false, func, literal_column, or_, select, true
 
 from krpds.errors import KrpdsError
 from krpds.query.compiler_links import (
@@ -14,6 +14,7 @@ from krpds.query.compiler_links import (
     Edge,
     Test,
     check_figure,
+    crossed,
     edge_of,
     figure_by_part,
     leading_to,
@@ -28,6 +29,7 @@ from krpds.text.keys import key
 from krpds.values.hours import is_open
 
 _ZERO: Column = literal_column("0")
+_MOST_PAIRS = 1_000_000
 _CLOCK = r"(?:[01]\d|2[0-4]):[0-5]\d"
 _MOMENT = re.compile(rf"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)(?: {_CLOCK})?|{_CLOCK}", re.ASCII)
 
@@ -69,6 +71,29 @@ class Compiler:
 
     def trail(self, kinds: Sequence[str], path: Sequence[str]) -> Trail:
         return trail_of(self.store.schema, kinds, path)
+
+    def check_fan_out(self, members: Subquery, trail: Trail, shared: bool = False) -> None:
+        """Refuse, in linear time, to pair each of many parts with each of many ends.
+
+        `shared` says that a record may be a member of several parts, as any may be after a link.
+        """
+        for way in trail:
+            if shared and way.to_many:
+                edge = edge_of(self.store, way)
+                parts = select(members.c.id, func.count().label("size")).group_by(members.c.id).subquery()
+                sizes = select(func.sum(parts.c.size), func.count())
+                ((pairs, links),) = self._execute(
+                    sizes.join_from(parts, edge.table, edge.origin == parts.c.id)
+                )
+                if (pairs or 0) > _MOST_PAIRS + 2 * links:
+                    raise KrpdsError(
+                        f"following {way.relation.name!r} makes {pairs:,} pairs of records, "
+                        "which is too many; add a condition"
+                    )
+            members, shared = (
+                crossed(self.store, members, (way,)),
+                shared or way.relation.many or not way.inverse,
+            )
 
     def all_of(self, filters: Iterable[Filter], kinds: Sequence[str], record: Column, doubt: Doubt) -> Test:
         """Whether the record with this id, of one of these kinds, meets every filter."""
@@ -240,6 +265,7 @@ class Compiler:
         check_figure(trail, condition.aggregate)
         table = records_of(self.store, kinds)
         members = select(table.c.id.label("part"), table.c.id).subquery()
+        self.check_fan_out(members, trail)
         figures = figure_by_part(self.store, members, trail, condition.aggregate)
         met = self.figure_test(figures.c.figure, condition, trail)
         test = record.in_(select(figures.c.part).where(met).correlate(None))

@@ -61,6 +61,7 @@ def record_listing(compiler: Compiler, query: Query, matched: Select[Any]) -> Li
     if order.aggregate and not trail:
         raise KrpdsError("ranking records by a figure needs a path, or a `group`")
     members = matched.add_columns(record.label("part")).subquery()
+    compiler.check_fan_out(members, trail)
     ranks = _ranks(compiler, members, trail, kinds, order)
     rank = func.coalesce(ranks.c.figure, 0) if order.aggregate == "count" else ranks.c.figure
     rows = matched.outerjoin(ranks, ranks.c.part == record).where(rank.is_not(None))
@@ -115,6 +116,7 @@ class Groups:
         records = matched.add_columns(record.label("part"), record.label("place")).subquery()
         if not self._trail:
             return records, records
+        self._compiler.check_fan_out(records, self._trail)
         owners, edge = crossed(store, records, self._trail[:-1]), edge_of(store, self._trail[-1])
         part = edge.identity
         placed: ColumnElement[bool] = part.is_not(None)
@@ -151,6 +153,7 @@ class Groups:
         check_figure(trail, figure.aggregate)
         if not trail:
             return self._groups.c.size
+        self._check_fan_out(members, trail)
         column = self._join(figure_by_part(self._compiler.store, members, trail, figure.aggregate))
         return func.coalesce(column, 0) if figure.aggregate == "count" else column
 
@@ -158,7 +161,12 @@ class Groups:
         members, trail, kinds = self._from(order.path or self._path, itself=True)
         if trail and trail == self._trail and trail[-1].type != "link":
             return self._groups.c.part
+        self._check_fan_out(members, trail)
         return self._join(rank_by_part(self._compiler.store, members, trail, kinds, order.descending))
+
+    def _check_fan_out(self, members: Subquery, trail: Trail) -> None:
+        shared = members is self._members and any(way.to_many for way in self._trail)
+        self._compiler.check_fan_out(members, trail, shared)
 
     def _join(self, figures: Subquery) -> Column:
         self._joined = self._joined.outerjoin(figures, figures.c.part == self._groups.c.part)
