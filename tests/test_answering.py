@@ -12,6 +12,7 @@ from krpds.query.tree import read_query
 from krpds.verification.results import first_fault
 from krpds.wording import refusals
 from krpds.wording.answering import answer
+from krpds.wording.offers import is_it_this
 
 FILES = {
     "inns": """name,city,price,rooms,built,wifi,hours,notes,owner,tags
@@ -70,7 +71,7 @@ ENGLISH = [
     (find("staff", has("email", "bo@example.org")), "The email address of Bo Finch is bo@example.org."),
     (
         find("inns", has("city", "Leeds"), has("price", 80, "<")),
-        "There is 1 inn in Leeds whose price is under £80: Aire Lodge (£70).",
+        "Aire Lodge (£70) is the only inn in Leeds whose price is under £80.",
     ),
     (
         find("inns", has("city", "Leeds"), select="price"),
@@ -78,16 +79,15 @@ ENGLISH = [
     ),
     (
         find("inns", has("city", "Leeds", "!="), has("rooms", 5, ">")),
-        "There is 1 inn not in Leeds with more than 5 rooms: Crown Inn (city: York; rooms: 12).",
+        "Crown Inn (city: York; rooms: 12) is the only inn not in Leeds with more than 5 rooms.",
     ),
     (
         find("inns", {"not": has("tags", "old")}, has("built", 2000, "<")),
-        "There is 1 inn built before 2000 whose tags do not include old: Aire Lodge (1990).",
+        "Aire Lodge (1990) is the only inn built before 2000 whose tags do not include old.",
     ),
     (
         find("inns", has("notes", "sauna", "contains"), has("city", "Leeds")),
-        "There is 1 inn in Leeds whose notes mention “sauna”: Aire Lodge (“There is a sauna in the "
-        "garden.”).",
+        "Aire Lodge (“There is a sauna in the garden.”) is the only inn in Leeds whose notes mention “sauna”.",
     ),
     (
         find("inns", has("hours", "Mon 18:00", "open")),
@@ -96,7 +96,7 @@ ENGLISH = [
     ),
     (
         find("inns", named("Aire Lodge", "Mill House"), has("wifi", True)),
-        "There is 1 inn among those 2 that has WiFi: Aire Lodge.",
+        "Aire Lodge is the only inn that has WiFi (of the 2 in question).",
     ),
     (find("inns", has("city", "Bath")), "There are no inns in Bath."),
     (
@@ -130,23 +130,33 @@ ENGLISH = [
         find("inns", named("Crown Inn"), test=[has("hours", "Mon", "open")]),
         "I can't tell that from the hours as they are written. The hours for Crown Inn are: ask at the desk.",
     ),
-    (find("inns", has("city", "York"), test=[]), "Yes, there is 1 inn in York: Crown Inn."),
+    (find("inns", has("city", "York"), test=[]), "Yes, Crown Inn is the only inn in York."),
     (
         find("rainfall", has("town", "Rye"), has("year", 2021), select="depth"),
-        "The depth of Rye, 2021 is 655.",
+        "The depth of Rye (2021) is 655.",
     ),
     (
         find("rainfall", has("town", "Rye"), select="depth"),
-        "The depth of Rye, 2020 is 610. The depth of Rye, 2021 is 655. The depth of Rye, 2022 is 590.",
+        "The depth of Rye (2020) is 610. The depth of Rye (2021) is 655. The depth of Rye (2022) is 590.",
     ),
     (find("rainfall", has("town", "Rye"), select="county"), "For Rye, the county is Kent."),
     (
         find("rainfall", has("year", 2021), select="town", **top("depth")),
-        "Of the towns in 2021, the one with the highest depth is Rye (655).",
+        "Of the towns in 2021, the one with the greatest depth is Rye (655).",
     ),
     (
         find("rainfall", has("town", "Rye"), has("year", 2019), select="depth"),
         "I have no 2019 figures. I have 2020 to 2022.",
+    ),
+    (
+        find("rainfall", has("depth", 500, ">"), select="town", distinct=True),
+        "There are 2 towns whose depth is over 500: Rye and Ely.",
+    ),
+    (find("inns", named("Crown Inn"), has("city", "York"), test=[]), "Yes, Crown Inn is in York."),
+    (find("inns", has("rooms", 2006)), "There are no inns with 2006 rooms."),
+    (
+        find("inns") | {"select": [{"aggregate": "most", "path": ["rooms"]}]},
+        "The highest number of rooms of all the inns is 12 (Crown Inn).",
     ),
 ]
 
@@ -163,6 +173,42 @@ CHINESE = [
     (find("酒店", has("价格（元）", 100, "<"), test=[]), "没有找到价格低于100元的酒店。"),
     (find("inns", has("city", "York")), "“city”为 York 的旅馆有1家：Crown Inn。"),
 ]
+
+
+PRICE_OF_MILL = find("inns", named("Mill House"), select="price")
+BY_CITY = {"group": ["city"], "select": [COUNT]}
+READINGS = [
+    (find("inns", **top("price")), "the inn with the highest price"),
+    (
+        find("inns", has("city", "Leeds"), select="owner", **top("rooms")),
+        "the owner of the inn with the most rooms among those in Leeds",
+    ),
+    (
+        find("inns", named("Aire Lodge", "Quay Rest"), **top("rooms")),
+        "whichever of Aire Lodge and Quay Rest has the most rooms",
+    ),
+    (find("inns", has("city", "Leeds")) | {"select": [COUNT]}, "the number of inns in Leeds"),
+    (find("inns") | BY_CITY, "the number of inns by city"),
+    (find("inns", **top("", aggregate="count")) | BY_CITY, "the city with the most inns"),
+    (find("rainfall", has("town", "Rye"), has("year", 2021), select="depth"), "the depth of Rye in 2021"),
+    (
+        find("inns", named("Aire Lodge"), test=[has("price", PRICE_OF_MILL, ">")]),
+        "whether the price of Aire Lodge is over that of Mill House",
+    ),
+    (find("inns", has("city", "York"), test=[]), "whether there are any inns in York"),
+    (find("inns", named("Quay Rest"), test=[]), "whether Quay Rest is in the data"),
+    (find("inns", named("Quay Rest"), has("city", "York"), test=[]), "whether Quay Rest is in York"),
+    (find("酒店", **top("价格（元）")), "价格最高的酒店"),
+    (find("酒店", named("竹影酒店"), test=[has("价格（元）", 700, "<")]), "竹影酒店的价格是否低于700元"),
+]
+
+
+@pytest.mark.parametrize(("query", "reading"), READINGS)
+def test_a_confirmation_restates_the_question_and_gives_nothing_away(graph, query, reading):
+    result = run(read_query(query), graph.store, TODAY)
+    reply = is_it_this(result, graph.store.schema, "en" if reading.isascii() else "zh")
+    assert (reply.kind, reply.choices, reply.facts) == ("clarify", (reading,), ())
+    assert reading in reply.text and reply.text.endswith(("?", "？"))
 
 
 @pytest.mark.parametrize(("query", "text"), ENGLISH)
@@ -243,6 +289,14 @@ def test_a_users_value_stays_text(graph, value, language):
     assert value in reply.text and reply.result["rows"] == [] and not reply.repairs
 
 
+@pytest.mark.parametrize(
+    ("name", "text"), [("sales_2024_export", "There are 2 sales."), ("nodes", "There are 2 records.")]
+)
+def test_records_are_not_called_after_a_file(tmp_path, name, text):
+    graph = load(tmp_path, staff=FILES["staff"], **{name: "size,depth\n4.5,7\n4.5,7.5\n"})
+    assert reply_to(graph, {"kind": name, "select": [COUNT]}).text == text
+
+
 def test_a_refusal_gives_its_reason(graph):
     schema = graph.store.schema
     city = next(relation for relation in schema.kinds["inns"].relations if relation.name == "city")
@@ -266,7 +320,9 @@ def test_any_query_is_worded_and_passes_its_check(tmp_path, language):
         if count % 3 == 0:
             named = [{"value": name} for name in world.names(query["kind"], 1 + count % 5)]
             query = {"kind": query["kind"], "where": [{"any": named}], "test": [world.filter(query["kind"])]}
-        reply = answer(read_query(query), world.graph, language, TODAY, few=count % 7 == 0).reply
+        reply, result, *_ = answer(read_query(query), world.graph, language, TODAY, few=count % 7 == 0)
+        asked = is_it_this(result, world.graph.store.schema, language).text
+        assert "  " not in asked and "whether For" not in asked, query
         assert not reply.repairs, query
         assert "  " not in reply.text and "{" not in reply.text, query
         if reply.kind == "answer" and "test" in query:

@@ -1,23 +1,32 @@
 """Say truly why a message gets no answer."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import replace
+
+from rapidfuzz.distance import OSA, Indel
 
 from krpds.conversation.doubts import other_number
 from krpds.linking.mentions import MentionFinder
 from krpds.plan import Language
 from krpds.query.following import subject_of
-from krpds.query.frame import Clause, Frame, Records
+from krpds.query.frame import Clause, Frame, Records, Span
 from krpds.query.parser.reading import Reader
 from krpds.query.state import ABSENT
 from krpds.reply import Reply
 from krpds.store.records import Store
-from krpds.store.schema import Relation
+from krpds.store.schema import Kind, Relation
+from krpds.text.keys import HAN, has_han, key, relation_words
+from krpds.text.tokens import units
 from krpds.wording import phrases_replies as replies
 from krpds.wording import refusals
+from krpds.wording.english.grammar import readable
 from krpds.wording.phrases import assemble
 
-_NEAR = 0.45  # how like the missing words a heading must be, to be offered
 _MOST_NEAR = 3
+_NEAR_NAME = 0.6  # how like a name the words around a part of it must be, for it to be offered
+_ROOT = 5  # letters, from which a word counts as the same in a compound or with a slip
+_WORD = re.compile(rf"[^\W{HAN}]+")
 
 
 def declined(
@@ -32,48 +41,93 @@ def declined(
     years = other_number(list(schema.kinds[frame.kind].relations), reader)
     if years and years[0] not in years[1] and any(years[0] in word for word in words or [text]):
         return refusals.no_year(years[0], years[1], language), {}
-    offered = _near_names(frame, text, store, finder)
-    if (
-        words
-        and (offered or not (frame.clauses or frame.missing or frame.aggregates))
-        and (frame.select or offered)
-    ):
-        return refusals.unknown_name(words[0], list(offered), language), offered
+    quote = quotable(text, frame.unplaced, [(mark.start, mark.end) for mark in reader.page.marks])
+    name, offered = _near_names(frame, text, store, finder)
+    if offered:
+        return refusals.unknown_name(name, list(offered), language), offered
+    named = subject.labels[0] if subject and len(subject.labels) == 1 else ""
+    record = store.labelled(named)
+    kind = record.kind if record and frame.missing else frame.kind
+    near = near_relation(" ".join(words), schema.kinds[kind])
+    if near and quote and units(quote) in _names_of(near):
+        return refusals.misread(quote, language), {}
+    if words and frame.select and not (frame.clauses or frame.missing or frame.aggregates):
+        return refusals.unknown_name(quote, [], language), {}
     if frame.missing and (frame.clauses or frame.aggregates or frame.order):
-        named = subject.labels[0] if subject and len(subject.labels) == 1 else ""
-        record = store.labelled(named)
-        kind = record.kind if record else frame.kind
-        near = _near_relation(frame, kind, reader)
-        return refusals.no_relation(schema, kind, " ".join(words), language, named, near), {}
+        return refusals.no_relation(schema, kind, quote, language, named, near), {}
     if words:
-        return refusals.unusable(words, language, _near_relation(frame, frame.kind, reader)), {}
+        return refusals.unusable([quote] if quote else [], language, near), {}
     return _nothing(language), {}
+
+
+def quotable(text: str, spans: Sequence[Span], marks: Sequence[Span] = ()) -> str:
+    """The one phrase that these spans make, or else the one name among them. Scraps are not quoted."""
+    words = [word.span() for word in _WORD.finditer(text)]
+    phrases: list[Span] = []
+    for start, end in sorted(spans):
+        start = next((first for first, last in words if first < start < last), start)
+        end = next((last for first, last in words if first < end < last), end)
+        if phrases and not (units(gap := text[phrases[-1][1] : start]) or has_han(gap)):
+            start = phrases.pop()[0]
+        phrases.append((start, end))
+    quotes = ["" if _is_scrap(text, phrase, marks) else text[slice(*phrase)] for phrase in phrases]
+    if quotes[1:]:
+        quotes = [quote for quote in quotes if re.match("[A-Z]", quote) and re.search(r"\d| [A-Z]", quote)]
+    return quotes[0] if len(quotes) == 1 else ""
+
+
+def _is_scrap(text: str, span: Span, marks: Sequence[Span]) -> bool:
+    """Chinese has no spaces, so a lone character, or an edge inside a known name, shows a word cut in two."""
+    start, end = span
+    cuts = any(first < start < last < end or start < first < end < last for first, last in marks)
+    return has_han(text[start:end]) and (end - start == 1 or cuts)
+
+
+def near_relation(words: str, kind: Kind) -> Relation | None:
+    """The one column whose heading has most of these words. A column of one value tells nothing."""
+    asked = {unit for unit in units(words) if len(unit) > 1 and not unit.isdigit()}
+
+    def shared(relation: Relation) -> int:
+        own = frozenset().union(*_names_of(relation))
+        return sum(any(_is_same(word, other) for other in own) for word in asked)
+
+    scores = {r: shared(r) for r in kind.relations if r.role != "name" and (r.distinct > 1 or r.filled == 1)}
+    best = [relation for relation, score in scores.items() if score and score == max(scores.values())]
+    return best[0] if len(best) == 1 else None
+
+
+def _names_of(relation: Relation) -> list[frozenset[str]]:
+    return [*map(units, (relation_words(relation.name), readable(relation.name), *relation.synonyms))]
+
+
+def _is_same(word: str, other: str) -> bool:
+    short, long = sorted((word, other), key=len)
+    return word == other or (
+        len(short) >= _ROOT and (long.startswith(short) or OSA.distance(short, long) == 1)
+    )
 
 
 def _nothing(language: Language) -> Reply:
     return Reply(assemble(replies.no_entity((), language)).text, "unknown")
 
 
-def _near_names(frame: Frame, text: str, store: Store, finder: MentionFinder) -> dict[str, Frame]:
-    offered = {}
-    for mention in finder.find(text):
-        touching = any(start <= mention.end + 1 and mention.start <= end + 1 for start, end in frame.unplaced)
-        if not touching or frame.missing or mention.how == "value":
+def _near_names(frame: Frame, text: str, store: Store, finder: MentionFinder) -> tuple[str, dict[str, Frame]]:
+    """The words that were meant for a name, and the records that they are near."""
+    name, offered = "", {}
+    for mention in () if frame.missing else finder.find(text):
+        spans = [
+            span for span in frame.unplaced if span[0] <= mention.end + 1 and mention.start <= span[1] + 1
+        ]
+        if not spans or mention.how in ("value", "exact") or len(mention.names) > _MOST_NEAR:
             continue
-        for record in filter(None, map(store.labelled, mention.names[:_MOST_NEAR])):
-            if record.kind == frame.kind and mention.how != "exact" and len(mention.names) <= _MOST_NEAR:
+        typed = text[min(mention.start, spans[0][0]) : max(mention.end, spans[-1][1])]
+        typed += ")" * (typed.count("(") - typed.count(")"))
+        inside = any(start < mention.end and mention.start < end for start, end in spans)
+        for record in filter(None, map(store.labelled, mention.names)):
+            own = key(record.name)
+            alike = own not in key(typed) and Indel.normalized_similarity(own, key(typed)) >= _NEAR_NAME
+            if record.kind == frame.kind and (inside or alike):
                 others = (c for c in frame.clauses if c.path or not isinstance(c.value, Records))
                 clauses = (Clause((), "=", Records((record.label,))), *others)
-                offered[record.label] = replace(frame, clauses=clauses, unplaced=())
-    return offered
-
-
-def _near_relation(frame: Frame, kind: str, reader: Reader) -> Relation | None:
-    tokens = [token for span in frame.unplaced for token in reader.page.words.within(*span)]
-    likeness = {
-        item.relation: float(reader.likeness[tokens, place].max())
-        for place, item in enumerate(reader.page.items)
-        if tokens and item.relation and item.kind == kind
-    }
-    best = max(likeness, key=likeness.__getitem__, default=None)
-    return best if best and likeness[best] >= _NEAR else None
+                name, offered[record.label] = name or typed, replace(frame, clauses=clauses, unplaced=())
+    return name, offered

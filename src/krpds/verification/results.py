@@ -14,6 +14,7 @@ from krpds.text.ranges import cuts_a_number
 from krpds.triple import Triple
 
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]\d+)?", re.ASCII)
+_BRACKETED = re.compile(r" ?[(（](.*)[)）]$")  # as the row "Kenya, 1982" is said: "Kenya (1982)"
 
 
 def first_fault(draft: Draft, result: Result, said: int, store: Store) -> str | None:
@@ -31,7 +32,9 @@ def first_fault(draft: Draft, result: Result, said: int, store: Store) -> str | 
     names = [
         (start, end)
         for start, end in draft.copied
-        if text[start:end].rstrip("。.") in chained or store.labelled(text[start:end])
+        if text[start:end].rstrip("。.") in chained
+        or store.labelled(text[start:end])
+        or store.labelled(_BRACKETED.sub(r", \1", text[start:end]))
     ]
     for start, end in (*(quoted.span for quoted in draft.quoted), *names):
         masked[start:end] = " " * (end - start)

@@ -30,8 +30,9 @@ from krpds.wording.speech import Words
 from krpds.wording.titles import Titles
 
 MOST_NAMED = 3  # more names than these come from an earlier answer, and are counted
+_GROUPED = 10_000  # a smaller number may be a year, and one that is matched exactly may be a code
 
-Lead = Literal["among", "", "whose", "where", "that", "with", "either"]  # in the order that English says them
+Lead = Literal["among", "", "that", "whose", "where", "with", "either"]  # in the order that English says them
 _LEADS: tuple[Lead, ...] = get_args(Lead)
 _PLACES = lexicon.word_set("borough city continent country county district province region town village")
 
@@ -51,11 +52,15 @@ class ConditionWords(Titles, ABC):
     def conditions(self, filters: Sequence[Filter], kinds: Sequence[str], n: int = 2) -> Words:
         return self._joined(self._phrases_of(filters, kinds, n != 1), "and", n != 1)
 
-    def statement(self, subject: Words, part: Filter, kind: str, holds: bool, many: bool = False) -> Words:
-        """That a filter holds of a subject, or that it does not."""
+    def statement(
+        self, subject: Words, part: Filter, kind: str, holds: bool, many: bool = False, adverb: str = ""
+    ) -> Words:
+        """That a filter holds of a subject, or that it does not. Chinese has its `adverb` before the verb."""
         lead, words = self._phrase(part, [kind], many, denied=not holds)
-        phrase = f"states {lead if lead in ('whose', 'where', 'that', 'with') else 'is'}"
-        return self.say(phrase, 1 + many, subject=subject, condition=words)
+        heading, words = (words[:1], words[1:]) if lead == "whose" else ([], words)
+        phrase = f"states {'is' if lead in ('', 'either') else lead}"
+        said = self.say(adverb) if adverb else []
+        return self.say(phrase, 1 + many, subject=subject, heading=heading, condition=words, adverb=said)
 
     def having(self, query: Query) -> Words:
         return self.conditions(query.having, [query.kind])
@@ -219,18 +224,21 @@ class ConditionWords(Titles, ABC):
         if counted and not first.unit and not isinstance(first.value, Query) and self.knows(f"count {op}"):
             noun = lexicon.singular(counted) if (last or first).value == 1 else counted
             return Phrase("with", self.say(f"count {op}", heading=noun, value=value, last=end))
+        if heading == [counted] and not first.aggregate:
+            heading = self.say("count", heading=heading)
         if op in ("=", "not =") and relation and not first.aggregate and any(way.to_many for way in trail):
             op, heading = op.replace("=", "among"), self.title(kinds[0], trail, many=True)
         return self._said(op, () if first.aggregate else trail, heading, value=value, last=end)
 
     def _said(self, phrase: str, trail: Trail, heading: Words, **parts: Words) -> Phrase:
+        """The heading is the first piece, for `statement` to put a subject after it."""
         text = "".join(map(text_of, heading))
-        if trail and trail[-1].type == "yes-no" and "“" not in text:
-            text = f"“{text}”"
-        many = bool(trail) and "“" not in text and self.is_plural(text)
-        return Phrase(
-            "where" if text[0] == "“" else "whose", self.say(phrase, 1 + many, heading=text, **parts)
-        )
+        if trail and trail[-1].type == "yes-no":
+            text = text if "“" in text else f"“{text}”"
+        else:
+            text = "".join(map(text_of, self.as_noun([text], 1 + phrase.endswith("among"))))
+        plural = text.endswith("” values") or (bool(trail) and "“" not in text and self.is_plural(text))
+        return Phrase("whose", self.say(phrase, 1 + plural, heading=text, **parts))
 
     def _flag(self, condition: Condition, relation: Relation, many: bool, denied: bool) -> Phrase | None:
         if relation.type != "yes-no" or not isinstance(condition.value, bool):
@@ -264,7 +272,10 @@ class ConditionWords(Titles, ABC):
         if isinstance(value, str) or not (condition.aggregate or (relation and relation.type == "number")):
             return [Stored(as_text(value))]
         number = value if condition.unit else as_number(value, "", condition.op, relation)
-        return self.amount(number or 0, condition.unit, relation)
+        amount = self.amount(number or 0, condition.unit, relation)
+        if condition.op in ("=", "!=") or abs(number or 0) < _GROUPED:
+            return [text_of(piece).replace(",", "") for piece in amount]
+        return amount
 
 
 def is_code(condition: Condition, trail: Trail) -> bool:

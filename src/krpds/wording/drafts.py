@@ -56,7 +56,9 @@ def _decoded(
     if plan.language != "zh" or not all(decoder.knows(fact.triple.relation) for fact in plan.facts):
         return None
     if style == "companion":
-        if plan.act not in ("answer", "chat"):
+        # With no record in view, it cannot tell talk of sights from talk of films.
+        in_view = any(m.is_entity and not m.weak for turn in linked for m in turn.mentions)
+        if plan.act != "answer" and not (plan.act == "chat" and in_view):
             return None
         # It chooses a passage's span itself.
         facts = [replace(fact, piece=None) for fact in plan.facts]

@@ -3,7 +3,7 @@
 from krpds.query.columns import shape_of
 from krpds.query.result import Result
 from krpds.query.trails import trail_of
-from krpds.query.tree import names_in
+from krpds.query.tree import flattened, names_in, options
 from krpds.store import Graph
 from krpds.wording.items import Items
 from krpds.wording.lookups import fits_sentences, row_sentences, selected
@@ -43,10 +43,10 @@ class Lists:
     def _records(self) -> list[Words]:
         query, result, rows, words = self._query, self._result, self.rows, self._words
         apart = result.total == 1 and not self._few and fits_sentences(result, rows)
-        cells = [] if apart else selected(result, rows[0])
+        cells = [] if apart or self._asks_what_it_gives() else selected(result, rows[0])
         top = bool(query.order and query.limit and not query.offset)
         unsaid = bool(cells) if top else bool(query.order) and not self._is_ranked()
-        items = self._items.listing(rows, asked=not apart, labelled=unsaid)
+        items = self._items.listing(rows, asked=bool(cells), labelled=unsaid)
         after = row_sentences(words, self._graph, result, rows[0]) if apart else []
         if self._few:
             phrase = "suggest more" if query.offset else "suggest" if query.where else "suggest any"
@@ -65,9 +65,28 @@ class Lists:
             opening = words.say("first of", result.total, subject=words.subject(query, result.matched))
         elif names_in(query):
             opening = words.say("here", result.total, kinds=words.called(query.kind, result.total))
+        elif result.total == 1 and (lone := self._lone(items)):
+            return [lone, *after]
         else:
             opening = words.found("there are counted", query, result.total + result.lacking)
         return [words.say("list", opening=self._in_order(opening), items=items), *after]
+
+    def _asks_what_it_gives(self) -> bool:
+        """Whether every selected cell would only repeat the value that the records were found by."""
+        query = self._query
+        given = {equal[0].path for part in flattened(query.where) if len(equal := options(part)) == 1}
+        cells = (values for row in self.rows for _, values in selected(self._result, row))
+        return bool(query.select) and {*query.select} <= given and all(len(values) == 1 for values in cells)
+
+    def _lone(self, item: Words) -> Words:
+        """One record comes first in its sentence, unless others could not be judged."""
+        query, result, words = self._query, self._result, self._words
+        name, claims = words.claim(query)
+        if name and len(claims) == 1:
+            return words.statement(item, claims[0], query.kind, holds=True)
+        if name or words.chinese or result.lacking or result.unreadable or not query.where:
+            return []
+        return words.found("only", query, 1, items=item)
 
     def _is_ranked(self) -> bool:
         query = self._query
@@ -111,10 +130,11 @@ class Lists:
         return []
 
     def _group_heading(self, many: bool) -> Words:
-        kind, trail = self._query.kind, self._result.columns[0].trail
-        if per := self._query.per:
-            return self._words.say(f"per {per}", 1 + many, heading=self._words.title(kind, trail))
-        return self._words.title(kind, trail, many=many) if trail else [self._words.called(kind, 1 + many)]
+        query, words = self._query, self._words
+        trail = self._result.columns[0].trail
+        if query.group:
+            return words.groups(query, 1 + many)
+        return words.title(query.kind, trail, many=many) if trail else [words.called(query.kind, 1 + many)]
 
     def _groups(self) -> Words:
         query, result, words = self._query, self._result, self._words
@@ -143,7 +163,7 @@ class Lists:
                 subject=words.say("its", heading=headings, subject=words.scope(whole)),
             )
         elif result.total == 1 and not result.columns[1:]:
-            return words.say("value for", subject=words.scope(whole), heading=heading, value=items)
+            return words.valued("value for", heading, subject=words.scope(whole), value=items)
         else:
             trails = [column.trail for column in result.columns if column.selected]
             opening = words.how_many(

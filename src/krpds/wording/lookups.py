@@ -10,7 +10,7 @@ from krpds.query.tree import Condition, Record, name_of
 from krpds.query.walking import Reached
 from krpds.store import Graph
 from krpds.text.keys import key
-from krpds.wording.phrases import WHOLE_LIST, Stored, names, outline
+from krpds.wording.phrases import WHOLE_LIST, Piece, Stored, names, outline, text_of
 from krpds.wording.queries import QueryWords
 from krpds.wording.speech import Words
 from krpds.wording.templates import marked, sentences_of
@@ -55,8 +55,20 @@ def told(
         for statement in statements.statements:
             if statement.single:
                 statement.truth = truths.get(statement.targets[0].choices[0].triple)
-        sentences.append(sentences_of(statements, words.language))
+        said = sentences_of(statements, words.language)
+        sentences.append([_in_a_sentence(words, graph, piece) for piece in said])
     return sentences
+
+
+def _in_a_sentence(words: QueryWords, graph: Graph, piece: Piece) -> Piece:
+    """The row "Kenya, 1982" is "Kenya (1982)" here, where its comma would seem to end a clause."""
+    if isinstance(piece, str) or piece.choices or ", " not in piece.text:
+        return piece
+    record, (first, *rest) = graph.store.labelled(piece.text), piece.text.split(", ")
+    kind = words.schema.kinds[record.kind] if record else None
+    if kind is None or kind.has_names or len(kind.named_by) != len(rest) + 1 or "(" in piece.text:
+        return piece
+    return Stored("".join(map(text_of, words.say("aside", thing=first, aside=", ".join(rest)))))
 
 
 def selected(result: Result, row: Row) -> list[tuple[Trail, Sequence[Reached]]]:
@@ -91,5 +103,7 @@ def row_sentences(
     flags = [value for trail, values in cells if trail[-1].type == "yes-no" for value in values]
     sentences = told(words, graph, chains or ([[Choice(lead)]] if lead else []), flags)
     if row.record and (empty := [trail for trail, values in cells if not values]):
-        sentences.append(words.empty(result.query.kind, empty, [Stored(row.record.label)]))
+        sentences.append(
+            words.empty(result.query.kind, empty, [_in_a_sentence(words, graph, Stored(row.record.label))])
+        )
     return sentences

@@ -4,19 +4,27 @@ from collections.abc import Sequence
 
 from krpds.plan import Language
 from krpds.reply import Reply
-from krpds.store.schema import Kind, Relation, Schema
+from krpds.store.schema import Relation, Schema
 from krpds.wording import phrases_replies as replies
-from krpds.wording.phrases import Stored, assemble
-from krpds.wording.speech import Speech, Words
+from krpds.wording.phrases import Stored, assemble, cut, joined
+from krpds.wording.speech import Speech, Words, is_bare
+from krpds.wording.titles import Titles
 
 _LONGEST_QUOTE = 60
 
 
 def unusable(words: Sequence[str], language: Language, near: Relation | None = None) -> Reply:
-    """Words of the message that nothing in the data explains. A `near` relation is offered, never stated."""
+    """Words that nothing in the data explains, if any can be quoted. `near` is offered, never stated."""
     speech = Speech(language)
     quoted = speech.listed([_quoted(speech, text) for text in words[: replies.MOST_CHOICES]], "or")
-    return _unknown(speech, speech.say("unusable", words=quoted), _nearest(speech, near))
+    lacking = speech.say("unusable" if words else "partly unusable", words=quoted)
+    return _unknown(speech, lacking, _nearest(speech, near))
+
+
+def misread(words: str, language: Language) -> Reply:
+    """Words that the data does have, but for which the reading has no place."""
+    speech = Speech(language)
+    return _unknown(speech, speech.say("misread", words=_quoted(speech, words)))
 
 
 def no_relation(
@@ -31,9 +39,9 @@ def no_relation(
         if own
         else []
     )
-    lacking = speech.say(
-        "no relation", words=words, subject=Stored(subject) if subject else _kinds(speech, schema, kind)
-    )
+    kinds = _kinds(speech, schema, kind)
+    phrase = "no such relation" if not subject and is_bare(kinds) else "no relation"
+    lacking = speech.say(phrase, words=words, subject=Stored(subject) if subject else kinds)
     return _unknown(speech, lacking, _nearest(speech, near) or held)
 
 
@@ -81,7 +89,8 @@ def unknown_name(name: str, near: Sequence[str], language: Language) -> Reply:
     speech = Speech(language)
     offered = speech.listed([[Stored(label)] for label in near[: replies.MOST_CHOICES]], "or")
     asked = speech.say("did you mean", items=offered) if near else []
-    return _unknown(speech, speech.say("no name", words=_quoted(speech, name)), asked)
+    lacking = speech.say("no name", words=_quoted(speech, name)) if name else speech.say("no such name")
+    return _unknown(speech, lacking, asked)
 
 
 def which_record(labels: Sequence[str], language: Language) -> Reply:
@@ -90,12 +99,17 @@ def which_record(labels: Sequence[str], language: Language) -> Reply:
 
 def which_relation(relations: Sequence[Relation], language: Language) -> Reply:
     """The choices are the relations' names as stored."""
-    headings = [Speech(language).heading(relation) for relation in relations]
+    speech = Speech(language)
+    headings = [speech.heading(relation) for relation in relations]
     names = [relation.name for relation in relations]
     offered = headings if len(set(headings)) == len(headings) else names
     if len(set(offered)) < len(offered):
         offered = [f"{relation.name} ({relation.kind})" for relation in relations]
-    return Reply(assemble(replies.clarify(offered, language)).text, "clarify", choices=tuple(names))
+    text = assemble(replies.clarify(offered, language)).text
+    if all(heading.startswith("“") for heading in offered):
+        items = speech.listed([[heading] for heading in offered], "or")
+        text = speech.draft([speech.say("which column", items=items)]).text
+    return Reply(text, "clarify", choices=tuple(names))
 
 
 def end_of_list(language: Language) -> Reply:
@@ -123,11 +137,11 @@ def _nearest(speech: Speech, near: Relation | None) -> Words:
 
 
 def _kinds(speech: Speech, schema: Schema, name: str) -> str:
-    kind: Kind = schema.kinds[name]
-    return speech.kinds(kind, alone=len(schema.kinds) == 1)
+    return Titles(speech.language, schema).called(name)
 
 
 def _some(speech: Speech, texts: Sequence[str]) -> Words:
-    items: list[Words] = [[Stored(text)] for text in texts[: replies.MOST_RELATIONS]]
-    more = len(texts) - len(items)
-    return speech.listed([*items, speech.say("more values", more)] if more else items)
+    items: list[Words] = [[Stored(text)] for text in cut(texts)]
+    if len(items) == len(texts):
+        return speech.listed(items)
+    return speech.say("and others", items=joined(items, speech.word("comma")))

@@ -142,7 +142,7 @@ class _Teller:
         lacking = words.say("lacking", entry.lacking, heading=plain) if entry.lacking else []
         phrase = "value for" if query.limit or (query.where and not words.named(query)) else "figure"
         return [
-            words.say("figure again" if again else phrase, heading=heading, subject=subject, value=value),
+            words.valued("figure again" if again else phrase, heading, subject=subject, value=value),
             lacking,
         ]
 

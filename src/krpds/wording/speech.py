@@ -38,6 +38,8 @@ _NO_NOUNS = lexicon.word_set(
     "code data db desc description entity export file id item key label name node raw record row sheet table "
     "title triple 名称 名字 标题 编号 数据 工作表"
 )
+_OF_FILES = lexicon.word_set("clean data dataset db export kb latest raw tbl")
+_SIZES = lexicon.word_set("area capacity depth distance duration height length size width")
 
 
 class Speech:
@@ -89,10 +91,11 @@ class Speech:
         links = any(relation.targets for relation in kind.relations if relation.name in kind.named_by)
         sure = not alone and (kind.has_names or bool(kind.key) or links)
         for name in (kind.name, *(kind.named_by if kind.has_names and not kind.named_by[1:] else ())):
-            words = [word for word in read_name(name).words if word.lower() != "name"] or ["name"]
+            words = _telling_words(name)
             dull = lexicon.singular(words[-1].lower().rstrip("0123456789")) in _NO_NOUNS - {"item"}
             if has_han(name) and not dull and name.rstrip("0123456789") not in _NO_NOUNS:
                 if self.chinese:
+                    name = re.sub("(?:台账|明细|流水|报表)表?$", "记录", name)
                     return re.sub("(?<=..)(?:名称|名字|列表|名单|信息|数据|表|名)$", "", name)
             elif not dull and all(map(str.isalpha, words)) and len(words) <= 3:
                 named = noun(words)
@@ -105,9 +108,7 @@ class Speech:
                 unit = "member" if named.one in ("cast", "crew", "staff") else "record"
                 return f"{named.one} {unit}{'' if n == 1 else 's'}"
         plain = "记录" if self.chinese else "record" if n == 1 else "records"
-        if alone or key(kind.name) in _NO_NOUNS:
-            return plain
-        return f"“{kind.name}”{plain}" if self.chinese else f"“{kind.name}” {plain}"
+        return plain if alone or key(kind.name) in _NO_NOUNS else f"“{kind.name}”{self.word('space')}{plain}"
 
     def heading(self, relation: Relation, many: bool = False, one: bool = False) -> str:
         """A relation as a noun, by default in its own number; in quotation marks, if it is none."""
@@ -128,6 +129,10 @@ class Speech:
         if has_han(relation.name):
             return grammar_chinese.frame_of(relation.name, ("某",)).kind == "noun"
         return isinstance(frame_of_relation(relation), Noun)
+
+    def as_noun(self, heading: Words, n: int = 1) -> Words:
+        """A heading in quotation marks, such as “to”, needs a noun after it."""
+        return self.say("unclear", n, heading=heading) if text_of(heading[-1]).endswith("”") else heading
 
     def is_plural(self, heading: str) -> bool:
         return not self.chinese and noun(heading.split(" (")[0].split() or [heading]).plural
@@ -197,9 +202,30 @@ class Speech:
             return self.word("most" if highest else "fewest")
         if way and (way.type == "date" or way.relation.is_year):
             return self.word("latest" if highest else "earliest")
+        if way and way.type == "number" and not self.chinese and self.heading(way.relation) in _SIZES:
+            return self.word("greatest" if highest else "smallest")
         if aggregate or (way and way.type in ("number", "yes-no")):
             return self.word("highest" if highest else "lowest")
         return self.word("last" if highest else "first")
+
+
+def _telling_words(name: str) -> list[str]:
+    """Without what only tells files apart: "sales_2024_export" is "sales"."""
+    words = [word for word in read_name(name).words if word.lower() != "name"] or ["name"]
+    return [word for word in words if not (word.isdigit() or word.lower() in _OF_FILES)] or words
+
+
+def is_file_name(name: str) -> bool:
+    """Whether a kind's name is one that nobody would say."""
+    words = read_name(name).words or (name,)
+    return bool(re.search(r"\d", name)) or any(
+        word.lower() in _OF_FILES or lexicon.singular(word.lower()) in _NO_NOUNS - {"item"} for word in words
+    )
+
+
+def is_bare(kinds: str) -> bool:
+    """Whether records are called no more than that."""
+    return kinds in ("record", "records", "记录")
 
 
 def _capital(words: Words) -> Words:

@@ -9,7 +9,7 @@ from krpds.store.schema import Relation, Schema
 from krpds.wording.chinese.kinds import noun_in
 from krpds.wording.english.frames import Noun
 from krpds.wording.phrases import Stored, text_of
-from krpds.wording.speech import Speech, Words, counts, frame_of_relation
+from krpds.wording.speech import Speech, Words, counts, frame_of_relation, is_file_name
 
 
 class Titles(Speech):
@@ -21,10 +21,16 @@ class Titles(Speech):
 
     def called(self, kind: str, n: int = 2) -> str:
         called = self.kinds(self.schema.kinds[kind], n, alone=len(self.schema.kinds) == 1)
+        if called.startswith("“") and is_file_name(kind) and not self._others_unnamed(kind):
+            called = self.kinds(self.schema.kinds[kind], n, alone=True)
         if self.chinese and called.endswith("记录"):  # what 周边景点 lead to are 景点
             links = (hop.relation for hop in self.schema.hops(kind) if hop.inverse)
             return next(filter(None, (noun_in(link.name) for link in links if not link.targets[1:])), called)
         return called
+
+    def _others_unnamed(self, kind: str) -> bool:
+        others = (other for other in self.schema.kinds.values() if other.name != kind)
+        return any(is_file_name(other.name) and self.kinds(other).startswith("“") for other in others)
 
     def ranking(self, query: Query) -> dict[str, Words]:
         assert query.order
@@ -38,7 +44,7 @@ class Titles(Speech):
                 heading = self.say(f"own {aggregate}", heading=heading)
         if aggregate == "count":  # "the most albums"
             heading = self.title(query.kind, trail, many=True) if trail else [self.called(query.kind)]
-        return {"extreme": [extreme], "heading": heading}
+        return {"extreme": [extreme], "heading": self.as_noun(heading, 1 + (aggregate == "count"))}
 
     def title(self, kind: str, trail: Trail, aggregate: Function | None = None, many: bool = False) -> Words:
         """What a path, or a figure over it, is called."""
@@ -47,6 +53,10 @@ class Titles(Speech):
             last = place == len(trail) - 1
             step = self._step(way, many=last and (many or aggregate == "count" or way.inverse))
             words = self._owned(words, trail[place - 1], step) if place else step
+        if aggregate and aggregate != "count" and self.counted(kind, trail, None) == text_of(words[0]):
+            words = self.say("count", heading=words)  # "the total number of goals"
+        if aggregate:
+            words = self.as_noun(words, 1 + (aggregate == "count"))
         if aggregate in ("least", "most"):
             extreme = self.extreme(trail, aggregate == "most", aggregate)
             return self.say("extreme", extreme=extreme, heading=words)
@@ -61,7 +71,8 @@ class Titles(Speech):
             return heading
         frame = frame_of_relation(link.relation)
         person = isinstance(frame, Noun) and frame.person and not link.inverse
-        return self.say("whose" if person else "of", owner=owner, heading=heading)
+        long = " of " in text_of(heading[0]) and not link.inverse
+        return self.say("whose" if person or long else "of", owner=owner, heading=heading)
 
     def counted(self, kind: str, trail: Trail, aggregate: Function | None) -> str:
         """The plural that can follow a number, as in "7 runways"; else nothing."""
@@ -89,6 +100,11 @@ class Titles(Speech):
         """That a subject has nothing at the ends of these paths."""
         flags = any(trail and trail[-1].type == "yes-no" for trail in trails)
         return self.no_cell([self.title(kind, trail) for trail in trails], subject, flags)
+
+    def valued(self, phrase: str, heading: Words, **parts: Words) -> Words:
+        """A phrase whose verb agrees with its heading."""
+        text = "".join(map(text_of, heading))
+        return self.say(phrase, 1 + ("“" not in text and self.is_plural(text)), heading=heading, **parts)
 
     def is_name_part(self, relation: Relation) -> bool:
         """Whether it is one of the columns that together name a row, as in "Kenya, 1982"."""

@@ -63,7 +63,8 @@ def _of_many(words: QueryWords, result: Result) -> list[Words]:
     query, test = result.query, result.query.test or ()
     subject, condition = words.chosen(query, result.matched), words.conditions(test, [query.kind])
     if result.verdict and len(test) == 1:
-        return [words.statement(words.say("every", subject=subject), test[0], query.kind, True, many=True)]
+        every = words.say("every", subject=subject)
+        return [words.statement(every, test[0], query.kind, True, many=True, adverb="each one")]
     phrase = "all are" if result.verdict else "some are" if result.passed else "none are"
     return [words.say(phrase, result.passed, subject=subject, condition=condition)]
 

@@ -19,7 +19,7 @@ _ASKING = word_set("is are was were does do did has have") | lexicon.MODALS
 NOT_COUNTED = word_set(
     "ages tickets hours days years times dates minutes coordinates sales earnings dimensions notes details "
     "fees taxes prices rates wages savings odds costs comments remarks numbers codes results expenses "
-    "winnings"
+    "winnings takings proceeds receipts profits revenues losses emissions funds charges"
 )
 _TOPICS = {"also known as": "other names", "near": "nearby", "is a": "kind"}
 _SIZES = ("duration", "length", "mass")

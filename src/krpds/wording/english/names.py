@@ -21,7 +21,8 @@ _SHORT = _table(  # only those with one meaning
     "temp=temperature,mfr=manufacturer,lat=latitude,lon=longitude,lng=longitude,yr=year,hrs=hours,wt=weight,"
     "pop=population,mgr=manager,ext=extension,bldg=building,lang=language,acct=account,pct=percentage,"
     "info=information,num=number,nr=number,nbr=number,cnt=count,elev=elevation,e-mail=email,zipcode=zip code,"
-    "birthdate=date of birth,firstname=first name,lastname=last name,&=and,#=number"
+    "birthdate=date of birth,firstname=first name,lastname=last name,&=and,#=number,"
+    "dt=date,bal=balance"
 )
 _WHOLE_NAMES = _table(
     "years old=age,in charge=person in charge,hands on=hands-on time,zip=zip code,web=website,www=website,"
