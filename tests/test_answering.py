@@ -87,7 +87,8 @@ ENGLISH = [
     ),
     (
         find("inns", has("notes", "sauna", "contains"), has("city", "Leeds")),
-        "Aire Lodge (“There is a sauna in the garden.”) is the only inn in Leeds whose notes mention “sauna”.",
+        "Aire Lodge (“There is a sauna in the garden.”) is the only inn in Leeds "
+        "whose notes mention “sauna”.",
     ),
     (
         find("inns", has("hours", "Mon 18:00", "open")),

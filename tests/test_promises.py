@@ -1,6 +1,8 @@
 """What holds of every reply, on generated graphs and on odd ones."""
 
 import json
+import re
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -10,6 +12,7 @@ from hypothesis import strategies as st
 from krpds import Bot, Graph
 from krpds.research.corpora.generated.conversations import generate
 from krpds.research.evaluation.backing import Backing
+from krpds.text.keys import key
 
 NAMES = ["a", "？", "Mill", "Old Mill", "Old Mill Lane", "Café 🙂", "Zoë", "北门", "北门桥", "Room 12", "12"]
 RELATIONS = ["phone", "next_to", "电话", "partOf"]
@@ -45,11 +48,27 @@ def replies(bot, texts):
         history = [*history, {"role": "assistant", "content": reply.text}]
 
 
+def without_echo(reply, message):
+    """A refusal may quote the user's own words, numbers and all."""
+    if reply.kind != "unknown":
+        return reply
+    echoes = (words for words in re.findall("“.*?”", reply.text) if key(words) in key(message))
+    return replace(reply, text=reply.text.replace(next(echoes, "“”"), ""))
+
+
+def works_out_a_number(reply):
+    stored = re.findall(r"\d+", " ".join(part for fact in reply.facts for hop in fact.path for part in hop))
+    return reply.query is not None and not set(re.findall(r"\d+", reply.text)) <= set(stored)
+
+
 def check(bot, texts):
     backing = Backing(bot.graph)
     for history, reply in replies(bot, texts):
-        assert not backing.faults(reply), (history, reply.text)
-        assert bot.verify(history, reply.text).ok, (history, reply.text)
+        assert not backing.faults(without_echo(reply, history[-1]["content"])), (history, reply.text)
+        if works_out_a_number(reply):  # it is checked against its query's result, which prose has none of
+            assert not reply.repairs, (history, reply.repairs)
+        else:
+            assert bot.verify(history, reply.text).ok, (history, reply.text)
 
 
 @pytest.mark.parametrize("style", ["assistant", "companion"])

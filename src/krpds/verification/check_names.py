@@ -116,6 +116,8 @@ def _as_head(scene: Scene, name: _Name) -> Claim | None:
     graph, mention, relations = scene.graph, name.mention, name.topic.relations
     if mention.weak or any(entity in scene.focus.named for entity in mention.names):
         return None
+    if asks(scene.text, name.clause):
+        return None
     if denies(scene.before(name.clause, mention.start)) or possesses(scene.text, *name.span):
         return None
     if any(fits(scene, other, relation) for other in (*name.left, *name.right) for relation in relations):

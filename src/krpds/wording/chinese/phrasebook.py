@@ -174,7 +174,7 @@ PHRASES: dict[str, str | tuple[str, str]] = {
     "unusable": "我没能在数据里找到与{words}对应的内容，所以没有作答",
     "partly unusable": "问题里有些说法和数据对不上，所以没有作答",
     "misread": "我没弄清{words}在问题里的意思，可以换个说法吗？",
-    "nearest": "数据里有{heading}，需要的话可以问这一项",
+    "nearest": "可以查到的有{heading}，需要的话可以问这一项",
     "no relation": "数据里没有{subject}的{words}",
     "no such relation": "数据里没有{words}",
     "that": "这项信息",
