@@ -40,7 +40,8 @@ def test_a_question_takes_the_relation_of_its_reply_and_carries_its_subject(tmp_
     ]
     assert labelled(tmp_path, talk) == [
         ("看过远山这部电影吗？", "describe", (), "远山", True),
-        ("导演是谁？", "query", (("导演",),), "远山", False),
+        ("看过，片长90分钟，导演是谁？", "query", (("导演",),), "远山", False),
+        ("是林川。", "chat", (), "林川", True),
         ("他的出生地在哪？", "query", (("出生地",),), "林川", False),
     ]
 

@@ -209,3 +209,23 @@ def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "accelerate", None)
     with pytest.raises(KrpdsError, match=r"krpds\[train\]"):
         processes.__wrapped__()
+
+
+def test_muon_learns_and_resumes_to_the_same_weights(tmp_path):
+    def trained(checkpoint, killed_at=None):
+        torch.manual_seed(0)
+        model, rows, steps = torch.nn.Linear(128, 160), torch.randn(4, 32, 128), count(1)
+
+        def loss(batch):
+            if next(steps) == killed_at:
+                raise KeyboardInterrupt
+            return model(batch.to(loop.training_device())).square().mean()
+
+        settings = replace(SETTINGS, learning_rate=0.02, muon=True)
+        return loop.fit(model, lambda _: list(rows), loss, settings, checkpoint, "toy"), model.state_dict()
+
+    losses, weights = trained(tmp_path / "whole")
+    assert losses[-1] < losses[0] / 3
+    with pytest.raises(KeyboardInterrupt):
+        trained(tmp_path / "killed", killed_at=8)
+    assert same(trained(tmp_path / "killed")[1], weights)

@@ -1,6 +1,6 @@
 """Every ratio of speed and scale, in one run. docs/speed.md gives the method.
 
-    python benchmarks/speed [turn] [steps] [length] [cold] [scale] [help] [encoder]
+    python benchmarks/speed [turn] [query] [steps] [length] [cold] [scale] [help] [encoder]
 
 It writes Markdown, and exits with 1 if a measure is out of reach. Keep the machine otherwise idle.
 """
@@ -21,6 +21,7 @@ from krpds.research.commands.data import data_folder
 
 PARTS = {
     "turn": turns.against_the_paper,
+    "query": turns.query_against_the_encoder,
     "length": turns.late_against_early,
     "cold": cold_start.against_llama_index,
     "help": cold_start.help_against_torch,

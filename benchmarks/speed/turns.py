@@ -15,12 +15,14 @@ from paper_size import PaperSized
 
 from krpds import Bot, Graph
 from krpds.linking.linker import Linker
+from krpds.query.parser.network import ParserNetwork
 from krpds.reasoning.encoder import DEFAULT_ENCODER, SentenceEncoder, shared_encoder
 from krpds.reasoning.scene import SceneBuilder
 from krpds.reasoning.selector import Selector
 from krpds.reply import Style
 from krpds.research.corpora.dialogue import Corpus
 from krpds.research.corpora.kdconv import load_kdconv
+from krpds.research.corpora.questions import load_question_sets
 from krpds.research.evaluation.running import Message, as_messages, replies
 from krpds.verification.verifier import Verifier
 from krpds.wording.decoder.model import Decoder
@@ -32,6 +34,7 @@ STEPS = {
     "Link": (Linker, "link"),
     "Walks and features": (SceneBuilder, "build"),
     "Sentence encoder": (SentenceEncoder, "encode"),
+    "Parser": (ParserNetwork, "forward"),
     "Selector": (Selector, "forward"),
     "Decoder": (Decoder, "word"),
     "Verifier": (Verifier, "check_draft"),
@@ -84,6 +87,23 @@ def late_against_early(data: Path) -> Iterator[Measure]:
     early, late = median(times[EARLY]), median(times[LATE])
     name = f"Median reply at turn {LATE} against turn {EARLY}"
     yield Measure(name, late / early, " times", "at most", 1.5, f"{ms(late)} against {ms(early)}")
+
+
+def query_against_the_encoder(data: Path) -> Iterator[Measure]:
+    """The development sets' opening questions that run a query, each new to the bot."""
+    turns, passes = [], []
+    for one in load_question_sets(Path(__file__).parent.parent / "questions" / "dev"):
+        bot = _new_bot(one.graph, "assistant")
+        encoder = shared_encoder(DEFAULT_ENCODER)
+        for message in dict.fromkeys(case.turns[0] for case in one.cases if not case.history):
+            taken = seconds(bot.reply, message)
+            if bot.reply(message).query:
+                encoder.states_by_text.pop(message, None)
+                turns.append(taken)
+                passes.append(seconds(encoder.states, message))
+    name = "Median turn with a query, against one encoder pass"
+    source = f"{ms(median(turns))} against {ms(median(passes))}, {len(turns)} turns"
+    yield Measure(name, median(turns) / median(passes), " times", "at most", 5, source)
 
 
 def time_by_step(data: Path) -> Iterator[str]:

@@ -6,14 +6,15 @@ from dataclasses import replace
 from krpds.conversation.exchange import Exchange
 from krpds.conversation.weighing import lacks_something
 from krpds.linking.context import LinkedTurn, Mention
-from krpds.plan import SMALL_TALK, Language, Plan
+from krpds.plan import Language, Plan
 from krpds.query.following import subject_of
 from krpds.reasoning.decision import Decision
 from krpds.reasoning.reasoner import Reasoner
 from krpds.reply import Candidate, Style
 from krpds.store import Graph
+from krpds.text.clauses import asks, split_clauses
 
-_SURE = 0.8  # of the parser, before its refusal or its small talk outweighs a companion's fact
+_LIKELY = 0.5
 
 
 class Selection:
@@ -55,29 +56,31 @@ class Selection:
     def _for_companion(
         self, exchange: Exchange, decision: Decision, linked: Sequence[LinkedTurn], language: Language
     ) -> Plan | None:
-        """A question that the parser is sure of is answered as the assistant would answer it."""
+        """A direct question is answered as the assistant would answer it."""
         frame, reply, plan = exchange.frame, exchange.reply, decision.plan(language)
+        subject = subject_of(frame)
         if reply is None:
-            if frame.act == "help" or (frame.act in SMALL_TALK[:3] and exchange.chance >= _SURE):
+            if frame.act in ("help", "greet", "thanks", "bye") and exchange.chance >= _LIKELY:
                 return Plan(frame.act, language)
-            subject = subject_of(frame)
-            if frame.act == "describe" and subject and not _concerns(plan, subject.labels):
+            named = subject and any(clause.span for clause in frame.clauses)
+            if (
+                frame.act == "describe"
+                and subject
+                and named
+                and plan.facts
+                and not _touches(plan, subject.labels)
+            ):
                 return self._for_assistant(exchange, linked, language)
             return plan
-        if reply.kind == "answer":
-            own = {fact.triple.bare for fact in plan.facts}
-            facts = exchange.answer.reply.facts if exchange.answer else ()
-            asked = {(fact.head, fact.relation, fact.tail) for fact in facts}
-            plain = exchange.is_look_up and language == "zh"
-            return plan if plain and own and own <= asked else None
-        if (
-            plan.act == "answer"
-            and exchange.chance < _SURE
-            and exchange.answer is None
-            and reply.kind != "clarify"
-        ):
+        if not _is_request(exchange, linked[-1].text):
+            return plan if plan.facts else Plan("chat", language)
+        if exchange.answer and language == "zh" and exchange.is_look_up and plan.facts:
+            due = {(fact.head, fact.relation, fact.tail) for fact in exchange.answer.reply.facts}
+            if {fact.triple.bare for fact in plan.facts} <= due:
+                return plan  # the decoder words it as a person would
+        if _knows_better(plan, exchange):
             return plan
-        return self._for_assistant(exchange, linked, language)
+        return None if exchange.answer else self._for_assistant(exchange, linked, language)
 
     def _from_passage(
         self, labels: Sequence[str], linked: Sequence[LinkedTurn], language: Language
@@ -101,3 +104,25 @@ class Selection:
 
 def _concerns(plan: Plan, labels: Sequence[str]) -> bool:
     return bool(plan.facts) and all(fact.steps[0].origin in labels for fact in plan.facts)
+
+
+def _touches(plan: Plan, labels: Sequence[str]) -> bool:
+    return any(step.origin in labels or step.target in labels for fact in plan.facts for step in fact.steps)
+
+
+def _is_request(exchange: Exchange, text: str) -> bool:
+    """Whether a message asks something, or the parser is sure that it searches or chooses."""
+    if any(asks(text, clause) for clause in split_clauses(text)):
+        return True
+    return exchange.chance >= _LIKELY and not lacks_something(exchange.frame)
+
+
+def _knows_better(plan: Plan, exchange: Exchange) -> bool:
+    """Whether the selector is sure of the same column, where the parser only guesses whose it is."""
+    frame = exchange.frame
+    if not plan.facts or plan.facts[0].score < _LIKELY or lacks_something(frame):
+        return False
+    plain = all(clause.op == "=" and not clause.tested for clause in frame.clauses)
+    plain &= not (frame.aggregates or frame.order is not None or frame.group is not None)
+    unsure = exchange.answer is None and exchange.chance < _LIKELY
+    return plain and (unsure or not frame.clauses) and frame.select == ((plan.facts[0].triple.relation,),)

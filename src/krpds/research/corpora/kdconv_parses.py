@@ -1,4 +1,4 @@
-"""KdConv's questions as frames. A question is labelled by the triples of its reply, where that is sure."""
+"""KdConv's turns as frames. A question is labelled by the triples of its reply, where that is sure."""
 
 import re
 from collections import Counter, defaultdict
@@ -24,6 +24,8 @@ _KNOWS = re.compile(
     "((知道|了解|听说?过|看过|去过|认识)\0([这那][个部首张位]\\w{1,2})?"
     "|对\0([这那][个部首张位]\\w{1,2})?你?有?(了解|熟悉))[吗么没不嘛]有?$"
 )
+_MORE_THAN_A_REMARK = re.compile("谢|再见|拜拜|帮|想知道|给我|推荐个|不知道|不清楚|问")
+_LONGEST = 60  # characters
 _SURE = 0.4  # of the other questions with some phrase of this one, the share that must have its relation
 
 
@@ -32,6 +34,7 @@ class _Asked(NamedTuple):
     subject: str
     span: Span | None
     relation: str  # empty for an overview
+    lead: str = ""  # what is stated before the question, or with no question
 
     @property
     def words(self) -> str:
@@ -50,7 +53,7 @@ def kdconv_parses(data: Path, domain: str, split: str) -> Iterator[Parsed]:
     graph = Graph(Triple(*triple.bare, f"{domain}.json") for triple in corpus.graph)
     talks = [list(_questions(dialogue, graph)) for dialogue in corpus.dialogues]
     labels: dict[str, Counter[str]] = defaultdict(Counter)
-    for asked in (asked for talk in talks for asked in talk):
+    for asked in (asked for talk in talks for asked in talk if asked.message):
         for phrase in asked.phrases:
             labels[phrase][asked.relation] += 1
     conversations = [list(_parses([one for one in talk if _is_sure(one, labels)], graph)) for talk in talks]
@@ -58,11 +61,17 @@ def kdconv_parses(data: Path, domain: str, split: str) -> Iterator[Parsed]:
 
 
 def _questions(dialogue: Dialogue, graph: Graph) -> Iterator[_Asked]:
-    """Each question that names no record but the one that its reply is about."""
+    """Each remark, and each question that names no record but the one that its reply is about."""
     names = {name for gold in dialogue.gold for head, _, tail in gold for name in (head, tail)}
     names = {name for name in names if len(key(name)) > 1 and name in graph.entities}
     for text, stated, answered in zip(dialogue.texts, dialogue.gold, dialogue.gold[1:], strict=False):
         message, heads = _question(text, bool(stated)), {head for head, _, _ in answered}
+        lead = text[: text.rindex(message)] if message else text
+        lead = lead if len(text) <= _LONGEST else ""
+        named = sorted((lead.rindex(name) + len(name), len(name), name) for name in names if name in lead)
+        small_talk = _NO_REQUEST.search(text) or (stated and not _ASKS.search(text))
+        if lead and not message and small_talk and not _MORE_THAN_A_REMARK.search(text):
+            yield _Asked("", named[-1][2] if named else "", None, "", lead)
         if not message or len(heads) != 1 or not heads <= names:
             continue
         subject, marker = heads.pop(), Marker(message)
@@ -71,7 +80,7 @@ def _questions(dialogue: Dialogue, graph: Graph) -> Iterator[_Asked]:
         others = (*names, *(tail for *_, tail in (*stated, *answered)))
         if shortened or re.search(r"\d", rest) or any(key(other) in rest for other in others):
             continue
-        asked, relations = _Asked(message, subject, span, ""), {relation for _, relation, _ in answered}
+        asked, relations = _Asked(message, subject, span, "", lead), {relation for _, relation, _ in answered}
         if _KNOWS.search(asked.words) or relations <= graph.passage_relations:
             yield asked
         elif len(relations) == 1 and (_OPEN.search(message) or not _CHECKS.search(message)):
@@ -89,7 +98,11 @@ def _question(text: str, states_facts: bool) -> str:
 
 def _is_sure(asked: _Asked, labels: dict[str, Counter[str]]) -> bool:
     """A reply often volunteers a fact, so other questions in like words must have got the same relation."""
-    if _KNOWS.search(asked.words) or (len(asked.relation) > 1 and asked.relation in asked.message):
+    if (
+        not asked.message
+        or _KNOWS.search(asked.words)
+        or (len(asked.relation) > 1 and asked.relation in asked.message)
+    ):
         return True
     own = rival = 0.0
     for counts in map(labels.__getitem__, asked.phrases):
@@ -103,17 +116,25 @@ def _parses(talk: Sequence[_Asked], graph: Graph) -> Iterator[Parse]:
     """A turn that names nothing must be about the last turn's record, or the one record that answered it."""
     subject, answers = "", list[str]()
     for asked in talk:
-        record = graph.store.labelled(asked.subject)
-        if record is None or not (asked.span or asked.subject == subject or [asked.subject] == answers):
+        record, text = graph.store.labelled(asked.subject), asked.lead + asked.message
+        span = Marker(text).text(asked.subject) if record else None
+        clauses = (Clause((), "=", Records((asked.subject,)), span),)
+        if not asked.message:
+            subject, answers = (asked.subject, []) if span else (subject, answers)
+            yield Parse(
+                text, Frame("chat", record.kind, clauses=clauses) if record and span else Frame("chat")
+            )
+            continue
+        if record is None or not (span or asked.subject == subject or [asked.subject] == answers):
             continue
         subject, answers = asked.subject, []
-        clauses = (Clause((), "=", Records((subject,)), asked.span),)
         if not asked.relation:
-            yield Parse(asked.message, Frame("describe", record.kind, clauses=clauses))
+            yield Parse(text, Frame("describe", record.kind, clauses=clauses))
             continue
         (hop,) = graph.store.schema.follow(record.kind, (asked.relation,))
-        marker = Marker(asked.message)
-        marker.taken += [asked.span] if asked.span else []
+        marker = Marker(text)
+        marker.taken += [(0, len(asked.lead)), *([span] if span else [])]
         answers = [cell.text for cell in graph.store.cells(record.id, hop.relation)]
-        frame = Frame("query", record.kind, ((hop.step,),), clauses, cues=marker.cues([hop.relation]))
-        yield Parse(asked.message, frame)
+        yield Parse(
+            text, Frame("query", record.kind, ((hop.step,),), clauses, cues=marker.cues([hop.relation]))
+        )

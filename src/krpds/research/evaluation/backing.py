@@ -37,6 +37,8 @@ class Backing:
         if (reply.kind == "answer") != bool(reply.facts) and not computed:
             found.append(f"a reply of kind {reply.kind} with {len(reply.facts)} facts")
         words = outside_spans(reply)
+        if reply.kind == "unknown":  # it quotes the user's words that it could not use
+            words = re.sub("“[^”]*”", "", words)
         if numbers := DIGITS.findall(without_query_numbers(words, reply, self._graph)):
             known = self._on_paths(reply) | {str(count) for count in self._counts(reply)}
             found += [

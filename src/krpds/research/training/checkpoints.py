@@ -18,7 +18,7 @@ from krpds.storage import write_atomically
 
 CHECKPOINT_VERSION = "1"
 # Named only when set
-_OPTIONAL = ("precision", "accumulation", "patience", "minutes", "steps", "decay", "betas")
+_OPTIONAL = ("precision", "accumulation", "patience", "minutes", "steps", "decay", "betas", "muon")
 
 
 def fingerprint(model: nn.Module, settings: FitSettings, data: object) -> str:

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from krpds.errors import KrpdsError
+from krpds.research.training.muon import Muon
 from krpds.research.training.processes import training_device
 from krpds.research.training.settings import FitSettings
 
@@ -43,7 +44,8 @@ class Learner:
             {"params": [p for p in self.trained if p.ndim <= 1], "weight_decay": 0.0},
         ]
         betas = float(settings.betas[0]), float(settings.betas[1])
-        self.optimiser = torch.optim.AdamW(groups, lr=settings.learning_rate, betas=betas, fused=True)
+        optimiser = Muon if settings.muon else torch.optim.AdamW
+        self.optimiser = optimiser(groups, lr=settings.learning_rate, betas=betas, fused=not settings.muon)
         self.scaler = torch.GradScaler(self._device.type, enabled=self._type == torch.float16)
         self.scaler.scale(torch.ones((), device=self._device))  # starts it in a process that gets no batch
         self.best: dict[str, Tensor] = {}  # the weights with the lowest dev loss

@@ -23,6 +23,7 @@ class FitSettings:
     steps: int = 0  # a budget that the machine's speed does not change; 0 is none
     decay: bool = True  # else the rate is constant after the warm-up
     betas: tuple[float, float] = (0.9, 0.98)
+    muon: bool = False  # large matrices are updated by Muon, and not by AdamW
 
     def __post_init__(self) -> None:
         if self.precision not in PRECISIONS:

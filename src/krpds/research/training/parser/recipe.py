@@ -35,11 +35,11 @@ class ParserRecipe:
     settings: ParserSettings = field(default_factory=ParserSettings)
     fit: FitSettings = field(
         default_factory=lambda: FitSettings(
-            epochs=4, learning_rate=1.5e-3, warmup_steps=200, weight_decay=0.05
+            epochs=6, learning_rate=1.2e-3, warmup_steps=50, weight_decay=0.1, accumulation=3, muon=True
         )
     )
     generated_turns: int = 120_000
-    wikisql_tables: int = 5000
+    wikisql_tables: int = 3000
     kdconv_conversations: int = 350  # of each domain
     databases: int | None = None  # of Spider and of Chase
 
