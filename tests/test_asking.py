@@ -85,3 +85,9 @@ def test_a_question_is_not_answered_in_part(bot, question):
 def test_a_replys_query_gives_the_same_reply(bot):
     reply = talk(bot, "Which inns in York have more than 10 rooms?")
     assert bot.query(reply.query).text == reply.text
+
+
+@pytest.mark.parametrize(("total", "ok"), [(18, True), (19, False)])
+def test_an_outside_total_is_verified_against_the_query(bot, total, ok):
+    verdict = bot.verify("What is the total number of rooms in York?", f"York has {total} rooms in all.")
+    assert (verdict.ok, "18" in verdict.text) == (ok, True)

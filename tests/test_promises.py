@@ -56,19 +56,11 @@ def without_echo(reply, message):
     return replace(reply, text=reply.text.replace(next(echoes, "“”"), ""))
 
 
-def works_out_a_number(reply):
-    stored = re.findall(r"\d+", " ".join(part for fact in reply.facts for hop in fact.path for part in hop))
-    return reply.query is not None and not set(re.findall(r"\d+", reply.text)) <= set(stored)
-
-
 def check(bot, texts):
     backing = Backing(bot.graph)
     for history, reply in replies(bot, texts):
         assert not backing.faults(without_echo(reply, history[-1]["content"])), (history, reply.text)
-        if works_out_a_number(reply):  # it is checked against its query's result, which prose has none of
-            assert not reply.repairs, (history, reply.repairs)
-        else:
-            assert bot.verify(history, reply.text).ok, (history, reply.text)
+        assert bot.verify(history, reply.text).ok, (history, reply.text)
 
 
 @pytest.mark.parametrize("style", ["assistant", "companion"])

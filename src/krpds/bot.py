@@ -26,10 +26,11 @@ from krpds.reasoning.decision import CANDIDATES
 from krpds.reasoning.reasoner import Reasoner
 from krpds.reply import Candidate, Kind, Repair, Reply, Style, Verdict
 from krpds.storage import is_paper_model
-from krpds.store import Graph, Triple
+from krpds.store import Graph
 from krpds.store.collector import collector_paused
+from krpds.verification.results import computed_spans
 from krpds.verification.verifier import Verifier
-from krpds.wording.answering import answer
+from krpds.wording.answering import Answer, answer
 from krpds.wording.drafts import as_fact, drafts, located
 from krpds.wording.templates import state_plainly
 
@@ -137,15 +138,23 @@ class Bot:
         linked = self._linker.link(turns)
         if self._paper or not turns:
             return self._verifier.check(linked, draft)
-        return self._verifier.check(linked, draft, self._expected(turns, linked))
-
-    def _expected(self, turns: Sequence[Turn], linked: Sequence[LinkedTurn]) -> list[Triple]:
-        """The facts that the bot's own reply would state."""
         exchange = self._replayer.last(turns, datetime.now())[1]
-        facts = exchange.answer.choices if exchange.answer else ()
+        own, made = exchange.reply, exchange.answer
+        if own and draft == own.text:  # it has been checked against its query's result
+            return Verdict(True, draft)
+        if made and made.result.query.figures:
+            return self._verified_figure(linked, draft, made)
+        facts = made.choices if made and exchange.is_look_up else ()
         if not facts:
             facts = self._reasoner.reason(linked, companion=False).plan(self._replayer.language(turns)).facts
-        return [fact.triple for fact in facts[:50]]
+        return self._verifier.check(linked, draft, [fact.triple for fact in facts[:50]])
+
+    def _verified_figure(self, linked: Sequence[LinkedTurn], draft: str, made: Answer) -> Verdict:
+        """No cell may mend a total, so a draft that fails is replaced by the query's own reply."""
+        verdict = self._verifier.check(linked, draft, trusted=computed_spans(draft, made.result))
+        if verdict.ok:
+            return verdict
+        return Verdict(False, made.reply.text, (Repair(draft, made.reply.text, verdict.repairs[0].reason),))
 
     def _found(self, exchange: Exchange, turns: Sequence[Turn], language: Language) -> Reply:
         """The exchange's own reply. An LLM may reword a look-up, but no computed figure or cut list."""

@@ -10,9 +10,10 @@ from krpds.query.assembly import assemble
 from krpds.query.frame import Frame
 from krpds.query.parser.reading import Reader
 from krpds.query.result import Result
-from krpds.query.running import SECONDS, run
+from krpds.query.running import run
 from krpds.query.state import ABSENT
 from krpds.query.tree import Query
+from krpds.query.walking import SECONDS
 from krpds.store.database import TooSlow
 from krpds.store.records import Store
 

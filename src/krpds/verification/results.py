@@ -10,7 +10,7 @@ from krpds.query.result import Result
 from krpds.query.trails import trail_of
 from krpds.query.tree import AllOf, AnyOf, Filter, Not, Query, Some, conditions
 from krpds.store.records import Store
-from krpds.text.ranges import cuts_a_number
+from krpds.text.ranges import Span, cuts_a_number
 from krpds.triple import Triple
 
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]\d+)?", re.ASCII)
@@ -45,6 +45,18 @@ def first_fault(draft: Draft, result: Result, said: int, store: Store) -> str | 
             if value not in known and not any(_rounds_to(figure, value, decimals) for figure in known):
                 return f"a number comes from neither the query nor its result ({number})"
     return None
+
+
+def computed_spans(text: str, result: Result) -> list[Span]:
+    """Where anyone's text gives one of the result's figures, perhaps rounded."""
+    figures = [entry.figure for row in result.rows for entry in row.entries]
+    known = [figure for figure in figures if isinstance(figure, int | float)]
+    return [
+        found.span()
+        for found in _NUMBER.finditer(text)
+        for value, decimals in [(float(found[0].replace(",", "")), len(found[0].partition(".")[2]))]
+        if any(round(abs(figure), decimals) == value for figure in known)
+    ]
 
 
 def _rounds_to(figure: float, value: float, decimals: int) -> bool:

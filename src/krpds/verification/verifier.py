@@ -35,11 +35,16 @@ class Verifier:
         self._sheets = Sheets(graph)
 
     def check(
-        self, turns: Sequence[LinkedTurn], draft: str, expected: Sequence[Triple] = (), required: bool = False
+        self,
+        turns: Sequence[LinkedTurn],
+        draft: str,
+        expected: Sequence[Triple] = (),
+        required: bool = False,
+        trusted: Sequence[Span] = (),
     ) -> Verdict:
         """Check anyone's draft. `expected` hints at the facts asked for; `required` insists on them."""
         focus = read_focus(turns, expected, self._sheets, insist=required)
-        scene, claims = self._read(draft, focus)
+        scene, claims = self._read(draft, focus, trusted)
         language = _language(scene, turns)
         text, repairs = draft, list[Repair]()
         if _faults(claims):

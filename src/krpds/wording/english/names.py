@@ -4,27 +4,15 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from krpds.text.abbreviations import SURE, table
 from krpds.wording.english.words import MASS_NOUNS, PREPOSITIONS, is_plural, plural, word_set
-
-
-def _table(text: str) -> dict[str, str]:
-    return {short: full for short, _, full in (entry.partition("=") for entry in text.split(","))}
 
 
 def _by_lower_case(text: str) -> dict[str, str]:
     return {word.lower(): word for word in text.split()}
 
 
-_SHORT = _table(  # only those with one meaning
-    "yrs=years,mins=minutes,tel=phone,telno=phone number,dob=date of birth,qty=quantity,addr=address,"
-    "dept=department,desc=description,descr=description,amt=amount,avg=average,max=maximum,min=minimum,"
-    "temp=temperature,mfr=manufacturer,lat=latitude,lon=longitude,lng=longitude,yr=year,hrs=hours,wt=weight,"
-    "pop=population,mgr=manager,ext=extension,bldg=building,lang=language,acct=account,pct=percentage,"
-    "info=information,num=number,nr=number,nbr=number,cnt=count,elev=elevation,e-mail=email,zipcode=zip code,"
-    "birthdate=date of birth,firstname=first name,lastname=last name,&=and,#=number,"
-    "dt=date,bal=balance"
-)
-_WHOLE_NAMES = _table(
+_WHOLE_NAMES = table(
     "years old=age,in charge=person in charge,hands on=hands-on time,zip=zip code,web=website,www=website,"
     "aka=also known as,nearby=near,starring=stars,isa=is a,is-a=is a,same as=is the same as,"
     "subclass of=is a kind of,sub class of=is a kind of,see also=related entry,alias=also known as,"
@@ -48,7 +36,7 @@ _UNITS = _by_lower_case(
     "lbs oz tonnes tons grams km m cm mm nm ft miles feet inches metres meters ml litres liters kcal kJ kW "
     "kWh MW Wh mAh watts volts hp GB MB TB GHz MHz Hz dB Mbps mph kph km/h rpm psi knots m² km² sqm sqft "
     "acres hectares ha seconds minutes hours days weeks months years nights ms °C °F"
-) | _table(
+) | table(
     "min=minutes,mins=minutes,hr=hours,hrs=hours,h=hours,sec=seconds,secs=seconds,s=seconds,yrs=years,pct=%,"
     "percent=%,%=%,kmh=km/h,m2=m²,km2=km²,celsius=°C,fahrenheit=°F,l=L,w=W,v=V,℃=℃,$=$,£=£,€=€,¥=¥"
 )
@@ -113,7 +101,7 @@ def _cased(word: str, shouted: bool) -> str:
         return _CASED[lower]
     if _MIXED_CASE.fullmatch(word) and not word.isupper():
         return word
-    if not word.isupper() or lower in _SHORT or lower in PREPOSITIONS or lower == "no":
+    if not word.isupper() or lower in SURE or lower in PREPOSITIONS or lower == "no":
         return lower
     if shouted:
         spelt_out = (
@@ -175,7 +163,7 @@ def _spelt_out(words: list[str]) -> list[str]:
         words = [words[-1], *words[:-1]]
     if len(words) > 1 and re.fullmatch(r"(?:19|20)\d\d", words[-1]) and words[-2] not in PREPOSITIONS:
         words = [words[-1], *words[:-1]]
-    words = " ".join(_SHORT.get(word, word) for word in words).split()
+    words = " ".join(SURE.get(word, word) for word in words).split()
     if len(words) == 2 and words[1] == "count" and words[0] not in MASS_NOUNS | {"head", "thread", "blood"}:
         words = ["number", "of", plural(words[0])]
     if words and words[-1] in _NUMBERED and words[0] not in ("has", "is"):
