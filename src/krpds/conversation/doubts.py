@@ -7,18 +7,22 @@ from typing import cast
 import numpy as np
 
 from krpds.linking.marks import Mark
-from krpds.query.frame import Frame, Records, Span
+from krpds.query.frame import Clause, Frame, Records, Span
 from krpds.query.parser.reading import Reader
+from krpds.query.paths import is_dated
+from krpds.query.result import Result
 from krpds.query.state import ABSENT
 from krpds.store.schema import Relation
 
 _NUMBER = re.compile(r"\d+")
 _UNUSED_CUE = 0.6  # how much it counts that some word surely stands for a column which the reading leaves out
 _UNUSED_MARK = 0.7
+_ODD_RESULT = 0.45  # a search that finds nothing, or a ranking in which a crowd ties
+_CROWD = 30
 _APART = re.compile(r"[:：;；。！？!?()（）\[\]【】]|\. | - ")  # what sets a remark off from the question
 
 
-def doubt_of(frame: Frame, reader: Reader) -> float:
+def doubt_of(frame: Frame, result: Result, reader: Reader) -> float:
     """From 0 to 1."""
     used = relations_in(frame, reader)
     if other_number(used, reader):
@@ -28,7 +32,9 @@ def doubt_of(frame: Frame, reader: Reader) -> float:
     idle &= [not (item.relation and (item.relation.targets or item.relation.role)) for item in items]
     stray = float((reader.cues * idle).sum(1).max())
     dropped = any(_is_dropped(mark, frame, used, reader) for mark in reader.page.marks)
-    return max(_UNUSED_CUE * stray * (stray > 0.5), _UNUSED_MARK * dropped)
+    empty = not result.matched and result.query.test is None and len(frame.clauses) > 1
+    crowded = frame.limit is not None and result.total > _CROWD * frame.limit
+    return max(_UNUSED_CUE * stray * (stray > 0.5), _UNUSED_MARK * dropped, _ODD_RESULT * (empty or crowded))
 
 
 def is_senseless(frame: Frame, reader: Reader) -> bool:
@@ -37,6 +43,8 @@ def is_senseless(frame: Frame, reader: Reader) -> bool:
         return False
     if any(c.value == ABSENT for c in frame.clauses):
         return any(c.span and not c.path and isinstance(c.value, Records) for c in frame.clauses)
+    if any(_is_stray_year(clause, frame, reader) for clause in frame.clauses):
+        return True
     given = [c.path for c in frame.clauses if c.op == "=" and not c.tested]
     if len(frame.select) == 1 == given.count(frame.select[0]) and not (frame.yes_no or frame.aggregates):
         relation = relations_in(frame, reader)[0]
@@ -52,6 +60,19 @@ def is_senseless(frame: Frame, reader: Reader) -> bool:
     if frame.yes_no:  # "is X in the data?" is rare, and names the one record alone
         return len(named) > 1 or not named[0].span or _has_other_words(frame, reader)
     return len(labels) == 1 or (len(named) > 1 and not frame.order)
+
+
+def _is_stray_year(clause: Clause, frame: Frame, reader: Reader) -> bool:
+    """Where records have dates, 2006 is no row number or name, unless the message says so."""
+    page = reader.page
+    mark = next((m for m in page.marks if (m.start, m.end) == clause.span and m.period), None)
+    if not (mark and mark.text.isdigit() and clause.op == "=" and clause.path):
+        return False
+    relation = page.menu.schema.follow(frame.kind, clause.path)[-1].relation
+    if is_dated(relation) or not any(map(is_dated, page.menu.schema.kinds[relation.kind].relations)):
+        return False
+    column = next(place for place, item in enumerate(page.items) if item.relation is relation)
+    return not relation.role and not page.inputs.pairs[: len(page.words.ids), column, :3].any()
 
 
 def _has_other_words(frame: Frame, reader: Reader) -> bool:

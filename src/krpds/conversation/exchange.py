@@ -26,6 +26,7 @@ from krpds.wording.answering import Answer, answer
 from krpds.wording.offers import is_it_this
 
 _ASKING = ("query", "suggest")
+_SURELY_LACKING = 0.6
 _NEVER_SURE = 0.999  # a chance of 1 is kept for what the data itself settles
 
 
@@ -83,18 +84,20 @@ class Exchanger:
             frame = self._brought_up(frame, message) if frame.act in ("chat", "unsupported") else frame
             reply = refusals.unsupported(language) if frame.act == "unsupported" else None
             return Exchange(frame, unanswered(state, frame), reply, min(best.chance, _NEVER_SURE))
-        if lacks_something(frame):
-            return self._declined(best, reader, state, language)
-        if best.chance >= self.threshold or frame.act == "describe":
-            return self._settled(best, message, state, language, today)
-        if question := which_column(ranked, self._store, language):
-            return _asked(question, frame, state)
+        if lacks_something(frame) or (best.chance < self.threshold and frame.act != "describe"):
+            return self._unsure(ranked, reader, state, language)
+        return self._settled(best, message, state, language, today)
+
+    def _unsure(self, ranked: list[Outcome], reader: Reader, state: State, language: Language) -> Exchange:
+        """Say what the data lacks, or else ask whether the likeliest query is meant."""
         lacking = next((outcome for outcome in ranked if lacks_something(outcome.frame)), None)
-        if lacking and lacking.chance > best.chance / 2:
+        best = next((outcome for outcome in ranked if outcome.result), None)
+        if lacking and (not best or lacking.chance > 2 * best.chance or lacking.chance >= _SURELY_LACKING):
             return self._declined(lacking, reader, state, language)
-        assert best.result
-        reply = is_it_this(best.result, self._store.schema, language)
-        return replace(_asked(Question(reply, (frame,)), frame, state), chance=best.chance)
+        assert best and best.result
+        question = which_column(ranked, self._store, language)
+        question = question or Question(is_it_this(best.result, self._store.schema, language), (best.frame,))
+        return replace(_asked(question, best.frame, state), chance=min(best.chance, _NEVER_SURE))
 
     def planned(self, query: Query, state: State, language: Language, today: date) -> Exchange:
         """A query that did not come from the parser."""

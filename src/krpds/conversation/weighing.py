@@ -61,7 +61,7 @@ def outcomes(reader: Reader, store: Store, today: date, enough: float) -> list[O
                 possible -= _VOID * chance
             if result is None:
                 continue
-            chance *= 1 - doubt_of(frame, reader)
+            chance *= 1 - doubt_of(frame, result, reader)
             same = next((key for key, other in found.items() if _agree(other.result, result)), result.query)
         outcome = found.setdefault(same, Outcome(frame, result, 0.0))
         outcome.chance += chance

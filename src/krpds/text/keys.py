@@ -11,7 +11,7 @@ from opencc import OpenCC
 HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 _HAN = re.compile(f"[{HAN}]")
 _SIMPLIFY = OpenCC("t2s")
-_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _ASCII_DROPPED = bytes(code for code in range(1, 128) if not chr(code).isalnum())
 _SIGN = re.compile("[.．+#]")
 _MEANINGFUL_SIGN = re.compile(r"(?<=\d)[.．](?=\d)|(?<=[A-Za-z+])[+#]")  # 1.5, C++, C#

@@ -66,12 +66,12 @@ def _meets(record: Record, clause: Clause, sample: Sample) -> bool:
     if isinstance(value, str | Records) and op in ("=", "!="):
         wanted = value.labels if isinstance(value, Records) else (value,)
         return bool(cells) and any(cell.text in wanted for cell in cells) == (op == "=")
-    if op in _COMPARE and isinstance(value, Amount) and not route[-1].targets:
+    if op in _COMPARE and isinstance(value, Amount) and route and not route[-1].targets:
         number = convert(value.number, value.unit, route[-1].relation.unit)
         return number is not None and any(
             c.number is not None and _COMPARE[op](c.number, number) for c in cells
         )
-    if op in _COMPARE and isinstance(value, Period) and route[-1].relation.type == "date":
+    if op in _COMPARE and isinstance(value, Period) and route and route[-1].relation.type == "date":
         return _in_period(cells, op, value)
     raise Unfit
 

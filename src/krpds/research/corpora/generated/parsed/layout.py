@@ -14,7 +14,7 @@ from krpds.text.keys import has_han, key, relation_words
 FOREIGN = "foreign_"  # begins the id of a column that has nothing to do with its scene
 _STYLES = {"plain": 30, "any": 40, "title": 12, "cryptic": 10, "foreign": 8}
 _NUMBER = re.compile(r"[^\w@#]*\[\d+-\d+\][^\[@]*")
-_CLUTTER = ("[1-9]", "@@##", "####", "A|B|C", "[100-999]", "@#@#@#")
+_CLUTTER = ("[1-9]", "@@##", "####", "A|B|C", "[100-999]", "[1-9000]", "[1-9000]", "@#@#@#")
 
 
 @dataclass(frozen=True)

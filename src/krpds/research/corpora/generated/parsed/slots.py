@@ -12,7 +12,7 @@ from krpds.research.corpora.generated.parsed.sample import Sample, Unfit
 from krpds.research.corpora.generated.parsed.typed import Typed
 from krpds.store.records import Cell, Record
 from krpds.store.schema import Hop
-from krpds.text.keys import key
+from krpds.text.keys import has_han, key
 
 _LONGEST = 60  # characters of a value that someone would type
 
@@ -107,4 +107,18 @@ class Slots:
             return route, Typed(slot.words, Records((cell.text,))) if slot.words else name
         if route[-1].relation.type != "text":
             raise Unfit
+        if not slot.words and slot.op == "=" and (part := self._part_of(cell.text, route)):
+            return route, Typed(part, cell.text)
         return route, Typed(slot.words or typed.inflected(cell.text, self._random), cell.text)
+
+    def _part_of(self, value: str, route: Route) -> str:
+        """Now and then only the telling words of a value are typed, as in "Tesla" for "Tesla Inc."."""
+        words, relation = value.split(), route[-1].relation
+        if self._random.random() > 0.15 or not (words[1:] or (has_han(value) and len(value) > 5)):
+            return ""
+        parts = (
+            [words[0], words[-1], " ".join(words[:2])] if words[1:] else [value[3:], value[:4], value[:-2]]
+        )
+        part = self._random.choice(parts)
+        holders = self._sample.graph.store.values_containing(relation, part, 2)
+        return part if len(part) > 3 - has_han(part) and not part.isdigit() and len(holders) == 1 else ""

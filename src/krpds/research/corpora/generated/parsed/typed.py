@@ -42,7 +42,7 @@ def typed_name(record: Record, sample: Sample, random: Random) -> Typed:
     value = Records(sample.namesakes(record))
     if chance < 0.04 and len(name) > 7 and name.isascii() and not re.search(r"\d", name):
         return Typed(misspelt(name, random), value)
-    if 0.04 <= chance < 0.14:
+    if 0.04 <= chance < 0.2:
         words = name.removeprefix("The ").split()
         parts = (
             [name[:2], name[:-2], name[:3]] if has_han(name) else [words[0], words[-1], " ".join(words[:2])]
@@ -50,18 +50,19 @@ def typed_name(record: Record, sample: Sample, random: Random) -> Typed:
         part = random.choice(parts)
         fitting = [other for other in sample.records.values() if part.lower() in other.name.lower()]
         telling = len(part) > 3 or (len(part) > 1 and has_han(part) and len(name) > 3)
-        if telling and fitting == [record] and set(sample.graph.store.containing(part)) <= {record.kind}:
-            return Typed(part, value)
-    if 0.14 <= chance < 0.17:
+        few = len(fitting) <= 3 and {other.kind for other in fitting} == {record.kind}
+        if telling and few and record.kind in sample.graph.store.containing(part):
+            return Typed(part, Records(tuple(other.label for other in fitting)))
+    if 0.2 <= chance < 0.22:
         return Typed(name, value, *("“”" if has_han(name) else '""'))
     return Typed(name, value)
 
 
 def inflected(value: str, random: Random) -> str:
     """Now and then a value is misspelt, or has another ending, as Canadian has."""
-    if random.random() > 0.14 or not re.fullmatch(r"[A-Za-z ]*[A-Za-z]{4}[a-rt-z]", value):
+    if random.random() > 0.2 or not re.fullmatch(r"[A-Za-z ]*[A-Za-z]{4}[a-rt-z]", value):
         return value
-    endings = ["s", "s", "n" if value[-1] == "a" else "ian"] if value[-1] != "y" else []
+    endings = ["s", *["n" if value[-1] == "a" else "ian"] * 2] if value[-1] != "y" else []
     return random.choice([misspelt(value, random), *(value + ending for ending in endings)])
 
 
