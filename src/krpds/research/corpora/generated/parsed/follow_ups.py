@@ -177,7 +177,13 @@ class FollowUp:
         if self._random.random() < 0.15:  # for a name or a value that the data lacks
             given = {"S": self._sample.schema.follow(last.kind, clause.path)}
             line = self._openings.grammar.line("swap", last.kind, self._language, given)
-            return fill(line, self._memory, self._language, self._random, "value" if clause.path else "name")
+            question = fill(
+                line, self._memory, self._language, self._random, "value" if clause.path else "name"
+            )
+            if clause.path:
+                return question
+            frame = replace(question.frame, clauses=())
+            return Question(question.pieces, frame, frame, lost=True)
         return self._ask("swap", last.kind, clause)
 
     def _same_kind(self, *clauses: Clause) -> bool:
