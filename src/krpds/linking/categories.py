@@ -18,6 +18,11 @@ _LONGEST = 24  # characters
 _SHORTLIST = 3  # values for each phrase that take an encoder pass
 _WORTH_A_PASS = 0.2  # cosines: of input embeddings, and then of the encoder's vectors
 _SAME = 0.87
+_SEXES = (
+    frozenset("m male males man men boy boys 男 男性 男生 男人 男孩".split()),
+    frozenset("f female females woman women girl girls ladies 女 女性 女生 女人 女孩".split()),
+)
+_MOST_SEXES = 4
 
 Vector = NDArray[np.float32]
 
@@ -33,12 +38,15 @@ class Categories:
         self._store, self._meanings = store, meanings
 
     def spelt_like(self, phrase: str) -> Iterator[tuple[Relation, str]]:
-        """With another ending, or one slip."""
+        """With another ending, one slip or both; or a word for a sex."""
         typed = key(phrase)
+        yield from self._sexes.get(typed, ())
         for form, value in self._by_start.get(typed[:3], ()):
             shared = Prefix.similarity(form, typed)
             derived = shared >= max(4, len(form) - 2) and len(typed) - shared <= 4
-            misspelt = len(form) > 4 and OSA.distance(form, typed, score_cutoff=1) == 1
+            misspelt = len(form) > 4 and 1 in (
+                OSA.distance(form, w) for w in (typed, typed.removesuffix("s"))
+            )
             if typed != form and (misspelt or derived):
                 yield from ((relation, value) for relation in self._holders[value])
 
@@ -76,6 +84,18 @@ class Categories:
                     if 2 - has_han(value) <= len(form := key(value)) <= _LONGEST and form.isalpha():
                         holders.setdefault(value, []).append(relation)
         return holders
+
+    @cached_property
+    def _sexes(self) -> dict[str, list[tuple[Relation, str]]]:
+        """A column of M and F holds what is meant by "women" or 男生."""
+        found: dict[str, list[tuple[Relation, str]]] = {}
+        for relation in (r for kind in self._store.schema.kinds.values() for r in kind.relations):
+            values = [[value for value in relation.samples if key(value) in words] for words in _SEXES]
+            if relation.type == "text" and relation.distinct <= _MOST_SEXES and all(values):
+                for words, (value, *_) in zip(_SEXES, values, strict=True):
+                    for word in words - {key(value), "m", "f"}:
+                        found.setdefault(word, []).append((relation, value))
+        return found
 
     @cached_property
     def _by_start(self) -> dict[str, list[tuple[str, str]]]:

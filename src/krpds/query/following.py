@@ -12,6 +12,7 @@ _MOST_LISTED = 50
 def answered(state: State, frame: Frame, result: Result, said: int) -> State:
     """After a query of which `said` rows were stated."""
     query = result.query
+    frame = _by_keys(frame, state, result)
     few = result.total <= MAX_CARRIED
     labels = tuple(record.label for record in result.answers) if few else ()
     rows = result.first(min(said, _MOST_LISTED))
@@ -59,6 +60,15 @@ def subject_of(frame: Frame) -> Records | None:
     first = min(named, key=lambda clause: (clause.span is None, len(clause.path)))
     beside = [c.value for c in named if c.path == first.path and isinstance(c.value, Records)]
     return Records(tuple(dict.fromkeys(label for records in beside for label in records.labels)))
+
+
+def _by_keys(frame: Frame, state: State, result: Result) -> Frame:
+    """A row that its keys picked out stays picked by them, so that "and in 2022?" can change one."""
+    last, same = state.frame, Clause((), "=", Records(state.answers))
+    if not (last and last.kind == frame.kind and state.whole and frame.clauses == (same,)):
+        return frame
+    keyed = last.clauses[1:] and len(state.answers) == result.total == 1
+    return replace(frame, clauses=tuple(replace(c, span=None) for c in last.clauses)) if keyed else frame
 
 
 def _turned_to(state: State, subject: Records | None, frame: Frame) -> State:

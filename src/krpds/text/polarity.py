@@ -17,6 +17,12 @@ _DENIAL = re.compile(
     r"|不是|并非|而非|没有|不在|不叫|不算|不知道|不清楚|查不到|找不到|没[查找]到|不用|不需要|并不|不$",
     re.IGNORECASE,
 )
+_NEGATOR = re.compile(
+    r"\b(?:not?|never|neither|nor|none|cannot|without|except|excluding|lack\w*|missing|other than|out of)\b"
+    r"|\b(?:\w+n['’]t|(?:is|are|was|were|do|does|did|has|have|ca|wo)nt|non\w*|un(?!der|i[tovq]|til)\w{3,})\b"
+    r"|(?<!是)[不没未非无]|除了?|缺",
+    re.IGNORECASE,
+)
 _REFUSAL = re.compile(r"\b(?:no|without|banned|forbidden|prohibited)\b|[不没无否]|禁止", re.IGNORECASE)
 
 
@@ -29,6 +35,11 @@ def truth(text: str) -> bool | None:
 def denies(words_before: str) -> bool:
     """Whether the words before a value, within its clause, deny it."""
     return _DENIAL.search(words_before[-40:]) is not None
+
+
+def negators(text: str) -> list[tuple[int, int]]:
+    """The range of each word that may negate something, "unpaid" and "arent" among them."""
+    return [found.span() for found in _NEGATOR.finditer(text)]
 
 
 def refuses(clause: str) -> bool:

@@ -1,6 +1,7 @@
 """What the parser may point at: each kind and relation of a schema, described with no id of its own."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -16,7 +17,14 @@ from krpds.text.abbreviations import spelt_out
 from krpds.text.keys import has_han, relation_words
 from krpds.text.tokens import FUNCTION_WORDS, stem, unit_spans
 
-ITEM_FEATURES = 24
+ITEM_FEATURES = 29
+_FORMS = (
+    r" of$",
+    r" by$",
+    r" (to|on|from|for|in|into|with|under|after|before)$",
+    r"^\w+[^s]s\b",
+    r"(er|or|nt)s?$",
+)
 _TYPES = get_args(Type)
 _SAMPLES = 4
 
@@ -65,7 +73,7 @@ def _kind_item(kind: Kind, schema: Schema) -> Item:
 def _relation_item(relation: Relation, kind: Kind, place: int) -> Item:
     features = np.zeros(ITEM_FEATURES, np.float16)
     features[4 + _TYPES.index(relation.type)] = 1
-    features[10:] = (
+    features[10:24] = (
         relation.many,
         relation.role == "name",
         relation.role == "key",
@@ -84,6 +92,11 @@ def _relation_item(relation: Relation, kind: Kind, place: int) -> Item:
     samples = relation.samples[:_SAMPLES]
     target = relation.targets[0] if relation.targets else ""
     return _item(kind.name, relation, [relation.name, *relation.synonyms], target, samples, features)
+
+
+def heading_forms(heading: str) -> list[bool]:
+    """What tells the way that a link runs: "manager", "manager of", "manages", "managed by"."""
+    return [re.search(form, heading) is not None for form in _FORMS]
 
 
 def _item(
@@ -106,5 +119,6 @@ def _item(
     words = frozenset(word for words in keys for word in words)
     characters = frozenset(character for word in words if has_han(word) for character in word)
     heading = spelt_out(texts[0])
+    features[24:] = heading_forms(heading) if target else 0
     beside = relation_words(target).lower()[:60] or "".join(texts[1:2]) or examples or heading
     return Item(kind, relation, heading, beside, values, stems, words, characters, features)

@@ -15,7 +15,7 @@ from krpds.errors import KrpdsError
 from krpds.query.parser import choices
 from krpds.query.parser.batch import Batch
 from krpds.query.parser.inputs import ALL_ITEM_FEATURES, MARK_FEATURES, PAIR_FEATURES, TURN_FEATURES
-from krpds.query.parser.words import TOKEN_FEATURES
+from krpds.query.parser.words import NEGATED, TOKEN_FEATURES
 from krpds.reasoning.encoder import DEFAULT_ENCODER
 from krpds.storage import load_part, save_part, settings_from
 
@@ -83,7 +83,7 @@ class ParserNetwork(nn.Module):
         self.beside_in = nn.Linear(wide, width, bias=False)
         self.token_in = nn.Linear(TOKEN_FEATURES + _PAIRS, width)
         self.mark_in = nn.Linear(MARK_FEATURES + _PAIRS, width)
-        self.item_in = nn.Linear(ALL_ITEM_FEATURES + 3 * _PAIRS, width)
+        self.item_in = nn.Linear(ALL_ITEM_FEATURES + 4 * _PAIRS, width)
         self.around = nn.Linear(3 * width, width, bias=False)
         self.turn_in = nn.Linear(TURN_FEATURES, choices.SLOTS * width)
         self.pair_bias = nn.Linear(_PAIRS, 2 * heads)
@@ -133,6 +133,7 @@ class ParserNetwork(nn.Module):
         of_rows = pairs.amax(2)
         carried = (batch.ranges[..., 0] < 0)[..., None, None]
         of_items = [pairs[:, :size], pairs[:, size:] * ~carried, pairs[:, size:] * carried]
+        of_items.append(2 * pairs[:, :size] * batch.tokens[..., NEGATED, None, None])
 
         scale = 8  # unit vectors are small for a linear layer
         tokens = self.state_in(scale * states) + self.piece_in(scale * pieces) + self.meaning(scale * words)

@@ -14,10 +14,13 @@ from krpds.linking.marks import Mark
 from krpds.query.parser.menu import Item
 from krpds.reasoning.encoder import SentenceEncoder
 from krpds.text.keys import HAN, has_han, key
+from krpds.text.polarity import negators
 from krpds.text.tokens import FUNCTION_WORDS, stem, unit_spans
 
-TOKEN_FEATURES = 16
+TOKEN_FEATURES = 18
+NEGATED = 17  # the feature that is 1 at a negation, and fades over the tokens after it
 WORD_MATCHES = 4
+_FADING = (1, 0.8, 0.6, 0.4, 0.2)
 _WORD = re.compile(rf"[^\W\d_{HAN}]+")
 
 
@@ -92,9 +95,20 @@ def read_words(text: str, marks: Sequence[Mark], encoder: SentenceEncoder) -> Wo
     features[:, 12] = [math.log1p(token) / 6 - 1 for token in ids]  # the vocabulary is ordered by frequency
     features[:, 13] = np.linspace(0, 1, len(ids))
     features[0, 14] = features[-1, 15] = 1
+    features[:, 16:] = negations(text, spans)
     words = _whole_words(text, spans)
     words = [word if not row[3] or row[8] else "" for word, row in zip(words, features, strict=True)]
     return Words(ids, spans, tuple(words), features, by_stem, by_word, by_character)
+
+
+def negations(text: str, spans: Sequence[tuple[int, int]]) -> NDArray[np.float16]:
+    found = np.zeros((len(spans), 2), np.float16)
+    for start, end in negators(text):
+        if own := [place for place, (first, last) in enumerate(spans) if first < end and start < last]:
+            found[own] = 1
+            after = found[own[-1] + 1 : own[-1] + 1 + len(_FADING), 1]
+            after[:] = _FADING[: len(after)]
+    return found
 
 
 def _whole_words(text: str, spans: Sequence[tuple[int, int]]) -> list[str]:

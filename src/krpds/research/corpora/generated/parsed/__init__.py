@@ -9,6 +9,7 @@ from random import Random
 from krpds.plan import Language
 from krpds.research.corpora.generated.material import Material, load_material
 from krpds.research.corpora.generated.parsed.cells import TODAY, Inventor
+from krpds.research.corpora.generated.parsed.directions import direction_scene
 from krpds.research.corpora.generated.parsed.layout import lay_out
 from krpds.research.corpora.generated.parsed.openings import Openings
 from krpds.research.corpora.generated.parsed.sample import Sample, Unfit
@@ -21,7 +22,8 @@ __all__ = ["TODAY", "generated_parses"]
 
 _TURNS_A_GRAPH = 70
 _CHINESE = 0.35
-_FROM_DOMAINS = 0.14
+_FROM_DOMAINS = 0.18
+_DIRECTIONS = 0.11
 _material = cache(load_material)
 
 
@@ -45,7 +47,9 @@ def generated_parses(count: int, seed: int, held_out: bool = False) -> Iterator[
 def _sample(material: Material, held_out: bool, random: Random) -> Sample:
     language: Language = "zh" if random.random() < _CHINESE else "en"
     written = scenes(language, held_out)
-    if random.random() < _FROM_DOMAINS:
+    if (chance := random.random()) < _DIRECTIONS:
+        scene, written = direction_scene(language, random), []
+    elif chance < _DIRECTIONS + _FROM_DOMAINS:
         scene, written = domain_scene(material, random.choice(list(material.domains)), language, random), []
     else:
         scene = random.choice(written)

@@ -83,7 +83,8 @@ class _Filling:
         if follows and last and last.kind == self._frame.kind:
             with suppress(Unfit):
                 rows = matching(last, self._sample) or rows
-        return self._random.choice(rows)
+        own = [row for row in rows if self._sample.sheet_of(row).id == self._line.table]
+        return self._random.choice(own or rows)
 
     def question(self) -> Question:
         line = self._line

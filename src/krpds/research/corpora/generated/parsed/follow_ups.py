@@ -88,14 +88,17 @@ class FollowUp:
             kind = meant[0].kind
         else:
             raise Unfit
-        sheet, rival = self._sample.sheets[kind], (subject if role == "answer" else answer)
+        sheet = self._sample.sheet_of(meant[0]) if meant and not memory.lost else self._sample.sheets[kind]
+        rival, main = subject if role == "answer" else answer, sheet is self._sample.sheets[kind]
         bare = random.random() < 0.35
         if (
             not self._sample.scene.conversations
             and self._language == self._sample.scene.language
-            and random.random() < 0.7
+            and (random.random() < 0.7 or not main)
         ):
             question = self._filled(self._openings.paraphrases.referring(sheet, role))
+        elif not main:
+            raise Unfit
         else:
             has_hours = any(relation.is_hours for relation in self._sample.schema.kinds[kind].relations)
             rule = "bare_attribute" if bare else "its_attribute"
@@ -103,7 +106,7 @@ class FollowUp:
                 "its_hours" if has_hours and random.random() < 0.25 else rule, kind, mark=role
             )
         if rival and rival != meant and self._suits(question, rival[0]):
-            told_apart = not bare and sheet.of_people != self._sample.sheets[rival[0].kind].of_people
+            told_apart = not bare and sheet.of_people != self._sample.sheet_of(rival[0]).of_people
             if not told_apart and (role == "subject" or bare):
                 raise Unfit
         return question
@@ -115,7 +118,7 @@ class FollowUp:
         columns = [
             self._sample.column(self._sample.schema.follow(asked.kind, path)[0].relation) for path in paths
         ]
-        theirs = {key(h) for c in self._sample.sheets[record.kind].columns.values() for h in c.headings}
+        theirs = {key(h) for c in self._sample.sheet_of(record).columns.values() for h in c.headings}
         return not paths or any(not c or theirs & set(map(key, c.headings)) for c in columns)
 
     def _earlier(self) -> Question:
@@ -223,6 +226,8 @@ class FollowUp:
         """A column's values alone, each said once, are no list of records."""
         last = self._last
         nameless = not last.clauses or not self._sample.schema.kinds[last.kind].has_names
+        if records and self._sample.sheet_of(records[0]) is not self._sample.sheets[records[0].kind]:
+            raise Unfit
         if len(records) < 2 or (last.select and nameless and records[0].kind == last.kind):
             raise Unfit
         return records[0].kind

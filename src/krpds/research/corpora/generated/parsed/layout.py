@@ -24,6 +24,7 @@ class Layout:
     headings: dict[str, dict[str, str]]  # by sheet, of the columns that are saved
     name_headings: dict[str, str]
     as_triples: bool
+    written: bool  # as a scene, and not put together from a domain or a pair of directions
 
 
 def lay_out(scene: Scene, strangers: list[Scene], random: Random) -> Layout:
@@ -51,8 +52,8 @@ def lay_out(scene: Scene, strangers: list[Scene], random: Random) -> Layout:
             if (needed or random.random() < kept) and key(heading) not in taken:
                 taken.add(key(heading))
                 headings[sheet.id][column.id] = heading
-    as_triples = all(sheet.names for sheet in sheets) and random.random() < 0.12
-    return Layout(scene, tables, headings, name_headings, as_triples)
+    as_triples = all(sheet.names for sheet in sheets) and random.random() < (0.15 if strangers else 0.5)
+    return Layout(scene, tables, headings, name_headings, as_triples, bool(strangers))
 
 
 def _heading(column: Column, style: str, random: Random) -> str:

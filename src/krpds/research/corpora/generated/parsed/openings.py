@@ -38,11 +38,15 @@ class Openings:
         kinds = list(self.sample.sheets)
         return kinds[0] if self.random.random() < 0.5 else self.random.choice(kinds)
 
+    def _table(self) -> str:
+        tables = list(self.sample.kinds)
+        return tables[0] if self.random.random() < 0.6 else self.random.choice(tables)
+
     def script(self) -> list[Line]:
         """A conversation of the scene's own, or a line in its domain's words. None comes twice too soon."""
         written = self.sample.scene.conversations
         if not written:
-            return [self.paraphrases.fresh(self.sample.sheets[self.kind()])]
+            return [self.paraphrases.fresh(self.sample.scene.sheets[self._table()])]
         self._scripts = self._scripts or self.random.sample(written, len(written))
         return self._scripts.pop()
 

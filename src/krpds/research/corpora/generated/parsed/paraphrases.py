@@ -18,7 +18,7 @@ class Paraphrases:
     def fresh(self, sheet: Sheet) -> Line:
         [move] = self._random.choices(
             [self._ask, self._two, self._chain, self._reverse, self._check, self._passage],
-            [10, 2, 3, 3, 2, 0.7],
+            [9, 3.5, 4, 3, 2, 1.5],
         )
         return move(sheet)
 

@@ -27,21 +27,32 @@ class Sample:
         self.kinds: dict[str, str] = {}  # by the sheet's id
         self._relations: dict[tuple[str, str], Relation] = {}
         self._cells: dict[tuple[Hop, int], list[Cell]] = {}
+        self._homes: dict[int, str] = {}  # the sheet that each record was invented for
         homes = set()
         for record in self.records.values():
             self.rows[record.kind].append(record)
-            homes.add((origin_of(record.source)[0], record.kind))
-            for relation in self.schema.kinds[record.kind].relations:
+            relations = self.schema.kinds[record.kind].relations
+            own = (cell.source for relation in relations for cell in graph.store.cells(record.id, relation))
+            self._homes[record.id] = origin_of(
+                next(own, record.source) if layout.as_triples else record.source
+            )[0]
+            homes.add((self._homes[record.id], record.kind))
+            for relation in relations:
                 self._read(record, relation)
         self.kinds = dict(sorted(homes, key=lambda home: list(self.scene.sheets).index(home[0])))
-        self.sheets = {kind: self.scene.sheets[id_] for id_, kind in self.kinds.items()}
-        if not len(homes) == len(self.kinds) == len(self.sheets):
+        # Triples with no types make one kind of all the tables, which the first then stands for.
+        self.sheets = {kind: self.scene.sheets[id_] for id_, kind in reversed(self.kinds.items())}
+        self.sheets = {kind: self.sheets[kind] for kind in self.kinds.values()}
+        if len(homes) != len(self.kinds) or (len(self.sheets) < len(homes) and self.scene.conversations):
             raise Unfit
+
+    def sheet_of(self, record: Record) -> Sheet:
+        return self.scene.sheets[self._homes[record.id]]
 
     def _read(self, record: Record, relation: Relation) -> None:
         cells = self._cells[Hop(relation), record.id] = list(self.graph.store.cells(record.id, relation))
         for cell in cells:
-            if origin_of(cell.source)[0] == origin_of(record.source)[0]:
+            if origin_of(cell.source)[0] == self._homes[record.id]:
                 self._relations[origin_of(cell.source)] = relation
             if cell.target is not None:
                 self._cells.setdefault((Hop(relation, True), cell.target), []).append(_cell_of(record))

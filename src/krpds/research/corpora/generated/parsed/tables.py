@@ -30,6 +30,8 @@ class Builder:
         self._sheets = sheets = layout.scene.sheets
         linked = {c.target for s in sheets.values() for c in s.columns.values() if c.target != s.id}
         self._names = {sheet.id: self._row_names(sheet, sheet.id in linked) for sheet in sheets.values()}
+        bare = not layout.scene.conversations and random.random() < 0.75
+        self._typed = len(layout.tables) > 1 and not bare  # whether triples give their kinds
         by_id = not layout.as_triples and random.random() < 0.3
         self._ids = {  # the heading of the ids, of each table that links refer to by them
             id_: phrase("id_headings", layout.scene.language, random).replace("%k", singular_noun(name))
@@ -110,7 +112,7 @@ class Builder:
             facts = [
                 (column, h, value) for column, h in layout.headings[id_].items() for value in row[column]
             ]
-            if len(layout.tables) > 1:
+            if self._typed:
                 relation = "类型" if layout.scene.language == "zh" else "type"
                 facts.insert(0, (_ID, relation, singular_noun(layout.tables[id_])))
             for column, heading, value in facts:

@@ -18,8 +18,9 @@ from krpds.research.corpora.parses import Parse
 
 _OPENINGS = {"script": 60, "composed": 24, "unanswerable": 15, "talk": 5, "describe": 2, "statement": 2.5}
 _OPENINGS |= {"off_topic": 1}
-_IN_OTHER_LANGUAGE = 0.05
+_IN_OTHER_LANGUAGE = 0.08
 _FOLLOWED = 0.62
+_OWN_WORDS = 0.35  # in a scene of directions or a domain, the extra share of turns in its own phrasings
 _KEPT_OF_ABSENT = 0.6  # of the lines whose column was left out
 
 
@@ -41,6 +42,8 @@ class Talk:
             if self._script:
                 if not self._say(partial(self._line, self._script.pop(0)), tries=4, fresh=False):
                     self._script = []
+            elif not self._openings.sample.layout.written and random.random() < _OWN_WORDS:
+                self._say(partial(self._opening, "script"), tries=8, fresh=True)
             elif not self._turns or random.random() > _FOLLOWED or not self._say(self._follow_up, 10, False):
                 self._say(partial(self._opening, weighted(_OPENINGS, random)), tries=8, fresh=True)
         return self._turns
