@@ -115,7 +115,8 @@ class Examples:
     def _with_chance_marks(self, marks: list[Mark], parse: Parse) -> list[Mark]:
         """In large data, ordinary words are also titles, or stand in some text."""
         random, message = self._random, parse.message
-        taken = [(m.start, m.end) for m in marks] + [*parse.frame.unplaced]
+        taken = [(m.start, m.end) for m in marks]
+        taken += parse.frame.unplaced if parse.frame.clauses or not parse.frame.select else ()
         taken += [clause.span for clause in parse.frame.clauses if clause.span]
         spans = [unit[1:] for unit in unit_spans(message) if unit.key not in FUNCTION_WORDS]
         spans += [(one[1], two[2]) for one, two in pairwise(unit_spans(message)) if random.random() < 0.2]

@@ -69,6 +69,12 @@ class Openings:
         frame = replace(question.frame, act="describe" if use == "describe" else "chat")
         return Question(question.pieces, frame, frame)
 
+    def dangling(self, memory: Memory, language: Language) -> Question:
+        """It says "its", and nothing has been named."""
+        question = fill(self.composed(language, "dangling"), memory, language, self.random)
+        frame = replace(question.frame, missing=True)
+        return Question(question.pieces, frame, frame)
+
     def small_talk(self, language: Language) -> Question:
         [act] = self.random.choices(list(_TALK), list(_TALK.values()))
         if act == "more" or (act == "chat" and self.random.random() < 0.5):

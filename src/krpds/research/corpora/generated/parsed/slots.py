@@ -55,7 +55,8 @@ class Slots:
         return typed.typed_count(self._random.choice([2, 2, 3, 3, 4, 5]), self._language, self._random)
 
     def _cell(self, route: Route, slot: Slot, elsewhere: bool = False) -> Cell:
-        random, rows = self._random, self._sample.rows[self._anchor.kind]
+        random, home = self._random, self._sample.sheet_of(self._anchor)
+        rows = [row for row in self._sample.rows[self._anchor.kind] if self._sample.sheet_of(row) is home]
         elsewhere = elsewhere or slot.alternative or random.random() < (0.5 if slot.tested else 0.05)
         bound = slot.op not in ("=", "!=")
         for row in [self._anchor] * (not elsewhere) + random.choices(rows, k=6):

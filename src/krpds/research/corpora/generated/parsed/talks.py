@@ -17,7 +17,7 @@ from krpds.research.corpora.generated.parsed.sources import other_language
 from krpds.research.corpora.parses import Parse
 
 _OPENINGS = {"script": 60, "composed": 24, "unanswerable": 15, "talk": 5, "describe": 2, "statement": 2.5}
-_OPENINGS |= {"off_topic": 1}
+_OPENINGS |= {"off_topic": 1, "dangling": 3}
 _IN_OTHER_LANGUAGE = 0.08
 _FOLLOWED = 0.62
 _OWN_WORDS = 0.35  # in a scene of directions or a domain, the extra share of turns in its own phrasings
@@ -93,6 +93,10 @@ class Talk:
             return question
         if way in ("script", "composed"):
             return self._line(openings.composed(language))
+        if way == "dangling":
+            if self._turns:
+                raise Unfit
+            return openings.dangling(self._memory, language)
         if way == "unanswerable":
             return openings.unanswerable(self._memory, language)
         if way in ("describe", "statement"):

@@ -142,7 +142,7 @@ def _shortened(number: int, language: Language) -> str:
 
 
 def typed_year(year: int, slot: Slot, random: Random) -> Typed:
-    year += {"<": random.randint(1, 3), ">": -random.randint(1, 3)}.get(slot.op, 0)
+    year += {"<": 1, ">": -1}.get(slot.op[0], 0) * random.randint(len(slot.op) == 1, 3)
     return Typed(str(year), Amount(year))
 
 
@@ -154,5 +154,5 @@ def typed_date(iso: str, slot: Slot, language: Language, random: Random) -> Type
         days * {"<": 1, "<=": 1, "during": 1, ">": -1, ">=": -1}.get(slot.op, 0)
     )
     use = {"year": "typed_years", "month": "typed_months"}.get(slot.form, "typed_days")
-    styles = [style for style in phrases(language)[use] if "%Y" in style or slot.op == "="]
+    styles = [style for style in phrases(language)[use] if "%Y" in style or slot.op != "during"]
     return read_period(written(day, random.choice(styles)))
