@@ -22,7 +22,7 @@ def bot():
 def test_a_hubs_list_is_counted_in_full(bot, question):
     reply = bot.reply(question)
     assert len(reply.facts) == 10
-    assert reply.text.endswith("and 990 more.")
+    assert reply.text.endswith("990 more are not listed.")
 
 
 def test_a_member_that_is_named_comes_first_wherever_it_is_stored(bot):
@@ -58,15 +58,14 @@ def test_a_slip_is_found_at_any_place_of_a_name_whose_ends_are_shared(place):
         assert [mention.names for mention in linker.mentions(typed)] == [("Northern Kalomi Clinic",)]
 
 
-def test_reading_ahead_leaves_nothing_to_encode_and_changes_no_reply(bot):
+def test_reading_ahead_encodes_the_messages_and_changes_no_reply(bot):
     questions = [f"{start} Volume {n}?" for n, start in enumerate(("Who wrote", "Author of", "Who owns"), 1)]
     encoder = shared_encoder(DEFAULT_ENCODER)
     alone = [bot.reply(question) for question in questions]
     encoder.states_by_text.clear()
     bot.read_ahead([questions[0], [{"role": "nobody"}], *questions[1:]])
-    encoded = set(encoder.states_by_text)
+    assert set(encoder.states_by_text) >= set(questions)
     assert [bot.reply(question) for question in questions] == alone
-    assert set(encoder.states_by_text) == encoded
 
 
 def test_a_name_of_100000_characters_is_quoted_whole():

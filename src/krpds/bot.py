@@ -86,7 +86,7 @@ class Bot:
             else:
                 self._model = Model.load(model)
                 self._reasoner = Reasoner(graph, self._linker, self._model.selector, self._model.encoder)
-                self._exchanger = Exchanger(graph, self._linker.finder, self._model, style)
+                self._exchanger = Exchanger(graph, self._linker, self._reasoner, self._model, style)
                 self._replayer = Replayer(graph, self._linker, self._exchanger)
                 self._selection = Selection(graph, self._reasoner)
         self._planner = LlmPlanner(client, graph.store) if client else None
@@ -125,11 +125,13 @@ class Bot:
         """Encode up to 32 conversations together, so that `reply` is quicker for them. No reply changes."""
         if self._paper:
             return
-        linked = []
+        read = []
         for messages in islice(conversations, READ_AHEAD):
             with suppress(KrpdsError):  # `reply` reports it
-                linked.append(self._linker.link(read_turns(messages)))
-        self._reasoner.read_ahead(linked, self.style == "companion")
+                read.append(read_turns(messages))
+        self._exchanger.read_ahead(turns[-1].text for turns in read)
+        if self.style == "companion":
+            self._reasoner.read_ahead(map(self._linker.link, read), companion=True)
 
     def verify(self, messages: Conversation, draft: str) -> Verdict:
         """Check anyone's draft of the next reply against the graph, and mend it. `messages` may be empty."""
@@ -166,9 +168,8 @@ class Bot:
             )
             if worded.draft:
                 reply = replace(reply, text=worded.draft.text, facts=tuple(map(as_fact, worded.draft.quoted)))
-            reply = replace(
-                reply, repairs=tuple(replace(repair, after=reply.text) for repair in worded.repairs)
-            )
+            own = tuple(replace(repair, after=reply.text) for repair in worded.repairs)
+            reply = replace(reply, repairs=worded.repairs if worded.draft else own)
         score = round(min(exchange.chance, 1.0), 3)
         facts = tuple(replace(fact, score=score) for fact in reply.facts)
         candidates = (Candidate(fact.head, fact.relation, fact.tail, score) for fact in facts[:CANDIDATES])

@@ -1,14 +1,16 @@
 """One message and its reply. What no query can answer is left to the selector."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 
 from krpds.conversation.choosing import Question, by_records, chosen, narrowed, which_column, which_namesake
 from krpds.conversation.company import kept_company
 from krpds.conversation.declining import declined
+from krpds.conversation.opinion import SecondOpinion
 from krpds.conversation.questions_table import QuestionsTable
 from krpds.conversation.weighing import Outcome, lacks_something, outcomes
-from krpds.linking.mentions import MentionFinder
+from krpds.linking.linker import Linker
 from krpds.model import Model
 from krpds.plan import Language
 from krpds.query.assembly import assemble
@@ -19,6 +21,7 @@ from krpds.query.parser.reading import Reader
 from krpds.query.result import Result
 from krpds.query.state import ABSENT, State
 from krpds.query.tree import Query
+from krpds.reasoning.reasoner import Reasoner
 from krpds.reply import Reply, Style
 from krpds.store import Graph
 from krpds.wording import refusals
@@ -54,8 +57,9 @@ class Exchange:
 
 
 class Exchanger:
-    def __init__(self, graph: Graph, finder: MentionFinder, model: Model, style: Style) -> None:
-        self._style = style
+    def __init__(self, graph: Graph, linker: Linker, reasoner: Reasoner, model: Model, style: Style) -> None:
+        self._style, finder = style, linker.finder
+        self._opinion = SecondOpinion(graph, linker, reasoner)
         self._graph, self._store, self._finder = graph, graph.store, finder
         self._parser = Parser(graph, finder, model.parser, model.parser_encoder)
         self._questions = QuestionsTable(graph.store, model.parser_encoder)
@@ -68,12 +72,18 @@ class Exchanger:
         reply, after = kept_company(made.reply, made.state, self._graph, language, now.date())
         return replace(made, reply=reply, state=after)
 
+    def read_ahead(self, messages: Iterable[str]) -> None:
+        self._parser.read_ahead(messages)
+
     def _exchange(self, message: str, state: State, language: Language, now: datetime) -> Exchange:
         today = now.date()
         if frame := chosen(message, state, self._finder.relation_units):
             return self._settled(Outcome(frame, None, 1.0), message, state, language, today)
+        if not any(map(str.isalnum, message)) and not self._finder.find(message):
+            return Exchange(Frame("chat"), unanswered(state, Frame("chat")))
         reader = self._parser.read(message, state, now)
         ranked = outcomes(reader, self._store, today, self.threshold)
+        ranked = self._opinion.weighed(ranked, reader.page.inputs.text, today)
         best = ranked[0] if ranked else Outcome(Frame("unsupported"), None, 0.0)
         frame = best.frame
         if stored := self._stored_question(message, best, state, language, today):
@@ -155,9 +165,11 @@ class Exchanger:
             and (frame.kind != first.kind or (computes and not named))
         ) and (frame.kind != first.kind or not nearest.sure):
             return None
+        if named and frame.kind != first.kind and not nearest.sure:
+            return None
         if nearest.sure:
             return self._settled(Outcome(first, None, 1.0), "", state, language, today)
-        reply = refusals.which_record(list(nearest.frames), language)
+        reply = refusals.which_question(list(nearest.frames), language)
         return _asked(Question(reply, (*nearest.frames.values(),)), first, state)
 
     def _brought_up(self, frame: Frame, message: str) -> Frame:

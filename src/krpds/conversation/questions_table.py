@@ -14,7 +14,7 @@ from krpds.store.schema import Relation
 
 MAX_QUESTIONS = 2000
 _SURE = 0.55  # cosines
-_LIKELY = 0.42
+_LIKELY = 0.46
 _LEAD = 0.06  # over the second nearest
 
 

@@ -87,7 +87,11 @@ class Replayer:
             return _with_leads(state if own.kind == "clarify" else replace(state, readings=()), own)
         if not named:
             return replace(state, readings=())
-        return replace(state.hearing(named), readings=())
+        links = (
+            t.bare for head in subject[:1] for name in named for t in self._graph.between(head, name)[:1]
+        )
+        leads = {link[2]: link for link in links} | dict(state.leads)
+        return replace(state.hearing(named), readings=(), leads=tuple(leads.items())[-_MOST_LEADS:])
 
 
 def _labels(reply: Reply) -> set[str]:

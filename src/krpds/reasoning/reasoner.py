@@ -14,8 +14,10 @@ from krpds.reasoning.encoder import SentenceEncoder
 from krpds.reasoning.scene import SceneBuilder
 from krpds.reasoning.selector import Selector
 from krpds.store import Graph
+from krpds.text.keys import relation_words
 
 _SMALL_TALK_SKIPPED = 3  # exchanges
+_SYNONYMS = 0.85  # the cosine of two relations' names
 
 
 class Reasoner:
@@ -37,6 +39,11 @@ class Reasoner:
         scenes = [self._scene(tuple(turns), companion) for turns in conversations]
         with self._encoder.lock:
             self._encoder.encode(text for scene in scenes for text in texts_of(scene.inputs))
+
+    def are_synonyms(self, one: str, other: str) -> bool:
+        with self._encoder.lock:
+            first, second = self._encoder.vectors([relation_words(one), relation_words(other)])
+        return float(first @ second) >= _SYNONYMS
 
     def _is_small_talk(self, exchange: Sequence[LinkedTurn]) -> bool:
         linked = any(turn.said or any(not mention.weak for mention in turn.mentions) for turn in exchange)

@@ -97,6 +97,13 @@ def which_record(labels: Sequence[str], language: Language) -> Reply:
     return Reply(assemble(replies.clarify(labels, language)).text, "clarify", choices=tuple(labels))
 
 
+def which_question(questions: Sequence[str], language: Language) -> Reply:
+    """Stored questions that are near the user's."""
+    quoted = [f"“{question}”" for question in questions]
+    text = f"你是想问{'还是'.join(quoted)}" if language == "zh" else f"Do you mean {' or '.join(quoted)}"
+    return Reply(text, "clarify", choices=tuple(questions))
+
+
 def which_relation(relations: Sequence[Relation], language: Language) -> Reply:
     """The choices are the relations' names as stored."""
     speech = Speech(language)

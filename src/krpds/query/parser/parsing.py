@@ -1,6 +1,7 @@
 """Run the parser on one message."""
 
 import re
+from collections.abc import Iterable
 from datetime import datetime
 
 import torch
@@ -37,6 +38,12 @@ class Parser:
             self._encoder.encode(texts_of(page.inputs))
             batch = collate([page.inputs], self._encoder)
         return Reader(page, state, Logits(*(scores[0].numpy() for scores in self._network(batch))))
+
+    def read_ahead(self, messages: Iterable[str]) -> None:
+        """Encode the messages in shared batches."""
+        texts = [self._asking_part(" ".join(message.split())) for message in messages]
+        with self._encoder.lock:
+            self._encoder.encode(texts)
 
     def _asking_part(self, message: str) -> str:
         """The sentence that asks about something in the data, with those beside it that name more."""

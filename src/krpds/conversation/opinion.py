@@ -1,0 +1,117 @@
+"""The selector's opinion of a look-up that the parser is unsure of. The two err in different ways."""
+
+from dataclasses import replace
+from datetime import date
+
+from krpds.conversation.weighing import Outcome, lacks_something
+from krpds.errors import KrpdsError
+from krpds.linking.context import LinkedTurn, Mention
+from krpds.linking.linker import Linker
+from krpds.messages import Turn
+from krpds.plan import Choice
+from krpds.query.assembly import assemble
+from krpds.query.following import subject_of
+from krpds.query.frame import Clause, Frame, Records
+from krpds.query.running import run
+from krpds.reasoning.reasoner import Reasoner
+from krpds.store import Graph
+
+_SURE = 0.8  # a reading as likely as this needs no second opinion
+_CONSIDERED = 4  # readings
+_WEIGHT = 0.45  # what the selector adds to a reading's chance, when it is sure
+_UNSEEN = 0.7  # of the chance that nothing is lacking, the share of the same reading with no lack
+_SURELY_A_PASSAGE = 0.7
+
+
+class SecondOpinion:
+    def __init__(self, graph: Graph, linker: Linker, reasoner: Reasoner) -> None:
+        self._graph, self._store, self._linker, self._reasoner = graph, graph.store, linker, reasoner
+
+    def weighed(self, ranked: list[Outcome], message: str, today: date) -> list[Outcome]:
+        """The readings again, with more weight on the one that gives the selector's facts."""
+        if not ranked or (ranked[0].chance >= _SURE and not _finds_no_value(ranked[0])):
+            return ranked
+        look_ups = [outcome for outcome in ranked[:_CONSIDERED] if _is_about_a_record(outcome.frame)]
+        if (
+            not look_ups
+            or look_ups[0] is not ranked[0]
+            or not (facts := self._facts(ranked[0].frame, message))
+        ):
+            return ranked
+        best, sureness = ranked[0], facts[0].score
+        subject = facts[0].steps[0].origin
+        named, record = Clause((), "=", Records((subject,))), self._store.labelled(subject)
+        if all(fact.triple.relation in self._graph.passage_relations for fact in facts):
+            asked = any(path[-1] in self._graph.passage_relations for path in best.frame.select)
+            if record and sureness >= max(_SURELY_A_PASSAGE, best.chance) and not asked:
+                return [Outcome(Frame("describe", record.kind, clauses=(named,)), None, sureness)]
+            return ranked
+        for outcome in look_ups:
+            if self._agrees(outcome.frame, facts):
+                return self._favouring(outcome, ranked, _WEIGHT * sureness, today)
+        own = all(len(fact.steps) == 1 and fact.triple.head == subject for fact in facts)
+        if own and sureness >= _SURE and _finds_no_value(best) and self._is_synonym(best, facts):
+            select = tuple(dict.fromkeys((fact.triple.relation,) for fact in facts))
+            other = Outcome(replace(best.frame, select=select), None, best.chance)
+            return self._favouring(other, ranked[1:], 0, today) or ranked
+        return ranked
+
+    def _facts(self, frame: Frame, message: str) -> tuple[Choice, ...]:
+        """What the selector answers, if that is about the frame's subject."""
+        subject = subject_of(frame)
+        assert subject
+        name = subject.labels[0]
+        carried = not any(clause.span for clause in frame.clauses)
+        before = [LinkedTurn(name, False, (Mention(0, len(name), (name,), "exact"),), ())] * carried
+        turn = self._linker.link_next(Turn(message, True), before)
+        plan = self._reasoner.reason([*before, turn], companion=False).answer("en")
+        facts = plan.facts if plan else ()
+        return facts if all(fact.steps[0].origin in subject.labels for fact in facts) else ()
+
+    def _agrees(self, frame: Frame, facts: tuple[Choice, ...]) -> bool:
+        """Whether both walk from the subject along the same relations, in the same direction."""
+        schema = self._store.schema
+        if frame.yes_no:
+            return False
+        there = schema.follow(frame.kind, frame.clauses[0].path)
+        back = tuple((hop.relation.name, not hop.inverse) for hop in reversed(there))
+        routes = {
+            (*back, *((hop.relation.name, hop.inverse) for hop in schema.follow(frame.kind, path)))
+            for path in frame.select or [()]
+        }
+        return routes == {tuple((step.triple.relation, step.inverse) for step in f.steps) for f in facts}
+
+    def _is_synonym(self, outcome: Outcome, facts: tuple[Choice, ...]) -> bool:
+        """Files that are joined may have "phone" for some records, and "telephone" for the others."""
+        asked, held = outcome.frame.select[0][-1], facts[0].triple.relation
+        return len(outcome.frame.select) == 1 and self._reasoner.are_synonyms(asked, held)
+
+    def _favouring(self, chosen: Outcome, ranked: list[Outcome], more: float, today: date) -> list[Outcome]:
+        if chosen.result:
+            favoured = replace(chosen, chance=chosen.chance + more)
+            others = [outcome for outcome in ranked if outcome is not chosen]
+        else:
+            frame = replace(chosen.frame, missing=False, unplaced=())
+            same = [outcome.chance for outcome in ranked if outcome.frame == frame]
+            chance = _UNSEEN * (1 - chosen.chance) if lacks_something(chosen.frame) else chosen.chance
+            try:
+                result = run(assemble(frame, self._store, today), self._store, today)
+            except KrpdsError:
+                return ranked
+            favoured = Outcome(frame, result, max([*same, chance]) + more)
+            others = [outcome for outcome in ranked if outcome.frame != frame]
+        favoured.chance = min(favoured.chance, max(_SURE, chosen.chance))
+        return sorted([favoured, *others], key=lambda outcome: -outcome.chance)
+
+
+def _is_about_a_record(frame: Frame) -> bool:
+    """Whether its one condition names a record, and it computes nothing."""
+    if frame.act != "query" or frame.aggregates or frame.order is not None or frame.group is not None:
+        return False
+    first, *others = [c for c in frame.clauses if not c.tested] or [None]
+    named = first and first.op == "=" and isinstance(first.value, Records) and len(first.value.labels) == 1
+    return bool(named) and not others
+
+
+def _finds_no_value(outcome: Outcome) -> bool:
+    return bool(outcome.frame.select and outcome.result and not outcome.result.has_values)
