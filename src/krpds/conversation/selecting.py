@@ -76,7 +76,7 @@ class Selection:
             return plan if plan.facts else Plan("chat", language)
         if exchange.answer and language == "zh" and exchange.is_look_up and plan.facts:
             due = {(fact.head, fact.relation, fact.tail) for fact in exchange.answer.reply.facts}
-            if {fact.triple.bare for fact in plan.facts} <= due:
+            if {fact.triple.bare for fact in plan.facts} <= due or plan.facts[0].score > exchange.chance:
                 return plan  # the decoder words it as a person would
         if _knows_better(plan, exchange):
             return plan
