@@ -3,13 +3,13 @@
 from typing import TYPE_CHECKING
 
 from krpds.errors import KrpdsError
-from krpds.reply import Reply, Verdict
+from krpds.reply import Claim, Reply, Verdict
 from krpds.store import Graph
 
 if TYPE_CHECKING:
     from krpds.bot import Bot
 
-__all__ = ["Bot", "Graph", "KrpdsError", "Reply", "Verdict"]
+__all__ = ["Bot", "Claim", "Graph", "KrpdsError", "Reply", "Verdict"]
 
 
 def __getattr__(name: str) -> object:

@@ -8,6 +8,12 @@ from typing_extensions import TypedDict  # pydantic takes no other before Python
 
 Kind = Literal["answer", "chat", "unknown", "clarify"]
 Style = Literal["assistant", "companion"]
+Status = Literal[
+    "supported",  # the data says so
+    "contradicted",  # the data says otherwise
+    "unsupported",  # a value that the data would hold, for a record or a relation that it lacks
+    "unchecked",  # not about the data, or not read surely
+]
 
 
 @dataclass(frozen=True)
@@ -43,12 +49,33 @@ class Repair:
 
 
 @dataclass(frozen=True)
+class Evidence:
+    """A stored triple that a claim was compared with."""
+
+    head: str
+    relation: str
+    tail: str
+    source: str
+
+
+@dataclass(frozen=True)
+class Claim:
+    """What the verifier made of `draft[span[0]:span[1]]`."""
+
+    span: tuple[int, int]
+    status: Status
+    reason: str
+    facts: tuple[Evidence, ...] = ()
+
+
+@dataclass(frozen=True)
 class Verdict:
-    """A checked draft: `ok` only if it needed no change, and `text` is the mended draft."""
+    """A checked draft. `ok` means that nothing changed, not that all is true: `claims` says what is."""
 
     ok: bool
     text: str
     repairs: tuple[Repair, ...] = ()
+    claims: tuple[Claim, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         return _plain(self)

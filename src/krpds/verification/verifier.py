@@ -8,7 +8,8 @@ from krpds.linking.context import LinkedTurn
 from krpds.linking.linker import Linker
 from krpds.messages import MAX_MESSAGE_LENGTH
 from krpds.plan import Draft, Language
-from krpds.reply import Repair, Verdict
+from krpds.reply import Claim as Judged
+from krpds.reply import Evidence, Repair, Verdict
 from krpds.store import Graph, Triple
 from krpds.text.keys import HAN
 from krpds.text.ranges import Span
@@ -55,7 +56,7 @@ class Verifier:
                 added = self._state(omitted, language)
                 text = appended(text, added, language)
                 repairs.append(Repair("", added, "the draft left out a fact that was asked for"))
-        return Verdict(not repairs, text, tuple(repairs))
+        return Verdict(not repairs, text, tuple(repairs), tuple(map(_judged, claims)))
 
     def check_draft(self, turns: Sequence[LinkedTurn], draft: Draft) -> Verdict:
         """Check one of the bot's own drafts. One that fails is replaced by a plain statement of its facts."""
@@ -117,6 +118,13 @@ class Verifier:
             return all(any(agrees(own, figure, end) for own in said) for figure, end in ends)
         backed = any(claim.facts[:1] and claim.facts[0].bare == triple.bare for claim in claims)
         return backed or share(units(triple.tail), units(text)) > 0.75
+
+
+def _judged(claim: Claim) -> Judged:
+    span, facts = (claim.start, claim.end), tuple(Evidence(*fact) for fact in claim.facts[:1])
+    if claim.finding == "backed":
+        return Judged(span, "supported", "the graph says so", facts)
+    return Judged(span, "contradicted" if facts else "unsupported", claim.reason, facts)
 
 
 def _faults(claims: Sequence[Claim]) -> list[Claim]:
