@@ -7,18 +7,23 @@ from typing import cast
 import numpy as np
 
 from krpds.linking.marks import Mark
-from krpds.query.frame import Clause, Frame, Records, Span
+from krpds.query.frame import Amount, Clause, Frame, Records, Span
 from krpds.query.parser.reading import Reader
 from krpds.query.paths import is_dated
 from krpds.query.result import Result
 from krpds.query.state import ABSENT
 from krpds.store.schema import Relation
+from krpds.text.polarity import denies, negators
 
 _NUMBER = re.compile(r"\d+")
 _UNUSED_CUE = 0.6  # how much it counts that some word surely stands for a column which the reading leaves out
 _UNUSED_MARK = 0.7
 _ODD_RESULT = 0.45  # a search that finds nothing, or a ranking in which a crowd ties
 _CROWD = 30
+_FAR = 100  # times a column's highest value
+_NEGATION_REACH = 30  # characters
+_NEGATIVE = ("!=", "lacks")
+_POSITIVE = ("=", ">", "contains", "true", "filled", "same")
 _APART = re.compile(r"[:：;；。！？!?()（）\[\]【】]|\. | - ")  # what sets a remark off from the question
 
 
@@ -34,6 +39,8 @@ def doubt_of(frame: Frame, result: Result, reader: Reader) -> float:
     dropped = any(_is_dropped(mark, frame, used, reader) for mark in reader.page.marks)
     empty = not result.matched and result.query.test is None and len(frame.clauses) > 1
     crowded = frame.limit is not None and result.total > _CROWD * frame.limit
+    if _has_stray_negation(frame, used, reader) or any(_is_far_out(c, frame, reader) for c in frame.clauses):
+        return _UNUSED_MARK
     return max(_UNUSED_CUE * stray * (stray > 0.5), _UNUSED_MARK * dropped, _ODD_RESULT * (empty or crowded))
 
 
@@ -60,6 +67,43 @@ def is_senseless(frame: Frame, reader: Reader) -> bool:
     if frame.yes_no:  # "is X in the data?" is rare, and names the one record alone
         return len(named) > 1 or not named[0].span or _has_other_words(frame, reader)
     return len(labels) == 1 or (len(named) > 1 and not frame.order)
+
+
+def _has_stray_negation(frame: Frame, used: list[Relation], reader: Reader) -> bool:
+    """Whether a "not" stands just before a condition and negates none, or one "not" negates two columns."""
+    text, marks = reader.page.inputs.text, reader.page.marks
+    said = [
+        span
+        for span in negators(text)
+        if not any(m.start <= span[0] and span[1] <= m.end and not m.weak for m in marks)
+    ]
+    negated = {clause.path for clause in frame.clauses if clause.op in _NEGATIVE and clause.span}
+    if len(negated) > 1:
+        return len(said) == 1 and not re.search(r"\b(n?or|and)\b|[或和、]", text[said[0][1] :])
+    if frame.yes_no or any(clause.op not in _POSITIVE for clause in frame.clauses):
+        return False
+    starts = [clause.span[0] for clause in frame.clauses if clause.span]
+    if any(clause.op in ("true", "filled") for clause in frame.clauses):
+        starts += [reader.page.words.spans[token][0] for token in np.flatnonzero(reader.cues.sum(1) > 0.5)]
+    return any(
+        denies(text[begin : max(start, end)]) or (text[begin] in "不没未" and start == end)
+        for begin, end in said
+        for start in starts
+        if begin <= start < end + _NEGATION_REACH
+        and not _APART.search(between := text[end:start])
+        and not re.search("[,，]", between)
+        and not _is_used((begin, end), frame, used, reader)
+        and not re.search(r"(.)[不没]\1", text[max(begin - 1, 0) : end + 1])
+    )
+
+
+def _is_far_out(clause: Clause, frame: Frame, reader: Reader) -> bool:
+    """A number of 10,000 is hardly meant for a column that goes up to 8."""
+    if not (isinstance(clause.value, Amount) and clause.path and not clause.value.unit and clause.span):
+        return False
+    relation = reader.page.menu.schema.follow(frame.kind, clause.path)[-1].relation
+    most = relation.most if relation.type == "number" else None
+    return bool(most and most > 0 and clause.value.number > _FAR * most)
 
 
 def _is_stray_year(clause: Clause, frame: Frame, reader: Reader) -> bool:

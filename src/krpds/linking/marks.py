@@ -1,5 +1,6 @@
 """Every stretch of a message that might be a record, a value, a number or a date. The parser chooses."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -131,7 +132,9 @@ class Marker:
         mark.fits = {
             holder: fit
             for holder, fit in mark.fits.items()
-            if fit.how not in doubted and not (fit.how == "words" and holder in self._addresses)
+            if fit.how not in doubted
+            and not (fit.how == "words" and holder in self._addresses)
+            and not (isinstance(holder, Relation) and fit.names and _is_regrouped(mark.text, fit.names[0]))
         }
 
     def _add_mention(self, mark: Mark, mention: Mention) -> None:
@@ -207,7 +210,15 @@ class Marker:
             if message[a.end : b.start] == " " and message[b.start].isupper()
         ]
         for place, relation, value in self._categories.meaning_the_same([message[a:b] for a, b in spans]):
-            yield *spans[place], relation, Fit("like", (value,))
+            typed = message[slice(*spans[place])]
+            if len(self._store.values_containing(relation, typed, 2)) < 2:  # else it may be either
+                yield *spans[place], relation, Fit("like", (value,))
+
+
+def _is_regrouped(typed: str, stored: str) -> bool:
+    """A phone number may be grouped in any way, but "1-2 days" is not "12 days"."""
+    own, other = (re.findall(r"\d+", text) for text in (typed, stored))
+    return own != other and "".join(own) == "".join(other) and len("".join(own)) < 4
 
 
 def _is_within(mark: Mark, others: Sequence[Mark]) -> bool:

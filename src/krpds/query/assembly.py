@@ -17,7 +17,8 @@ def assemble(frame: Frame, store: Store, today: date) -> Query:
     frame = _ranked_by_quality(frame)
     frame = _rooted_at_order(frame, schema)
     filters = Filters(frame.kind, store, today)
-    plain = [clause for clause in frame.clauses if not clause.of_figure]
+    said = {_meaning(clause): clause for clause in reversed(frame.clauses)}
+    plain = [clause for clause in frame.clauses if not clause.of_figure and said[_meaning(clause)] is clause]
     tested = [clause for clause in plain if clause.tested and frame.yes_no]
     if len(tested) == len(plain) and frame.order is None:
         tested = []  # with nothing to ask it of, it is "are there any?"
@@ -142,6 +143,11 @@ def _wants_values(frame: Frame, path: Path, schema: Schema) -> bool:
     repeats = relation.type in ("text", "link") and (relation.distinct < relation.filled or relation.many)
     nameless = not schema.kinds[frame.kind].has_names and not any(map(_names_a_record, frame.clauses))
     return repeats and frame.group is None and (not frame.clauses or nameless)
+
+
+def _meaning(clause: Clause) -> Clause:
+    """A name and its code, as in "Dublin (DUB)", make one condition."""
+    return replace(clause, span=None, alternative=False)
 
 
 def _names_a_record(clause: Clause) -> bool:

@@ -27,7 +27,7 @@ _VARIABLE = re.compile(r"([$%])([A-Z])(?![A-Za-z])")
 _WORD = re.compile(r"%(ks|k|e|v|word|part|plural)(?![a-z])")
 _STARTS = re.compile(r"(?i)start|hire|开始|上任|入职|生效")
 _ENDS = re.compile(r"(?i)(?<![a-z])end|leav|expir|结束|卸任|离职|到期")
-_OWN_COLUMNS = ("with", "get")  # rules that choose their columns afresh each time
+_OWN_COLUMNS = ("with", "wish", "get")  # rules that choose their columns afresh each time
 _THROUGH_LINKS = {
     "A": 0.15,
     "T": 0.3,

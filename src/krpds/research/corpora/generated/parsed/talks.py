@@ -17,7 +17,7 @@ from krpds.research.corpora.generated.parsed.sources import other_language
 from krpds.research.corpora.parses import Parse
 
 _OPENINGS = {"script": 60, "composed": 24, "unanswerable": 15, "talk": 5, "describe": 2, "statement": 2.5}
-_OPENINGS |= {"off_topic": 1, "dangling": 3}
+_OPENINGS |= {"off_topic": 1, "dangling": 3, "request": 9}
 _IN_OTHER_LANGUAGE = 0.08
 _FOLLOWED = 0.62
 _OWN_WORDS = 0.35  # in a scene of directions or a domain, the extra share of turns in its own phrasings
@@ -45,7 +45,7 @@ class Talk:
             elif not self._openings.sample.layout.written and random.random() < _OWN_WORDS:
                 self._say(partial(self._opening, "script"), tries=8, fresh=True)
             elif not self._turns or random.random() > _FOLLOWED or not self._say(self._follow_up, 10, False):
-                self._say(partial(self._opening, weighted(_OPENINGS, random)), tries=8, fresh=True)
+                self._say(partial(self._opening, weighted(_OPENINGS, random)), tries=12, fresh=True)
         return self._turns
 
     def _say(self, move: Callable[[], Question], tries: int, fresh: bool) -> bool:
@@ -93,6 +93,8 @@ class Talk:
             return question
         if way in ("script", "composed"):
             return self._line(openings.composed(language))
+        if way == "request":
+            return self._line(openings.composed(language, way))
         if way == "dangling":
             if self._turns:
                 raise Unfit
