@@ -33,6 +33,7 @@ from pyarrow import parquet
 
 from krpds.cli.lines import _request
 from krpds.errors import KrpdsError
+from krpds.llm.refusal import Refusal
 from krpds.messages import read_turns
 from krpds.model import SHIPPED_MODEL
 from krpds.reasoning.selector import Selector
@@ -42,6 +43,8 @@ from krpds.research.evaluation.rating.results import rating_result
 from krpds.research.evaluation.rating.sheets import read_sheet, save_score
 from krpds.research.evaluation.rating.study import begin_study
 from krpds.research.training.presets import paper_recipe
+from krpds.server.chores import chore_reply
+from krpds.server.own_question import own_question
 from krpds.store import Graph
 from krpds.wording.decoder.model import Decoder
 
@@ -139,6 +142,12 @@ office:time-value="PT08H30M00S"/></table:table-row></table:table></office:docume
 }
 MESSAGES = [{"role": "system", "content": "x"}, {"role": "assistant", "content": "你好"}]
 MESSAGES += [{"role": "user", "content": "Fee?"}]
+PROMPTS = (
+    'Cite <source>.\n<context>\n<source id="1">Mill</source>\n</context>\n<user_query>Fee?</user_query>',
+    "Context:\nQuestion: Mill?\n---\n问题：Fee?\nAnswer:",
+    '### Task:\nWrite a title for this chat: { "title": "" }\n<chat_history>\nUSER: Fee?\n</chat_history>',
+)
+ERROR = {"error": {"message": "No model 'tiny' for Mill.", "param": "temperature", "code": 400}}
 CASES = [
     {"question": "Fee?", "answer": ["4"], "category": "direct"},
     {"turns": ["Hi", "Fee?"], "facts": [["Mill", "fee", "4"]], "quote": "4", "language": "en"},
@@ -279,6 +288,8 @@ def parsers(folder: Path) -> dict[str, Parser]:
         "xlsx": Parser("g.xlsx", lambda random: damaged_zip(workbook, random), _read_graph),
         "ods": Parser("g.ods", lambda random: damaged_zip(ODS, random), _read_graph),
         "request": Parser("request.json", document({"messages": MESSAGES}), _read_request),
+        "prompt": Parser("prompt.txt", text(*PROMPTS), _read_prompt),
+        "refusal": Parser("error.json", document(ERROR), _read_refusal),
         "dialogues": Parser("d.jsonl", lines({"messages": MESSAGES}), lambda p, _: read_conversations(p)),
         "questions": Parser("q.jsonl", lines(*CASES), lambda path, _: read_cases(path)),
         "records": Parser("r.jsonl", lines(*REPLIES), _read_records),
@@ -313,6 +324,17 @@ def _read_graph(path: Path, random: Random) -> None:
 
 def _read_request(path: Path, _: Random) -> None:
     read_turns(_request(path.read_bytes()).get("messages"))
+
+
+def _read_prompt(path: Path, _: Random) -> None:
+    text = path.read_bytes().decode(errors="surrogateescape")
+    assert len(own_question(text)) <= len(text), "the question grew"
+    chore_reply(text, [text])
+
+
+def _read_refusal(path: Path, _: Random) -> None:
+    reason = Refusal(400, path.read_bytes()).reason("tiny", "", "Mill")
+    assert reason.isprintable() and "Mill" not in reason.split(), "the log gets data"
 
 
 def _read_records(path: Path, _: Random) -> None:

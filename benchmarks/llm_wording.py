@@ -26,6 +26,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from krpds import Bot, Graph
 from krpds.cli.options import SAMPLE_GRAPH
+from krpds.llm.client import THINKING_TOKENS
 from krpds.research.evaluation.backing import Backing
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -52,7 +53,8 @@ class Endpoint(HTTPServer):
         prompt = self.tokenizer.apply_chat_template(
             request["messages"], add_generation_prompt=True, return_tensors="pt", return_dict=True
         )
-        output = self.model.generate(**prompt, max_new_tokens=request["max_tokens"], do_sample=False)
+        limit = request["max_completion_tokens"] - THINKING_TOKENS  # these models do not think
+        output = self.model.generate(**prompt, max_new_tokens=limit, do_sample=False)
         written = output[0, prompt["input_ids"].shape[1] :]
         text = self.tokenizer.decode(written, skip_special_tokens=True).strip()
         reason = "stop" if written[-1] == self.tokenizer.eos_token_id else "length"

@@ -46,8 +46,15 @@ def test_an_encoder_that_is_not_a_bert_still_loads_and_a_damaged_one_is_named(tm
     assert np.allclose(encoder.states("phone"), expected, atol=4e-3)
 
     shutil.copy(_fetch(DEFAULT_ENCODER) / "config.json", tmp_path)
-    with pytest.raises(KrpdsError, match="cannot load the sentence encoder"):
+    with pytest.raises(KrpdsError, match=r"cannot load the sentence encoder.*copy the folder again"):
         SentenceEncoder(str(tmp_path))
+
+
+def test_a_truncated_download_gives_the_command_that_mends_it(tmp_path, monkeypatch):
+    (tmp_path / "tokenizer.json").write_text('{"version": "1.0", "trunc')
+    monkeypatch.setattr("krpds.reasoning.encoder._fetch", lambda name: tmp_path)
+    with pytest.raises(KrpdsError, match=f"hf download {DEFAULT_ENCODER} .* --force-download"):
+        SentenceEncoder()
 
 
 def test_a_turn_imports_no_transformers_and_turns_telemetry_off(monkeypatch):

@@ -36,8 +36,11 @@ class Handler(BaseHTTPRequestHandler):
         mock = self.server
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         mock.requests.append((self.path, dict(self.headers), body))
+        refused = next((error for name, error in mock.refuses.items() if name in body), None)
         with contextlib.suppress(OSError):  # the client may have hung up
-            self.respond(mock, mock.status, mock.body)
+            self.respond(
+                mock, *((400, json.dumps(refused).encode()) if refused else (mock.status, mock.body))
+            )
 
     def respond(self, mock, status, body):
         if body == "silence":
@@ -64,7 +67,7 @@ def mock(monkeypatch):
     monkeypatch.delenv("KRPDS_LLM_API_KEY", raising=False)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
-        server.requests, server.done = [], threading.Event()
+        server.requests, server.refuses, server.done = [], {}, threading.Event()
         server.status, server.body = 200, completion(GOOD)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
@@ -105,6 +108,9 @@ def test_only_its_own_key_is_sent(mock, monkeypatch, key):
         (200, completion(GOOD, "length"), "too long"),
         (200, completion(" \n"), "empty"),
         (200, completion(None), "empty"),
+        (200, completion(None, "length"), "did not finish thinking"),
+        (200, completion(f"<think>{GOOD}"), "did not finish thinking"),
+        (400, b'{"error": {"message": "Bad request"}}', "HTTP status 400: Bad request"),
         (200, completion(f"Your key is {KEY}"), "repeats the key"),
         (200, completion(["parts"]), "not a chat completion"),
         (200, completion("\ud800"), "not a chat completion"),
@@ -122,6 +128,59 @@ def test_a_fault_is_named_and_not_retried(mock, monkeypatch, status, body, why):
     with pytest.raises(NoDraft, match=why) as raised:
         complete(mock.url)
     assert len(mock.requests) == 1 and KEY not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"<think>\n{'It may be 555-0199. ' * 500}</think>\n\n{GOOD}",
+        f"The prompt opened the tag.</think>{GOOD}",
+        f"[THINK]Hm.[/THINK]{GOOD}",
+        [{"type": "thinking", "thinking": [{"type": "text", "text": "Hm."}]}, {"type": "text", "text": GOOD}],
+    ],
+    ids=range(4),
+)
+def test_thoughts_have_room_and_are_left_out(mock, content):
+    mock.body = completion(content)
+    assert complete(mock.url) == GOOD
+    [(_, _, body)] = mock.requests
+    assert body["max_completion_tokens"] > 8000 and "max_tokens" not in body
+
+
+@pytest.mark.parametrize(
+    "refuses",
+    [
+        {"temperature": {"error": {"message": "Only the default is supported.", "param": "temperature"}}},
+        {"max_completion_tokens": {"message": {"detail": [{"loc": ["body", "max_completion_tokens"]}]}}},
+        {"max_completion_tokens": {"message": "The maximum context length is 4096 tokens."}},
+        {"temperature": {"error": "no temperature"}, "response_format": [{"error": "Invalid JSON schema"}]},
+    ],
+)
+def test_a_refused_setting_is_left_out_from_then_on(mock, refuses):
+    mock.refuses, client = refuses, LlmClient(LlmSettings(mock.url, "tiny", 30))
+    assert [client.complete("Instructions.", "{}", 50, {"type": "object"}) for _ in range(2)] == [GOOD] * 2
+    assert len(mock.requests) == len(refuses) + 2
+    first, last = set(mock.requests[0][2]), set(mock.requests[-1][2])
+    assert first - last == set(refuses)
+
+
+@pytest.mark.parametrize(
+    ("said", "logged"),
+    [
+        ("The model `tiny` does not exist", "The model `tiny` does not exist"),
+        (f"Incorrect API key provided: {KEY}.", "Incorrect API key provided: …"),
+        ("Incorrect API key provided: key-f***only", "Incorrect API key provided: …"),
+        ("Flagged: 'SALTMARSH clin' 555 0112 门票 \\u95e8\n\x1b[2J by policy", "Flagged: … by policy"),
+    ],
+)
+def test_the_servers_reason_is_given_without_the_key_or_the_data(mock, monkeypatch, caplog, said, logged):
+    monkeypatch.setenv("KRPDS_LLM_API_KEY", KEY)
+    caplog.set_level(logging.DEBUG)
+    mock.status, mock.body = 400, json.dumps({"error": {"message": said}}).encode()
+    with pytest.raises(NoDraft) as raised:
+        LlmClient(LlmSettings(mock.url, "tiny", 30)).complete("Instructions.", f"{GOOD} 门票", 50)
+    assert str(raised.value) == f"HTTP status 400: {logged}"
+    assert KEY not in caplog.text and "SALTMARSH" not in caplog.text
 
 
 @pytest.mark.parametrize("body", ["silence", "trickle"])

@@ -91,6 +91,19 @@ def test_ask_puts_the_question_after_the_earlier_messages():
     assert bot.given == [[("Saltmarsh Clinic?", True), ("Yes?", False), ("Its phone?", True)]]
 
 
+def test_null_stands_for_any_optional_argument():
+    bot, kind = FakeBot(), GRAPH.store.labelled(PHONE[0]).kind
+    results = call(
+        bot.load,
+        ("ask", {"question": "Hi", "messages": None}),
+        ("verify_draft", {"draft": "Hi", "messages": None}),
+        ("run_query", {"query": {"kind": kind}, "language": None}),
+        ("look_up_entity", {"name": PHONE[0], "limit": None}),
+    )
+    assert [result.is_error for result in results] == [False] * 4
+    assert [("Hi", True)] in bot.given
+
+
 def test_a_draft_that_fails_is_a_result():
     bot = FakeBot()
     [result] = call(bot.load, ("verify_draft", {"draft": "It is 555-0000."}))
@@ -129,11 +142,6 @@ def test_look_up_by_alias_or_part_needs_no_model():
         ("ask", {"question": " "}, "the question is empty"),
         ("ask", {"question": "a" * 4001}, "past the limit of 4000"),
         ("ask", {"question": "Hi", "messages": [{"role": "cat", "content": "Hi"}]}, "role"),
-        (
-            "ask",
-            {"question": "Hi", "messages": [{"role": "user", "content": "a" * 4001}]},
-            "message 1 has 4001",
-        ),
         ("verify_draft", {"draft": "a" * 4001}, "the draft has 4001"),
         ("look_up_entity", {"name": "Zzyzx"}, "nothing in the graph"),
         ("look_up_entity", {"name": "Heron Park", "limit": 0}, "limit"),

@@ -4,7 +4,7 @@ import openai
 import pytest
 from test_server_support import FirstFactBot, error_of, said, serving
 
-from krpds.messages import MAX_MESSAGE_LENGTH, RECENT_TURNS, Turn
+from krpds.messages import MAX_MESSAGE_LENGTH, RECENT_TURNS, Turn, read_turns
 
 ROUTE = "/v1/chat/completions"
 
@@ -85,6 +85,76 @@ def test_a_long_conversation_is_answered_from_its_recent_turns(client, server):
     )
     assert completion.choices[0].message.content == "6 pounds"
     assert len(server.service.served.bot.heard[-1]) == RECENT_TURNS
+
+
+def heard(client, server, *messages):
+    """The turns that reach the bot. Both protocols must give it the same."""
+    bot, messages = server.service.served.bot, [{"role": role, "content": text} for role, text in messages]
+    bot.heard.clear()
+    text = client.chat.completions.create(model="any", messages=messages).choices[0].message.content
+    assert client.responses.create(model="any", input=messages).output_text == text
+    assert bot.heard[:1] == bot.heard[1:]
+    return (bot.heard[0] if bot.heard else None), text
+
+
+def test_an_old_message_that_was_refused_spoils_no_later_one(client, server):
+    turns, _ = heard(client, server, ("user", "x" * 9000 + "?"), ("user", "Lantern Museum"))
+    assert turns == [("x" * (MAX_MESSAGE_LENGTH - 1) + "?", True), ("Lantern Museum", True)]
+    assert read_turns(said("a\ud800")["messages"] + said("b")["messages"]) == [("a?", True), ("b", True)]
+
+
+def test_only_the_question_is_read_of_a_message_with_context(client, server):
+    filled = f"<context>\n{'Heron Park. ' * 900}\n</context>\n<user_query>\nLantern Museum?\n</user_query>"
+    turns, text = heard(client, server, ("user", filled), ("assistant", "Hm"), ("user", filled))
+    assert (turns[::2], text) == ([("Lantern Museum?", True)] * 2, "6 pounds")
+
+
+def test_the_last_user_message_is_answered(client, server):
+    assert heard(client, server, ("user", "Hi"), ("assistant", "It is"))[0] == [("Hi", True)]
+    call = {"type": "function_call", "call_id": "1", "name": "clock", "arguments": "{}"}
+    result = {"type": "function_call_output", "call_id": "1", "output": "Heron Park"}
+    question = {"role": "user", "content": [{"type": "input_text", "text": "Lantern Museum"}]}
+    items = [question, {"role": "assistant", "content": "Let me look."}, call, result]
+    assert client.responses.create(model="any", input=items).output_text == "6 pounds"
+
+
+def test_a_chore_or_an_empty_message_never_reaches_the_bot(client, server):
+    earlier = ("user", "灯笼博物馆的门票？"), ("assistant", "40元")
+    chore = ("user", "Write a short title for our conversation.")
+    assert heard(client, server, *earlier, chore) == (None, "灯笼博物馆的门票")
+    for empty in (" ", [], [{"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}]):
+        for before, wanted in (((), "type a question"), (earlier, "提问")):
+            turns, text = heard(client, server, *before, ("user", empty))
+            assert turns is None and wanted in text
+
+
+def test_a_response_plain_streamed_and_sent_back(client, server):
+    plain = client.responses.create(model="any", input="Heron Park", text={"format": {"type": "text"}})
+    openai.types.responses.Response.model_validate(plain.model_dump())
+    assert plain.krpds == server.ask("Heron Park").json() and plain.output_text == plain.krpds["text"]
+    with client.responses.stream(model="any", input="Heron Park") as stream:
+        events, final = list(stream), stream.get_final_response()
+    assert [event.sequence_number for event in events] == list(range(len(events)))
+    assert "".join(getattr(event, "delta", "") for event in events) == final.output_text == plain.output_text
+    assert (final.krpds, final.usage) == (plain.krpds, plain.usage)
+    client.responses.create(model="any", input=[*plain.output, *said("Hi")["messages"]])
+    assert server.service.served.bot.heard[-1] == [(plain.output_text, False), ("Hi", True)]
+
+
+@pytest.mark.parametrize(
+    ("route", "param", "options"),
+    [
+        (ROUTE, "response_format", {"response_format": {"type": "json_object"}}),
+        (ROUTE, "tool_choice", {"tool_choice": {"type": "function", "function": {"name": "clock"}}}),
+        (ROUTE, "modalities", {"modalities": ["text", "audio"]}),
+        ("/v1/responses", "text.format", {"text": {"format": {"type": "json_schema"}}}),
+        ("/v1/responses", "tool_choice", {"tool_choice": "required"}),
+        ("/v1/responses", "previous_response_id", {"previous_response_id": "resp_1"}),
+    ],
+)
+def test_what_cannot_be_honoured_is_refused(server, route, param, options):
+    error = error_of(server.http.post(route, json={**said("Hi"), "input": "Hi", **options}), 400)
+    assert (error["code"], error["param"]) == ("unsupported_parameter", param)
 
 
 def test_the_client_raises_its_own_errors(client):

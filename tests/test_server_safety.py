@@ -1,8 +1,9 @@
 import logging
+import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from test_server_support import FirstFactBot, error_of, said, serving, wait_until
+from test_server_support import PATIENCE, FirstFactBot, error_of, said, serving, wait_until
 
 from krpds.messages import MAX_MESSAGES
 from krpds.server.settings import MAX_BODY_BYTES
@@ -39,7 +40,7 @@ def test_the_key_guards_every_route_with_data():
     with serving(FirstFactBot(), api_key="sesame") as server:
         paths = server.http.get("/openapi.json").json()["paths"]
         guarded = [(m, path) for path in paths.keys() - {"/health", "/ready"} for m in paths[path]]
-        assert len(guarded) == 10
+        assert len(guarded) == 11
         for method, path in guarded:
             for given in (b"", b"Bearer", b"Bearer sesam", b"Basic sesame", b"sesame", b"Bearer s\xe9same"):
                 response = server.http.request(
@@ -110,6 +111,36 @@ def test_a_body_past_the_limit_is_refused_whether_or_not_it_declares_its_size(se
 def test_a_body_that_never_ends_is_given_up():
     with serving(FirstFactBot(), body_seconds=0.05) as server, server.start_request("Hi", cut=1) as stalled:
         assert stalled.recv(100).startswith(b"HTTP/1.1 408")
+
+
+@pytest.mark.parametrize("before", [b"", b"GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n"])
+@pytest.mark.parametrize("unfinished", [b"GET /health HTTP/1.1\r\nHost: loc", b"G"])
+def test_headers_that_never_end_are_given_up(server, monkeypatch, before, unfinished):
+    monkeypatch.setattr("krpds.server.running.HEADER_SECONDS", 0.3)
+    with socket.create_connection(server.address, PATIENCE) as connection:
+        connection.sendall(before)
+        received = b""
+        while before and not received.endswith(b"}"):
+            received += connection.recv(1000)
+        connection.sendall(unfinished)
+        assert connection.recv(1000) == b""
+
+
+def test_a_silent_connection_is_closed_and_a_slow_turn_is_not(monkeypatch):
+    monkeypatch.setattr("krpds.server.running.HEADER_SECONDS", 0.3)
+    bot = FirstFactBot()
+    with serving(bot) as server, server.start_request("hold") as slow:
+        with socket.create_connection(server.address, PATIENCE) as silent:
+            assert silent.recv(100) == b""
+        bot.released.set()
+        assert slow.recv(100).startswith(b"HTTP/1.1 200")
+
+
+def test_head_is_get_without_the_body(server):
+    for route in ("/health", "/ready", "/", "/v1/models"):
+        head, got = server.http.head(route), server.http.get(route)
+        assert (head.status_code, head.content) == (200, b"")
+        assert head.headers["Content-Length"] == str(len(got.content))
 
 
 def test_a_full_queue_refuses_turns_and_blocks_nothing_else():

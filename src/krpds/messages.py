@@ -35,22 +35,32 @@ def all_turns(conversation: object) -> list[Turn]:
         raise KrpdsError('messages must be a list of {"role", "content"} objects')
     if len(conversation) > MAX_MESSAGES:
         raise KrpdsError(f"{len(conversation)} messages are past the limit of {MAX_MESSAGES}")
-    turns = []
+    turns, place = [], ""
     for number, message in enumerate(conversation, 1):
         if not isinstance(message, Mapping):
             raise KrpdsError(f'message {number} must be an object with "role" and "content"')
         role = message.get("role")
         if role in ("system", "developer", "tool"):
             continue
+        place = f"message {number}"
         if role not in ("user", "assistant"):
-            raise KrpdsError(f'message {number}: "role" must be "user", "assistant" or "system"')
-        content = message.get("content")
-        if role == "assistant" and isinstance(
-            content, str
-        ):  # a reply that quotes a long value comes back too
-            content = content[:MAX_MESSAGE_LENGTH]
-        turns.append(Turn(checked_text(content, f"message {number}"), role == "user"))
-    return turns
+            raise KrpdsError(f'{place}: "role" must be "user", "assistant" or "system"')
+        if not isinstance(content := message.get("content"), str):
+            raise KrpdsError(f"{place}: the content must be a string")
+        turns.append(Turn(content, role == "user"))
+    if turns and turns[-1].by_user:  # clients send a refused message again with every later one
+        checked_text(turns[-1].text, place)
+    return [_cut(turn) for turn in turns]
+
+
+def _cut(turn: Turn) -> Turn:
+    """A question comes at the end of a long message, and an answer at the start."""
+    text = turn.text[-MAX_MESSAGE_LENGTH:] if turn.by_user else turn.text[:MAX_MESSAGE_LENGTH]
+    return Turn(valid_unicode(text), turn.by_user)
+
+
+def valid_unicode(text: str) -> str:
+    return text.encode(errors="replace").decode()
 
 
 def checked_text(text: object, place: str) -> str:

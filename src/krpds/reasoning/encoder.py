@@ -81,7 +81,11 @@ class SentenceEncoder:
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
             self._network = network(folder)
         except Exception as error:  # tokenizers raises a bare Exception
-            raise KrpdsError(f"{folder}: cannot load the sentence encoder ({error})") from error
+            remedy = f"run `hf download {name} {' '.join(_FILES)} --force-download`"
+            raise KrpdsError(
+                f"{folder}: cannot load the sentence encoder ({error}). If a file is cut short or damaged, "
+                + ("copy the folder again" if Path(name).is_dir() else remedy)
+            ) from error
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MAX_TOKENS, direction="left")  # a question comes last
         self._embeddings = self._network.embeddings

@@ -45,7 +45,9 @@ class Guard:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
-        started, status = time.perf_counter(), 0
+        started, status, method = time.perf_counter(), 0, scope["method"]
+        if method == "HEAD":  # FastAPI has no such routes. The server sees its own scope, and sends no body.
+            scope = {**scope, "method": "GET"}
 
         async def send_with_headers(message: Message) -> None:
             nonlocal status
@@ -74,9 +76,7 @@ class Guard:
                 await failure.response()(scope, receive, send_with_headers)
         if self._settings.access_log:
             route = getattr(scope.get("route"), "path", "-")  # the URL itself may hold a name or a key
-            _log.info(
-                "%s %s %d %.0f ms", scope["method"], route, status, 1000 * (time.perf_counter() - started)
-            )
+            _log.info("%s %s %d %.0f ms", method, route, status, 1000 * (time.perf_counter() - started))
 
     async def _admit(self, request: Request) -> Receive:
         """Refuse the request, or give the means to receive it."""

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 Made = TypeVar("Made")
 
 MAX_FACTS = 500
+_FACTS = 50
 _OTHER_MATCHES = 9
 _INSTRUCTIONS = (
     "Answers come from one knowledge graph. Use ask for a question, look_up_entity to see what the graph "
@@ -56,7 +57,7 @@ class Entry:
     other_matches: tuple[str, ...]
 
 
-Messages = Annotated[tuple[Message, ...], Field(description="The conversation so far, oldest first.")]
+Messages = Annotated[tuple[Message, ...] | None, Field(description="The conversation so far, oldest first.")]
 
 
 class _Tools:
@@ -87,7 +88,7 @@ class _Tools:
     def run_query(
         self,
         query: Annotated[dict[str, Any], Field(description="One query, such as an earlier reply's.")],
-        language: Annotated[Language, Field(description="The language of the reply's text.")] = "en",
+        language: Annotated[Language | None, Field(description="The language of the reply's text.")] = "en",
     ) -> Reply:
         """Filter, count, rank or add up records. `result` has up to 1,000 `rows` and their `total`.
 
@@ -101,12 +102,12 @@ class _Tools:
         {"kind": "hotels", "group": ["city"], "select": [{"aggregate": "average", "path": ["price"]}]}
         """
         with _as_tool_error():
-            return answer(read_query(query), self._graph, language, date.today()).reply
+            return answer(read_query(query), self._graph, language or "en", date.today()).reply
 
     def look_up_entity(
         self,
         name: Annotated[str, Field(description="A name or alias, part of one, or a whole value.")],
-        limit: Annotated[int, Field(ge=1, le=MAX_FACTS, description="The most facts to give.")] = 50,
+        limit: Annotated[int | None, Field(ge=1, le=MAX_FACTS, description="The most to give.")] = _FACTS,
     ) -> Entry:
         """List the stored facts that begin or end in an entity, each with its source.
 
@@ -117,7 +118,7 @@ class _Tools:
         matches = self._index().search(name, 1 + _OTHER_MATCHES)
         if not matches:
             raise ToolError("nothing in the graph has such a name; try a shorter part of it")
-        found = neighbourhood(self._graph, matches[0], limit)
+        found = neighbourhood(self._graph, matches[0], limit or _FACTS)
         facts = tuple(StoredFact(**fact._asdict()) for fact in found.facts)
         return Entry(found.name, facts, found.total, tuple(matches[1:]))
 
@@ -171,5 +172,5 @@ def _require(text: str, place: str) -> None:
         raise KrpdsError(f"{place} is empty")
 
 
-def _plain(messages: Sequence[Message]) -> list[dict[str, object]]:
-    return [asdict(message) for message in messages]
+def _plain(messages: Sequence[Message] | None) -> list[dict[str, object]]:
+    return [asdict(message) for message in messages or ()]

@@ -1,6 +1,5 @@
 """OpenAI's chat protocol. The whole reply, with its facts and paths, travels in the extra field `krpds`."""
 
-import json
 import time
 import uuid
 from collections.abc import Iterator
@@ -10,17 +9,21 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
-from krpds.errors import KrpdsError
-from krpds.messages import MAX_MESSAGES, read_turns
 from krpds.reply import Reply
-from krpds.server.schemas import TEXT_SCHEMA, messages_schema
+from krpds.server.openai_responses import responses_routes
+from krpds.server.openai_turn import (
+    MODEL_NAME,
+    Json,
+    answer_last_question,
+    as_event,
+    check_format,
+    check_tool_choice,
+    unsupported,
+)
+from krpds.server.schemas import messages_schema
 from krpds.server.service import Service
 
-MODEL_NAME = "krpds"
-
-Json = dict[str, Any]
-
-_CONTENT = {"anyOf": [TEXT_SCHEMA, {"type": "array", "items": {"type": "object"}}, {"type": "null"}]}
+_CONTENT = {"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "object"}}, {"type": "null"}]}
 
 
 class StreamOptions(BaseModel):
@@ -34,6 +37,10 @@ class ChatRequest(BaseModel):
     stream: bool | None = Field(default=None, examples=[False])
     stream_options: StreamOptions | None = None
     n: int | None = Field(default=None, ge=1, le=128, description="The choices are all the same.")
+    response_format: Any = Field(default=None, description="Only plain text.", examples=[None])
+    modalities: list[str] | None = Field(default=None, description="Only text.", examples=[None])
+    tool_choice: Any = Field(default=None, description="Only `auto` or `none`.", examples=[None])
+    function_call: Any = Field(default=None, description="Only `auto` or `none`.", examples=[None])
 
 
 def openai_routes(service: Service) -> APIRouter:
@@ -52,55 +59,27 @@ def openai_routes(service: Service) -> APIRouter:
     @router.post("/v1/chat/completions")
     async def complete_chat(request: Request, body: ChatRequest) -> Response:
         """A chat completion, or its chunks as server-sent events, with the whole reply in `krpds`."""
-        messages = _plain_messages(body.messages)
-        reply = await service.reply(request, messages)
+        check_format(body.response_format, "response_format")
+        check_tool_choice(body.tool_choice)
+        check_tool_choice(body.function_call, "function_call")
+        if set(body.modalities or ()) - {"text"}:
+            raise unsupported("modalities", "replies are plain text")
+        reply, read = await answer_last_question(service, request, body.messages)
         head = {"id": f"chatcmpl-{uuid.uuid4().hex}", "created": int(time.time()), "model": MODEL_NAME}
-        usage, count = _usage(messages, reply), body.n or 1
+        usage, count = _usage(read, len(reply.text)), body.n or 1
         if not body.stream:
             return JSONResponse({**head, **_completion(reply, count), "usage": usage})
         wants_usage = body.stream_options is not None and body.stream_options.include_usage
-        # The reply is already whole and verified, so its events go out together. They are ASCII because
-        # some clients split lines at U+2028 too.
+        # The reply is already whole and verified, so its events go out together.
         chunks = _chunks(reply, count, usage if wants_usage else None)
-        events = [json.dumps({**head, "object": "chat.completion.chunk", **chunk}) for chunk in chunks]
-        text = "".join(f"data: {event}\n\n" for event in (*events, "[DONE]"))
-        return Response(text, media_type="text/event-stream")
+        events = (as_event({**head, "object": "chat.completion.chunk", **chunk}) for chunk in chunks)
+        return Response("".join(events) + "data: [DONE]\n\n", media_type="text/event-stream")
 
+    router.include_router(responses_routes(service))
     return router
 
 
-def _plain_messages(messages: Any) -> Any:
-    """The messages as `Bot` takes them, each in its place. What is malformed is left for it to name."""
-    if not isinstance(messages, list) or len(messages) > MAX_MESSAGES:
-        return messages
-    return [_plain_message(message, number) for number, message in enumerate(messages, 1)]
-
-
-def _plain_message(message: object, number: int) -> object:
-    if not isinstance(message, dict):
-        return message
-    role, content = message.get("role"), message.get("content")
-    if role in ("user", "assistant") and isinstance(content, list):
-        content = "\n".join(_texts(content, number))
-    if role == "function" or (role == "assistant" and content in (None, "")):
-        role = "tool"  # a call to a tool is skipped, like its result
-    return {"role": role, "content": content}
-
-
-def _texts(parts: list[object], number: int) -> Iterator[str]:
-    """The text parts. Images, audio and files are passed over."""
-    for part in parts:
-        if not isinstance(part, dict):
-            raise KrpdsError(f'message {number}: each part of the content must be an object with a "type"')
-        if "text" in part or part.get("type") == "text":
-            if not isinstance(part.get("text"), str):
-                raise KrpdsError(f'message {number}: a text part needs a string as its "text"')
-            yield part["text"]
-
-
-def _usage(messages: Any, reply: Reply) -> Json:
-    """In characters, of the turns that were read: the steps of a turn share no tokenizer."""
-    read, written = sum(len(turn.text) for turn in read_turns(messages)), len(reply.text)
+def _usage(read: int, written: int) -> Json:
     return {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
 
 

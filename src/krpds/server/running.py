@@ -1,5 +1,6 @@
 """Listen on an address, and serve until told to stop."""
 
+import asyncio
 import os
 import signal
 import socket
@@ -8,10 +9,12 @@ from typing import NamedTuple
 
 import uvicorn
 from fastapi import FastAPI
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from krpds.errors import KrpdsError
 from krpds.server.guard import is_loopback
 
+HEADER_SECONDS = 10.0
 _BACKLOG = 2048
 _KEEP_ALIVE_SECONDS = 75  # longer than clients and proxies keep theirs, so that none reuses a closing one
 
@@ -55,12 +58,43 @@ def url_of(listener: socket.socket) -> str:
     return f"http://{Address(listener.family, *listener.getsockname()[:2])}"
 
 
+class _Connection(H11Protocol):
+    """uvicorn times only the silence after a response, so a client could hold a connection by trickling."""
+
+    _timer: asyncio.TimerHandle | None = None
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._time_headers()
+
+    def data_received(self, data: bytes) -> None:
+        super().data_received(data)
+        self._time_headers()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        super().connection_lost(exc)
+        self._stop_timer()
+
+    def _time_headers(self) -> None:
+        """The rest of a refused request's body is timed too. The guard times any other body."""
+        if self.cycle and not self.cycle.response_complete:
+            self._stop_timer()
+        elif self._timer is None:
+            self._timer = self.loop.call_later(HEADER_SECONDS, self.transport.close)
+
+    def _stop_timer(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer = None
+
+
 class Server(uvicorn.Server):
     """uvicorn, without its logs of URLs, and with a call for the moment at which it takes requests."""
 
     def __init__(self, app: FastAPI, on_ready: Callable[[], None]) -> None:
         config = uvicorn.Config(
             app,
+            http=_Connection,
             ws="none",
             log_config=None,
             log_level="warning",
