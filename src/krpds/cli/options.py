@@ -81,11 +81,6 @@ class GraphOptions:
     schema: SchemaOption = None
     include_hidden: IncludeHiddenOption = False
 
-    @property
-    def files(self) -> list[Path]:
-        """All that a load reads."""
-        return [*(self.graph or [SAMPLE_GRAPH]), *([self.schema] if self.schema else [])]
-
     def load_graph(self) -> Graph:
         """Read the files, or the sample graph, and say on standard error what was assumed."""
         graph = Graph.load(

@@ -4,16 +4,21 @@ import logging
 import os
 import re
 import sys
+from collections.abc import Sequence
 from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from krpds.cli.bots import BotOptions
-from krpds.cli.options import with_options
+from krpds.cli.options import SAMPLE_GRAPH, with_options
 from krpds.cli.terminal import printable
 from krpds.errors import KrpdsError
 from krpds.server.settings import KEY_VARIABLE, ServerSettings
+from krpds.server.source import Loaded, Source
+from krpds.server.uploads import DEFAULT_FOLDER, Uploads
 from krpds.server.watch import Watcher
 
 if TYPE_CHECKING:
@@ -32,6 +37,17 @@ def serve(
     ] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")] = 8000,
     watch: Annotated[bool, typer.Option("--watch", help="Reload the graph when a file is saved.")] = False,
+    uploads: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            help="Let the page add files and corrections, and keep them in this folder.",
+            show_default=f"{DEFAULT_FOLDER}, on loopback with no -g",
+        ),
+    ] = None,
+    read_only: Annotated[
+        bool, typer.Option("--read-only", help="Serve the uploads, but take no changes.")
+    ] = False,
     no_auth: Annotated[
         bool, typer.Option("--no-auth", help="Allow another address than loopback with no API key.")
     ] = False,
@@ -69,6 +85,17 @@ def serve(
     address, key = resolve(host, port), _api_key()
     if not (address.is_loopback or key or no_auth):
         raise KrpdsError(f"--host {host} is open to other machines: set {KEY_VARIABLE}, or pass --no-auth")
+    private = address.is_loopback and not allow_host
+    if uploads and not (private or key or read_only):
+        raise KrpdsError(f"--uploads lets other machines change the data: set {KEY_VARIABLE}, or --read-only")
+    if private and not (uploads or options.graph or options.schema):
+        uploads = DEFAULT_FOLDER
+
+    def make_bot(files: Sequence[Path], schema: Path | None) -> "Bot":
+        return replace(options, graph=list(files), schema=schema).make_bot()
+
+    folder = Uploads(uploads) if uploads else None
+    source = Source(make_bot, options.graph or [], SAMPLE_GRAPH, options.schema, folder, read_only)
     names = tuple(host_name(name) or name.lower() for name in (host, *(allow_host or ())) if name)
     settings = ServerSettings(
         api_key=key,
@@ -77,15 +104,18 @@ def serve(
         workers=workers or (_LLM_WORKERS if options.llm_url else ServerSettings.workers),
         queue=queue,
         access_log=access_log,
+        source=source,
     )
     _start_logging()
     with listen(address) as listener:  # before the slow load, so that a port in use is reported at once
-        watcher = Watcher(options.files, options.make_bot) if watch else None
-        app = create_app(options.make_bot(), settings)
+        watcher = Watcher(source.watched, source.load, source.fail) if watch else None
+        app = create_app(source.first_load(), settings)
+        if folder and not read_only:
+            print(printable(f"Files that the page adds are kept in {folder.path}"), file=sys.stderr)
 
-        def swap(bot: "Bot") -> None:
-            app.state.service.swap(bot)
-            _log.info("reloaded the graph: %d facts", len(bot.graph))
+        def swap(loaded: Loaded) -> None:
+            source.adopt(loaded, app.state.service.swap)
+            _log.info("reloaded the graph: %d facts", len(loaded.bot.graph))
 
         def announce() -> None:
             print(f"Serving on {url_of(listener)}", flush=True)

@@ -10,6 +10,8 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi.security import HTTPBearer
 
 from krpds.server.api import api_routes, status_routes
+from krpds.server.browsing_api import browsing_routes
+from krpds.server.data_api import data_routes
 from krpds.server.errors import ErrorBody, add_error_handlers
 from krpds.server.guard import Guard
 from krpds.server.openai_api import openai_routes
@@ -44,6 +46,8 @@ def create_app(bot: "Bot", settings: ServerSettings | None = None) -> FastAPI:
     # The guard checks the key. This only tells the documentation to ask for it.
     key = [Depends(HTTPBearer(auto_error=False))] if settings.api_key else []
     app.include_router(api_routes(service), dependencies=key)
+    app.include_router(browsing_routes(service), dependencies=key)
+    app.include_router(data_routes(service, settings), dependencies=key)
     app.include_router(openai_routes(service), dependencies=key)
     app.include_router(status_routes(service))
     add_pages(app)

@@ -1,8 +1,9 @@
 """What the routes share: the bot in use, and the threads that work for it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
+from secrets import token_hex
 from typing import TYPE_CHECKING
 
 from starlette.requests import Request
@@ -14,6 +15,7 @@ from krpds.reply import Reply, Verdict
 from krpds.server.settings import ServerSettings
 from krpds.server.workers import Workers
 from krpds.store.lookup import EntityIndex
+from krpds.store.report import describe
 from krpds.text.keys import has_han
 
 if TYPE_CHECKING:
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 
 _NAMES_SEEN = 1000
 _LOOKUP_QUEUE = 64
+_CHANGE_QUEUE = 8
 
 
 @dataclass
@@ -28,6 +31,11 @@ class Served:
     """A bot and what is derived from its graph, which a reload replaces together."""
 
     bot: "Bot"
+    revision: str = field(default_factory=lambda: token_hex(8))
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        return [f"{problem.kind}: {problem.message}" for problem in describe(self.bot.graph).warnings]
 
     @cached_property
     def index(self) -> EntityIndex:
@@ -49,6 +57,7 @@ class Service:
         self.served = Served(bot)
         self.turns = Workers(settings.workers, settings.queue)
         self.lookups = Workers(1, _LOOKUP_QUEUE)  # apart, so that browsing does not wait for inference
+        self.changes = Workers(1, _CHANGE_QUEUE)
         self._unread: dict[object, Conversation] = {}  # waiting, and not yet read ahead
 
     def swap(self, bot: "Bot") -> None:
@@ -84,3 +93,4 @@ class Service:
     def close(self) -> None:
         self.turns.close()
         self.lookups.close()
+        self.changes.close()

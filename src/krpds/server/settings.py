@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from krpds.server.source import Source
+
 KEY_VARIABLE = "KRPDS_API_KEY"
 MAX_BODY_BYTES = 2 * 1024 * 1024
 
@@ -16,3 +18,4 @@ class ServerSettings:
     queue: int = 64
     body_seconds: float = 30.0
     access_log: bool = False
+    source: Source | None = None  # where the graph came from, and whether the page may change it

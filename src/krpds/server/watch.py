@@ -37,9 +37,11 @@ class Watcher(Generic[Loaded]):
     Make it before the first load, so that a save during that load is not missed.
     """
 
-    def __init__(self, paths: Sequence[Path], load: Callable[[], Loaded]) -> None:
+    def __init__(
+        self, paths: Sequence[Path], load: Callable[[], Loaded], failed: Callable[[str], None] | None = None
+    ) -> None:
         self._paths = paths
-        self._load = load
+        self._load, self._failed = load, failed
         self._seen = self._tried = self._stamps()
         self._seen_at = 0.0
         self._good = self._texts()
@@ -78,6 +80,8 @@ class Watcher(Generic[Loaded]):
         except Exception as error:  # whatever went wrong, the server and the watch must go on
             cause = str(error) if isinstance(error, KrpdsError) else repr(error)
             _log.warning("still serving the last good graph: %s", " ".join(cause.splitlines()))
+            if self._failed:
+                self._failed(cause)
             return
         if self._stamps() == stamps:  # otherwise it was read while being written, and is read again
             self._good = texts

@@ -39,6 +39,7 @@ class Stretch(NamedTuple):
     ids: range
     stated: bool  # false for the column that only repeats the records' names
     given_type: str  # by a schema file
+    read_as: tuple[str, str] | None  # the table and heading that a schema file knows it by
 
 
 class Store:
@@ -75,7 +76,7 @@ class Store:
         """Those of a kind, or all, in stored order."""
         if kind is None:
             return map(self._record, self.database.paged(f"{_RECORDS} true"))
-        return map(self._record, self.database.paged(f"{_RECORDS} kind = ?", [self._kind_number(kind)]))
+        return map(self._record, self.database.paged(f"{_RECORDS} kind = ?", [self.kind_number(kind)]))
 
     def cells(self, record_id: int, relation: Relation) -> Sequence[Cell]:
         sql = f"SELECT {', '.join(Cell._fields)} FROM facts WHERE record = ? AND relation = ? ORDER BY id"
@@ -107,7 +108,7 @@ class Store:
     def values_containing(self, relation: Relation | str, words: str, limit: int) -> list[str]:
         """A relation's values, or a kind's names, the commonest first."""
         number = (
-            -self._kind_number(relation) if isinstance(relation, str) else self.stretches[relation].number
+            -self.kind_number(relation) if isinstance(relation, str) else self.stretches[relation].number
         )
         return self.word_index.texts(number, words, limit)
 
@@ -117,7 +118,7 @@ class Store:
         """A new selectable of `id`, `name`, `label` and `key`, which is the name's."""
         from krpds.store import sql
 
-        return sql.records_of(self._kind_number(kind))
+        return sql.records_of(self.kind_number(kind))
 
     def relation_of(self, relation: Relation) -> "Subquery":
         """A new selectable of a `Cell`'s fields, `record`, the text's `key`, and `id` for their order."""
@@ -136,7 +137,7 @@ class Store:
 
         return self.database.rows_within(seconds, *sql.compiled(statement))
 
-    def _kind_number(self, kind: Kind | str) -> int:
+    def kind_number(self, kind: Kind | str) -> int:
         return self._kind_numbers[kind if isinstance(kind, str) else kind.name]
 
     def _record(self, row: Row) -> Record:

@@ -32,7 +32,9 @@ def write_store(drafts: Sequence[Draft]) -> Store:
                 relations[column] = _describe(draft, column, name, texts)
                 ids = range(start, start := start + len(column.entries))
                 given = column.settings.type if column.settings.type != "link" else ""
-                stretches[relations[column]] = Stretch(len(stretches) + 1, ids, not column.is_name, given)
+                read_as = (column.table, column.heading) if column.table else None
+                stretch = Stretch(len(stretches) + 1, ids, not column.is_name, given, read_as)
+                stretches[relations[column]] = stretch
             kinds[draft.name] = Kind(
                 draft.name,
                 len(draft.nodes),

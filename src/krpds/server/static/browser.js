@@ -1,55 +1,104 @@
-// The view that finds an entity and lists its facts, so that a visitor can see what there is to ask about.
+// The view that finds a record by its name or any value, and lists what is known of it.
 
+import { address, place, recordLink } from "./address.js";
 import * as api from "./api.js";
-import { button, byId, element, isolated } from "./dom.js";
+import { button, byId, code, element, isolated, latestOnly, onSubmit } from "./dom.js";
 import { labels } from "./labels.js";
-import { offers } from "./messages.js";
+import { storedValue } from "./values.js";
 
-let pending = null;
+const CONTEXT = 60; // characters on either side of what was found in a long value
+const MORE_VALUES = 100;
 
-/** Run `work`, and drop whatever ran before it. */
-async function latest(work) {
-  pending?.abort();
-  const { signal } = (pending = new AbortController());
-  byId("browse-error").textContent = "";
-  try {
-    await work(signal);
-  } catch (error) {
-    if (!signal.aborted) byId("browse-error").textContent = error.message;
-  }
+const latest = latestOnly(byId("browse-error"));
+
+/** A list with a button that fetches its next `{items, more}`, given how many it has. */
+function growing(list, first, next) {
+  const add = ({ items, more }) => {
+    list.append(...items);
+    control.hidden = !more;
+    return items;
+  };
+  const grow = async (signal) => {
+    const [item] = add(await next(list.children.length, signal));
+    item?.setAttribute("tabindex", -1);
+    item?.focus();
+  };
+  const control = button("link more", labels.more, () => latest(grow));
+  add(first);
+  return [list, control];
 }
 
-function factItem(name, { head, relation, tail, source }) {
-  const [arrow, other] = head === name ? ["", tail] : ["← ", head];
+function excerpt(text, words) {
+  const found = Math.max(0, text.toLowerCase().indexOf(words.trim().toLowerCase().split(/\s/)[0]));
+  const [start, end] = [Math.max(0, found - CONTEXT), found + 2 * CONTEXT];
+  return `${start ? "…" : ""}${text.slice(start, end).toWellFormed()}${end < text.length ? "…" : ""}`;
+}
+
+async function showMatches(q, signal) {
+  const item = ({ record, kind, relation, text }) =>
+    element(
+      "li",
+      {},
+      recordLink(record),
+      isolated(kind, "tag"),
+      relation && element("p", { class: "muted" }, isolated(relation), ": ", isolated(excerpt(text, q))),
+    );
+  const next = async (offset, signal) => {
+    const { matches, more } = await api.search({ q, offset }, signal);
+    return { items: matches.map(item), more };
+  };
+  const first = await next(0, signal);
+  const shown = first.items.length ? growing(element("ul"), first, next) : [element("p", {}, labels.noRecord)];
+  byId("found").replaceChildren(...shown);
+  byId("entity").hidden = true;
+}
+
+function relationItem(name, { step, relation, from_kind, values, total }) {
+  const page = (values, offset) => ({
+    items: values.map((value) => element("li", {}, storedValue(value), code(value.source))),
+    more: offset + values.length < total,
+  });
+  const next = async (offset, signal) => {
+    const { relations } = await api.record({ name, step, offset, limit: MORE_VALUES }, signal);
+    return page(relations[0]?.values ?? [], offset);
+  };
+  const title = from_kind ? labels.linkedFrom(from_kind, relation) : relation;
   return element(
-    "li",
+    "div",
     {},
-    element("span", { class: "muted" }, arrow, isolated(relation)),
-    button("neighbour", isolated(other), () => open(other)),
-    element("code", { dir: "ltr" }, source),
+    element("dt", {}, isolated(title), total > 1 && element("span", { class: "tag" }, labels.number(total))),
+    element("dd", {}, ...growing(element("ul"), page(values, 0), next)),
   );
 }
 
-const open = (name) =>
-  latest(async (signal) => {
-    const { facts, total } = await api.neighbourhood(name, signal);
-    byId("entity-name").replaceChildren(isolated(name));
-    byId("entity-facts").replaceChildren(...facts.map((fact) => factItem(name, fact)));
-    byId("entity-note").textContent = facts.length < total ? labels.partial(facts.length, total) : "";
-    byId("entity").hidden = false;
-    byId("entity-name").focus();
-  });
+async function showRecord(name, signal) {
+  const { kind, source, relations } = await api.record({ name }, signal);
+  byId("entity-name").replaceChildren(isolated(name));
+  const table = element("a", { href: address("data", { kind }) }, isolated(kind));
+  byId("entity-note").replaceChildren(table, " · ", code(source));
+  byId("entity-facts").replaceChildren(...relations.map((relation) => relationItem(name, relation)));
+  byId("found").replaceChildren();
+  byId("entity").hidden = false;
+  byId("entity-name").focus();
+}
 
-export const search = () =>
+/** A name that is no one record's, as when several share it, is searched for. */
+export const showBrowser = () =>
   latest(async (signal) => {
-    const { entities } = await api.entities(byId("search").value, signal);
-    byId("found").replaceChildren(...(entities.length ? offers(entities, open) : [labels.noEntity]));
-    byId("entity").hidden = true;
+    const { record, q = "" } = place();
+    byId("search").value = q;
+    if (record === undefined) return showMatches(q, signal);
+    await showRecord(record, signal).catch((error) => {
+      if (error.status !== 404) throw error;
+      byId("search").value = record;
+      return showMatches(record, signal);
+    });
   });
 
 export function startBrowser() {
-  byId("search-form").addEventListener("submit", (event) => {
-    event.preventDefault();
-    search();
+  onSubmit(byId("search-form"), () => {
+    const wanted = address("browse", { q: byId("search").value });
+    if (wanted === location.hash) showBrowser();
+    else location.hash = wanted;
   });
 }

@@ -1,6 +1,6 @@
 // The trees of a reply, drawn. Names are HTML boxes, which wrap in any script; the arrows are SVG behind them.
 
-import { element, isolated, shape } from "./dom.js";
+import { code, element, isolated, shape } from "./dom.js";
 import { labels } from "./labels.js";
 import { trees } from "./tree.js";
 
@@ -38,11 +38,11 @@ export class Drawing {
     new ResizeObserver(() => requestAnimationFrame(() => this.#route())).observe(container);
   }
 
-  /** Draw `reply`. `makePointable(element, facts)` is called for each box in which facts end. */
-  show(reply, makePointable) {
+  /** Draw `turn`'s reply. `makePointable(element, facts)` is called for each box in which facts end. */
+  show(turn, makePointable) {
     this.#parts = [];
     this.#edges = [];
-    const roots = reply ? trees(reply) : [];
+    const roots = turn ? trees(turn) : [];
     const drawn = roots.map((root) => this.#node(root, makePointable));
     const lines = shape("svg", { "aria-hidden": "true" }, ...this.#edges.map(({ line }) => line));
     this.#columns = Math.max(1, ...roots.map(columns));
@@ -60,6 +60,7 @@ export class Drawing {
 
   #node(node, makePointable) {
     const box = element("div", { class: node.name.length > LONGEST_NAME ? "node long" : "node" }, isolated(node.name));
+    if (node.source) box.append(code(node.source));
     this.#parts.push([box, node.facts]);
     if (node.ending.length) {
       box.classList.add("stated");

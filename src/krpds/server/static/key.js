@@ -18,7 +18,6 @@ export function askForKey() {
       resolve(Boolean(key));
     };
     byId("key-wrong").hidden = !key;
-    byId("key-cancel").onclick = () => dialog.close();
     dialog.addEventListener("close", onClose, { once: true });
     dialog.returnValue = "";
     dialog.showModal();

@@ -1,132 +1,19 @@
-// The page's own words, in the language of the graph.
+// The page's own words, in the language of the data.
 
-const counted = (count, one, many) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+import { ENGLISH } from "./labels-en.js";
+import { CHINESE } from "./labels-zh.js";
 
-const ENGLISH = {
-  views: "Views",
-  chat: "Chat",
-  verify: "Verify",
-  browse: "Browse",
-  size: ({ facts, entities }) => `${counted(facts, "fact", "facts")} · ${counted(entities, "entity", "entities")}`,
-  conversation: "Conversation",
-  welcome: "Ask the graph",
-  promise: "Every fact in a reply is copied from the graph, shows its path and is checked.",
-  message: "Your message",
-  ask: "Ask a question",
-  send: "Send",
-  restart: "New conversation",
-  you: "You:",
-  bot: "Reply:",
-  waiting: "Looking it up…",
-  showPath: "Show path",
-  showWhy: "Show why",
-  path: "Reasoning path",
-  close: "Close",
-  noReply: "The path through the graph to each answer appears here.",
-  pointAtFact: "Point at a fact in the reply to see its file and line.",
-  kind_chat: "This reply needed no fact from the graph.",
-  kind_unknown: "No answer was found in the graph.",
-  kind_clarify: "The name fits more than one entity. Pick the one that you mean.",
-  backwards: "(followed backwards)",
-  candidates: "Facts considered",
-  said: "in the reply",
-  score: "Score",
-  repairs: "Repairs",
-  verifyTitle: "Check a draft against the graph",
-  verifyIntro: "Paste a reply from a person or another model. What the graph does not back is corrected or removed.",
-  question: "The question it answers (optional)",
-  draft: "Draft",
-  check: "Check",
-  checking: "Checking…",
-  passed: "The draft needs no change.",
-  mended: (count) => `The draft needed ${counted(count, "repair", "repairs")}.`,
-  mendedDraft: "Mended draft",
-  browseTitle: "See what the graph holds",
-  search: "Name of an entity",
-  find: "Find",
-  noEntity: "No entity has a name like that.",
-  partial: (shown, total) => `Showing ${shown} of ${counted(total, "fact", "facts")}.`,
-  keyTitle: "This server needs an API key",
-  keyNote: "The key is forgotten when you close or reload this page.",
-  key: "API key",
-  keyWrong: "That key was not accepted.",
-  keyMissing: "This server needs an API key.",
-  cancel: "Cancel",
-  proceed: "Continue",
-  retry: "Try again",
-  unreachable: "The server could not be reached.",
-  failed: (status) => `The server answered with error ${status}.`,
-  busy: (seconds) => `The server is busy. Try again in ${counted(seconds, "second", "seconds")}.`,
-  tooLong: (length, limit) => `This has ${length} characters, past the limit of ${limit}.`,
-};
+export let labels = null;
 
-const CHINESE = {
-  views: "视图",
-  chat: "对话",
-  verify: "核查",
-  browse: "浏览",
-  size: ({ facts, entities }) => `${facts} 条事实 · ${entities} 个实体`,
-  conversation: "对话记录",
-  welcome: "向图谱提问",
-  promise: "回答中的每条事实都取自图谱，附有推理路径，并经过核查。",
-  message: "你的消息",
-  ask: "输入问题",
-  send: "发送",
-  restart: "新对话",
-  you: "你：",
-  bot: "回答：",
-  waiting: "正在查找…",
-  showPath: "查看路径",
-  showWhy: "查看原因",
-  path: "推理路径",
-  close: "关闭",
-  noReply: "每个回答在图谱中的推理路径会显示在这里。",
-  pointAtFact: "指向回答中的事实，即可看到它所在的文件和行号。",
-  kind_chat: "这条回答不需要图谱中的事实。",
-  kind_unknown: "没有在图谱中找到答案。",
-  kind_clarify: "这个名称对应多个实体，请选择你指的那一个。",
-  backwards: "（反向）",
-  candidates: "候选事实",
-  said: "已用于回答",
-  score: "得分",
-  repairs: "修改",
-  verifyTitle: "用图谱核查草稿",
-  verifyIntro: "粘贴他人或其他模型写的回答。图谱不支持的内容会被改正或删去。",
-  question: "它回答的问题（可不填）",
-  draft: "草稿",
-  check: "开始核查",
-  checking: "正在核查…",
-  passed: "草稿无需修改。",
-  mended: (count) => `草稿有 ${count} 处需要修改。`,
-  mendedDraft: "修改后的草稿",
-  browseTitle: "看看图谱里有什么",
-  search: "实体名称",
-  find: "查找",
-  noEntity: "没有名称相近的实体。",
-  partial: (shown, total) => `共 ${total} 条事实，显示其中 ${shown} 条。`,
-  keyTitle: "此服务器需要 API 密钥",
-  keyNote: "关闭或刷新本页后，密钥即被清除。",
-  key: "API 密钥",
-  keyWrong: "密钥不正确。",
-  keyMissing: "此服务器需要 API 密钥。",
-  cancel: "取消",
-  proceed: "继续",
-  retry: "重试",
-  unreachable: "无法连接服务器。",
-  failed: (status) => `服务器返回错误 ${status}。`,
-  busy: (seconds) => `服务器正忙，请在 ${seconds} 秒后重试。`,
-  tooLong: (length, limit) => `共 ${length} 个字符，超过了 ${limit} 个的上限。`,
-};
-
-export let labels = ENGLISH;
-
-/** Fill in every element that names a label in `data-text`, `data-label` or `data-placeholder`. */
+/** Fill in every element that names a label in `data-text`, `data-label` or `data-placeholder`. False if they are so already. */
 export function setLanguage(language) {
-  const chinese = language.startsWith("zh");
-  labels = chinese ? CHINESE : ENGLISH;
-  document.documentElement.lang = chinese ? "zh-Hans" : "en";
+  const wanted = language.startsWith("zh") ? CHINESE : ENGLISH;
+  if (wanted === labels) return false;
+  labels = wanted;
+  document.documentElement.lang = labels === CHINESE ? "zh-Hans" : "en";
   const each = (name) => document.querySelectorAll(`[data-${name}]`);
   for (const node of each("text")) node.textContent = labels[node.dataset.text];
   for (const node of each("label")) node.setAttribute("aria-label", labels[node.dataset.label]);
   for (const node of each("placeholder")) node.placeholder = labels[node.dataset.placeholder];
+  return true;
 }

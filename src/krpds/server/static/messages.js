@@ -1,9 +1,13 @@
 // The messages of a conversation, as elements.
 
-import { button, element, isolated } from "./dom.js";
+import { conditionChips } from "./conditions.js";
+import { button, code, element, isolated } from "./dom.js";
 import { labels } from "./labels.js";
 import { choose, makePointable, reveal } from "./pointing.js";
+import { resultView } from "./results.js";
 import { pieces } from "./spans.js";
+
+const MOST_PLACES = 8; // of one file, under a reply; its path has them all
 
 function message(className, dir, speaker, ...content) {
   const text = element("p", { class: "text", dir }, ...content);
@@ -16,9 +20,20 @@ export const waitingMessage = () => element("p", { class: "waiting" }, labels.wa
 
 export const offers = (texts, send) => texts.map((text) => button("offer", isolated(text), () => send(text)));
 
-/** A reply as a turn that can be pointed at. `send` is given the text of a choice that is picked. */
-export function replyTurn(reply, send) {
-  const turn = { reply, marks: [], sources: element("span", { class: "sources" }) };
+/** A file once, with its lines: `inns.csv:2, 3`. */
+function sourcesOf(hops) {
+  const sources = [...new Set(hops.map((hop) => hop[3]).filter(Boolean))];
+  const files = Map.groupBy(sources, (source) => source.slice(0, source.lastIndexOf(":") + 1));
+  return [...files].map(([file, own]) => {
+    const places = own.map((source) => source.slice(file.length)).sort((a, b) => a - b);
+    return code(file + places.slice(0, MOST_PLACES).join(", ") + (places.length > MOST_PLACES ? "…" : ""));
+  });
+}
+
+/** A turn that can be pointed at. `send` is given a choice that is picked, and `run` a query that is changed. */
+export function replyTurn(made, send, run) {
+  const turn = { ...made, marks: [] };
+  const { reply } = turn;
   const content = pieces(reply).map(({ text, facts }) => {
     if (!facts.length) return text;
     const mark = isolated(text, "fact");
@@ -32,7 +47,8 @@ export function replyTurn(reply, send) {
   if (reply.choices.length) {
     turn.article.append(element("div", { class: "offers" }, ...offers(reply.choices, send)));
   }
-  const why = button("link", reply.facts.length ? labels.showPath : labels.showWhy, () => reveal(why, turn));
-  turn.article.append(element("footer", {}, why, turn.sources));
+  const why = button("link why", reply.facts.length ? labels.showPath : labels.showWhy, () => reveal(why, turn));
+  turn.article.append(element("footer", {}, why, element("span", { class: "sources" }, ...sourcesOf(turn.hops))));
+  if (reply.query) turn.article.append(conditionChips(reply.query, run), ...resultView(made));
   return turn;
 }

@@ -1,11 +1,14 @@
-// The panel that explains a reply: its path, the sources of the facts pointed at, and the alternatives.
+// The panel that explains a reply: its path with the source of each hop, and the alternatives.
 
 import { repairItem } from "./diff.js";
-import { byId, element, isolated } from "./dom.js";
+import { byId, element, isComposing, isolated } from "./dom.js";
 import { Drawing } from "./drawing.js";
 import { labels } from "./labels.js";
+import { queryInWords } from "./query-words.js";
 
 const drawing = new Drawing(byId("drawing"));
+const panel = byId("panel");
+let opener = null; // where the focus goes back to
 
 const sameTriple = (a, b) => a.head === b.head && a.relation === b.relation && a.tail === b.tail;
 
@@ -30,28 +33,47 @@ function fillList(id, items) {
   byId(id).closest("section").hidden = !items.length;
 }
 
-/** Explain `reply`, or with null go back to the empty panel. */
-export function explain(reply, makePointable) {
-  const note = reply ? labels[`kind_${reply.kind}`] : labels.noReply;
-  byId("path-note").textContent = note ?? "";
-  drawing.show(reply, makePointable);
-  fillList("candidates", reply?.candidates.map((candidate) => candidateItem(candidate, reply.facts)) ?? []);
-  fillList("reply-repairs", reply?.repairs.map(repairItem) ?? []);
+function noteOn({ kind, facts, query }) {
+  if (kind !== "answer") return labels.kinds[kind];
+  return facts.length || !query ? "" : labels.workedOut(queryInWords(query));
 }
 
-export const sourcesOf = (facts) =>
-  [...new Set(facts.map((fact) => fact.source))].map((source) => element("code", { dir: "ltr" }, source));
-
-export function light(facts) {
-  drawing.light(facts);
-  const hint = byId("drawing").hidden ? [] : [labels.pointAtFact];
-  byId("sources").replaceChildren(...(facts.length ? sourcesOf(facts) : hint));
+/** Explain `turn`, or with none go back to the empty panel. */
+export function explain(turn, makePointable) {
+  const { candidates = [], facts = [], repairs = [] } = turn?.reply ?? {};
+  byId("path-note").textContent = turn ? noteOn(turn.reply) : labels.noReply;
+  drawing.show(turn, makePointable);
+  const hadRivals = candidates.some((candidate) => !facts.some((fact) => sameTriple(fact, candidate)));
+  fillList("candidates", hadRivals ? candidates.map((candidate) => candidateItem(candidate, facts)) : []);
+  fillList("reply-repairs", repairs.map(repairItem));
 }
 
-export const scrollToTop = () => byId("panel").scrollTo(0, 0);
+export const light = (facts) => drawing.light(facts);
 
-/** On a narrow screen the panel is a sheet, which is shut until it is asked for. */
-export function setOpen(open) {
-  byId("panel").classList.toggle("open", open);
-  if (open) byId("drawing").querySelector(".stated.lit")?.scrollIntoView({ block: "nearest" });
+export const scrollToTop = () => panel.scrollTo(0, 0);
+
+/** The keyboard enters the panel at its top. On a narrow screen it is a sheet, which is shut until now. */
+export function openPanel(from) {
+  if (panel.contains(from)) return;
+  opener = from;
+  panel.classList.add("open");
+  scrollToTop();
+  panel.focus({ preventScroll: true });
+}
+
+export function closePanel() {
+  panel.classList.remove("open");
+  opener = null;
+}
+
+export function startPanel() {
+  const leave = () => {
+    const from = opener;
+    closePanel();
+    from?.focus();
+  };
+  byId("close-panel").addEventListener("click", leave);
+  addEventListener("keydown", (event) => {
+    if (event.key === "Escape" && !isComposing(event) && !event.target.closest("dialog")) leave();
+  });
 }

@@ -1,6 +1,6 @@
 // Which reply is explained and which facts are lit. A click, a tap or focus chooses; hovering only previews.
 //
-// A target is {turn, facts}, and a turn is {reply, article, sources, marks: [[element, facts]]}.
+// A target is {turn, facts}, and a turn is {reply, hops, article, marks: [[element, facts]]}.
 
 import * as panel from "./panel.js";
 
@@ -10,7 +10,6 @@ let shown = null;
 function mark({ turn, facts }, on) {
   turn.article.classList.toggle("selected", on);
   turn.article.setAttribute("aria-current", on);
-  turn.sources.replaceChildren(...panel.sourcesOf(on ? facts : []));
   for (const [node, stated] of turn.marks) {
     node.classList.toggle("lit", on && stated.some((fact) => facts.includes(fact)));
   }
@@ -19,7 +18,7 @@ function mark({ turn, facts }, on) {
 function show(target) {
   if (shown) mark(shown, false);
   if (!target || target.turn !== shown?.turn) {
-    panel.explain(target?.turn.reply, (node, facts) => makePointable(node, target.turn, facts));
+    panel.explain(target?.turn, (node, facts) => makePointable(node, target.turn, facts));
   }
   if (target) mark(target, true);
   panel.light(target?.facts ?? []);
@@ -33,10 +32,10 @@ export function choose(turn, facts = []) {
   show(chosen);
 }
 
-/** Choose, and on a narrow screen open the sheet without letting it hide `node`. */
+/** Choose, and enter the panel without letting a narrow screen's sheet hide `node`. */
 export function reveal(node, turn, facts = []) {
   choose(turn, facts);
-  panel.setOpen(true);
+  panel.openPanel(node);
   node.scrollIntoView({ block: "nearest" });
 }
 
@@ -56,10 +55,4 @@ export function makePointable(node, turn, facts) {
     event.preventDefault();
     node.click();
   });
-}
-
-/** Write the panel anew, as after a change of language. */
-export function explainAgain() {
-  show(null);
-  show(chosen);
 }

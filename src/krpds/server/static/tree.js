@@ -1,6 +1,7 @@
 // A reply's paths merged into trees, so that a hop which several facts share is drawn once.
 //
-// A node is {name, facts, ending, branches}: the facts that pass through it, and those that end in it.
+// A node is {name, facts, ending, branches, source}: the facts that pass through it, those that end in it,
+// and where the hop that leads to it is stored.
 // A branch is {relation, backwards, facts, targets}.
 
 import { quotedText } from "./spans.js";
@@ -11,7 +12,7 @@ function hopsTo(end, path) {
   for (const [head, relation, tail] of [...path].reverse()) {
     const backwards = end === head && end !== tail;
     const [from, to] = backwards ? [tail, head] : [head, tail];
-    hops.unshift({ from, relation, to, backwards });
+    hops.unshift({ from, relation, to, backwards, stored: JSON.stringify([head, relation, tail]) });
     end = from;
   }
   return hops;
@@ -34,14 +35,16 @@ function visit(items, identity, rest, fact) {
   return item;
 }
 
-export function trees({ text, facts }) {
+export function trees({ reply: { text, facts }, hops }) {
+  const sources = new Map(hops.map((hop) => [JSON.stringify(hop.slice(0, 3)), hop[3]]));
   const roots = [];
   for (const fact of facts) {
     const visitNode = (nodes, name) => visit(nodes, { name }, { ending: [], branches: [] }, fact);
     let node;
-    for (const { from, relation, to, backwards } of hopsOf(fact, quotedText(text, fact))) {
+    for (const { from, relation, to, backwards, stored } of hopsOf(fact, quotedText(text, fact))) {
       if (node?.name !== from) node = visitNode(roots, from);
       node = visitNode(visit(node.branches, { relation, backwards }, { targets: [] }, fact).targets, to);
+      node.source = sources.get(stored);
     }
     node?.ending.push(fact);
   }

@@ -46,6 +46,7 @@ class Column:
     heading: str  # as in the file
     name: str  # of the relation
     entries: list[Entry] = field(default_factory=list)
+    table: str = ""  # that it was read in; empty for one that was worked out
     written: list[Entry] = field(default_factory=list)  # before lists were split and empty markers dropped
     settings: ColumnSettings = field(default_factory=ColumnSettings)
     declared: str = ""  # the type that the file gives it

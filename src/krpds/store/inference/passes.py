@@ -32,6 +32,8 @@ def infer(
     add_triples(gathering, triples)
     for draft in gathering.drafts:
         draft.read_columns = list(draft.columns.values())
+        for column in draft.read_columns:
+            column.table = draft.table
     apply_settings(gathering.drafts, settings)
     _hide_tables(gathering.drafts)
     drafts = [draft for draft in gathering.drafts if draft.nodes]
