@@ -1,21 +1,16 @@
 """The web page in real Chromium, against the real application. Every name here is invented."""
 
-import os
-import shutil
-import socket
 import threading
-from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from page_steps import PHONE_SCREEN, ask, go, press, send
+from playwright.sync_api import expect
 
-import krpds
 from krpds import Graph, KrpdsError
-from krpds.cli.options import SAMPLE_GRAPH
-from krpds.reply import Candidate, Fact, Repair, Reply, Verdict
-from krpds.server.app import create_app
-from krpds.server.running import Server, url_of
-from krpds.server.settings import ServerSettings
+from krpds.reply import Candidate, Claim, Evidence, Fact, Repair, Reply, Verdict
+
+pytest_plugins = ["page_fixtures"]
 
 FOUNDER = ("Tide Mill", "founder", "Orla Penhale")
 BORN = ("Orla Penhale", "birthplace", "Skerry End")
@@ -26,7 +21,7 @@ GRAINS = [("Tide Mill", "grain", f"Grain {letter}") for letter in "ABCDEFGHIJKL"
 MARKUP = ("<img src=x>", "<b>שם</b>", "<script>document.title='run'</script> \u202eمرحبا &amp;")
 LONG = ("Llan" * 40, "a relation with a very long name " * 3, "The wheel turns on the ebb. " * 60 + "x" * 200)
 TRIPLES = [FOUNDER, BORN, TRADE, PHONE, ALSO_FOUNDED, *GRAINS, MARKUP, LONG]
-PHONE_SCREEN = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
+
 
 
 def answer(text, *quotes):
@@ -57,7 +52,11 @@ REPLIES = {
     MARKUP[0]: answer(f"{MARKUP[0]}: {MARKUP[2]}", (MARKUP[2], MARKUP)),
     "which": Reply("Which one?", "clarify", choices=("Tide Mill", MARKUP[0])),
 }
-DRAFT = "Call 555-0199 today. <i>It is free.</i>"
+DRAFT = "🌊 Call 555-0199 today. <i>It is free.</i>"
+CLAIMS = (
+    Claim((7, 15), "contradicted", (Evidence(*PHONE, "mill.csv:5"),), "another number"),
+    Claim((23, len(DRAFT)), "unsupported", (), "unbacked"),
+)
 
 
 class ScriptedBot:
@@ -80,37 +79,13 @@ class ScriptedBot:
     def verify(self, messages, draft):
         self.seen.append([message["content"] for message in messages])
         if draft != DRAFT:
-            return Verdict(True, draft)
+            claims = [Claim((0, len(draft)), draft, (), "")] if draft in ("supported", "unchecked") else []
+            return Verdict(True, draft, (), tuple(claims))
         repairs = (
             Repair("555-0199", "555-0190", "another number"),
             Repair("<i>It is free.</i>", "", "unbacked"),
         )
-        return Verdict(False, "Call 555-0190 today.", repairs)
-
-
-@contextmanager
-def serving(bot, **settings):
-    ready = threading.Event()
-    server = Server(create_app(bot, ServerSettings(**settings)), ready.set)
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
-        thread.start()
-        assert ready.wait(60)
-        try:
-            yield url_of(listener)
-        finally:
-            server.should_exit = True
-            thread.join(60)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium")
-    if not chromium:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("chromium is not on PATH")
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        return Verdict(False, "🌊 Call 555-0190 today.", repairs, CLAIMS)
 
 
 @pytest.fixture
@@ -119,55 +94,13 @@ def bot():
 
 
 @pytest.fixture
-def visit(browser):
-    """Opens a bot's page. A script error, a breach of the policy or a request elsewhere fails the test."""
-    faults = []
-    with ExitStack() as stack:
-
-        def visit(bot, api_key=None, **screen):
-            url = stack.enter_context(serving(bot, api_key=api_key))
-            page = stack.enter_context(browser.new_context(locale="en-GB", **screen)).new_page()
-            page.on("pageerror", faults.append)
-            page.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
-            page.on("request", lambda request: request.url.startswith(url) or faults.append(request.url))
-            page.goto(url)
-            if not api_key:
-                expect(page.locator("#size")).not_to_be_empty()
-            return page
-
-        yield visit
-    assert not faults
-
-
-@pytest.fixture
 def page(visit, bot):
     yield visit(bot)
     bot.free.set()
 
 
-def send(page, text):
-    page.fill("#message", text)
-    page.press("#message", "Enter")
-
-
-def ask(page, text):
-    replies = page.locator(".reply")
-    count = replies.count()
-    send(page, text)
-    expect(replies).to_have_count(count + 1)
-    return replies.nth(count)
-
-
 def drawn(page, selector=".node"):
     return page.locator(f"#drawing {selector} bdi").all_text_contents()
-
-
-def test_a_conversation_with_the_real_bot_shows_its_path_and_source(visit):
-    page = visit(krpds.Bot(Graph.load(SAMPLE_GRAPH)))
-    ask(page, "What is the phone number of Saltmarsh Clinic?").locator(".fact").hover()
-    assert drawn(page, ".lit") == ["Saltmarsh Clinic", "phone", "555-0112"]
-    line = int(page.inner_text("#sources").rpartition(":")[2])
-    assert "555-0112" in SAMPLE_GRAPH.read_text(encoding="utf-8").splitlines()[line - 1]
 
 
 def test_spans_count_code_points_and_alternatives_have_scores(page):
@@ -183,13 +116,12 @@ def test_shared_hops_are_drawn_once_and_hover_or_focus_lights_one_path(page):
     assert drawn(page) == ["Tide Mill", "Orla Penhale", "millwright", "Skerry End"]
     facts.nth(1).hover()
     assert drawn(page, ".lit") == ["Tide Mill", "founder", "Orla Penhale", "birthplace", "Skerry End"]
-    assert (page.locator(".edge.lit").count(), page.inner_text("#sources")) == (2, "mill.csv:3")
+    assert page.locator(".edge.lit").count() == 2
     page.mouse.move(0, 0)
     assert drawn(page, ".lit") == []
     for _ in range(3):  # back over the reply's button and its second fact
         page.keyboard.press("Shift+Tab")
     assert drawn(page, ".lit") == ["Tide Mill", "founder", "Orla Penhale", "trade", "millwright"]
-    assert page.inner_text(".reply .sources") == "mill.csv:4"
     expect(facts.first).to_have_css("outline-style", "solid")
     page.locator(".node", has_text="Skerry End").hover()
     assert page.locator(".fact.lit").all_text_contents() == ["Skerry End"]
@@ -208,7 +140,13 @@ def test_facts_with_one_span_share_a_mark(page):
     reply = ask(page, "same words")
     reply.locator(".fact").hover()
     assert reply.locator(".text").text_content() == "Both by Orla Penhale."
-    assert page.locator("#sources code").all_text_contents() == ["mill.csv:2", "mill.csv:6"]
+    assert reply.locator(".sources").text_content() == "mill.csv:2, 6"
+
+
+def test_every_hop_shows_its_source_without_pointing(page, bot):
+    ask(page, "founder")
+    first = bot.graph.between("Tide Mill", "Orla Penhale")[0].source  # which the reply does not quote
+    assert page.locator("#drawing code").all_text_contents() == [first, "mill.csv:4", "mill.csv:3"]
 
 
 def test_an_earlier_reply_is_previewed_by_hover_and_selected_by_its_button(page):
@@ -229,7 +167,7 @@ def test_markup_and_right_to_left_text_stay_text(page):
     assert reply.locator(".fact").text_content() == MARKUP[2]
     assert drawn(page, ":is(.node, .relation)") == list(MARKUP)
     page.get_by_role("link", name="Browse").click()
-    page.locator("#found").get_by_role("button", name=MARKUP[0]).click()
+    page.locator("#found").get_by_role("link", name=MARKUP[0]).click()
     expect(page.locator("#entity-facts")).to_contain_text(MARKUP[2])
     assert page.locator("main :is(img, b, script), body [style]").count() == 0
 
@@ -244,14 +182,66 @@ def test_examples_and_choices_are_sent_as_messages(page, bot):
 
 
 def test_enter_sends_nothing_while_composing_or_with_shift(page, bot):
-    page.fill("#message", "ni hao")
-    page.dispatch_event("#message", "keydown", {"key": "Enter", "isComposing": True})
-    page.dispatch_event("#message", "keydown", {"key": "Enter", "keyCode": 229})
+    method = page.context.new_cdp_session(page)  # drives Chromium as an input method does
+    method.send("Input.imeSetComposition", {"text": "ni hao", "selectionStart": 6, "selectionEnd": 6})
+    method.send("Input.dispatchKeyEvent", {"type": "rawKeyDown", "key": "Enter", "windowsVirtualKeyCode": 13})
+    method.send("Input.insertText", {"text": "你好"})
+    page.dispatch_event("#message", "keydown", {"key": "Enter", "keyCode": 229})  # as Safari ends one
     page.press("#message", "Shift+Enter")
-    assert (page.input_value("#message"), page.locator(".user").count()) == ("ni hao\n", 0)
-    page.dispatch_event("#message", "keydown", {"key": "Enter", "keyCode": 13})
+    assert (page.input_value("#message"), page.locator(".user").count()) == ("你好\n", 0)
+    page.press("#message", "Enter")
     expect(page.locator(".reply")).to_have_count(1)
-    assert bot.seen == [["ni hao"]]
+    assert bot.seen == [["你好"]]
+
+
+def test_a_request_can_be_stopped_and_times_out(page, bot):
+    page.clock.install()
+    bot.free.clear()
+    send(page, "phone")
+    press(page, "Stop")
+    expect(page.locator("#message")).to_have_value("phone")
+    assert (page.locator(".message").count(), page.text_content("#chat-error")) == (0, "")
+    press(page, "Send")
+    page.clock.fast_forward(61_000)
+    expect(page.locator("#chat-error")).to_contain_text("did not answer within 60 seconds")
+    assert page.input_value("#message") == "phone"
+
+
+def test_conversations_and_unsent_text_are_kept_until_they_are_deleted(page, bot):
+    ask(page, "phone")
+    page.fill("#message", "half a thought")
+    page.reload()
+    expect(page.locator(".fact")).to_have_text(["555-0190"])
+    assert page.input_value("#message") == "half a thought"
+    press(page, "New conversation")
+    ask(page, "reverse")
+    press(page, "Conversations")
+    expect(page.locator("#conversations bdi")).to_have_text(["reverse", "phone"])
+    page.locator(".conversation", has_text="phone").click()
+    ask(page, "grains")
+    assert bot.seen[-1] == ["phone", REPLIES["phone"].text, "grains"]
+    press(page, "Conversations")
+    press(page, "Delete: phone")
+    press(page, "Delete")
+    expect(page.locator("#conversations bdi")).to_have_text(["reverse"])
+    assert (page.locator(".message").count(), page.evaluate("localStorage.length")) == (0, 1)
+
+
+def test_a_conversation_of_version_1_opens_and_other_entries_are_left_alone(page):
+    sample = (Path(__file__).parent / "samples" / "conversation-1.json").read_text("utf-8")
+    entries = {"1-2": sample, "newer": sample.replace('"version": 1', '"version": 2'), "cut": sample[:90]}
+    store = "all => Object.entries(all).map(([id, x]) => localStorage.setItem(`krpds.conversation.${id}`, x))"
+    page.evaluate(store, entries)
+    press(page, "Conversations")
+    page.click(".conversation")
+    assert (drawn(page), page.input_value("#message")) == (["Ida Moss", "North"], "And Jon?")
+    assert page.evaluate("localStorage.length") == 3
+
+
+def test_a_full_storage_is_said_and_the_conversation_goes_on(page):
+    page.evaluate("() => { Storage.prototype.setItem = () => { throw new Error('full'); }; }")
+    ask(page, "phone")
+    expect(page.locator("#unsaved")).to_be_in_viewport()
 
 
 def test_a_failed_request_loses_nothing_that_was_typed(page, bot):
@@ -293,30 +283,30 @@ def test_a_new_conversation_forgets_the_old_one_and_its_pending_reply(page, bot)
     assert (bot.seen[-1], page.locator(".message").count()) == (["reverse"], 2)
 
 
-def test_the_verifier_shows_its_repairs_as_a_diff(page, bot):
-    page.get_by_role("link", name="Verify").click()
-    page.fill("#draft", "Hello.")
-    page.click("#check")
-    expect(page.locator("#verdict")).to_have_text("The draft needs no change.")
+def test_the_verifier_marks_claims_and_shows_its_repairs(visit, bot):
+    page = visit(bot, permissions=["clipboard-read", "clipboard-write"])
+    go(page, "Verify")
+    for draft, verdict in ("Hi", "no claim"), ("unchecked", "1 claim could not"), ("supported", "supports"):
+        page.fill("#draft", draft)
+        page.click("#check")
+        expect(page.locator("#verdict")).to_contain_text(verdict)
     page.fill("#question", "phone")
     page.fill("#draft", DRAFT)
     page.click("#check")
     expect(page.locator("#verdict")).to_have_text("The draft needed 2 repairs.")
-    assert bot.seen == [[], ["phone"]]
+    assert bot.seen == [[], [], [], ["phone"]]
+    assert page.text_content("mark.contradicted") == "555-0199"
+    assert page.text_content("mark.unsupported") == "<i>It is free.</i>"
+    assert page.text_content("#claims .evidence") == "Tide Mill › phone › 555-0190 mill.csv:5"
     assert page.locator("#diff del").all_text_contents() == ["555-0199", " <i>It is free.</i>"]
     assert page.locator("#diff ins").all_text_contents() == ["555-0190"]
     assert page.locator("#repairs .reason").all_text_contents() == ["another number", "unbacked"]
-    assert page.text_content("#mended") == "Call 555-0190 today."
-
-
-def test_the_graph_can_be_browsed(page):
-    page.get_by_role("link", name="Browse").click()
-    page.fill("#search", "eel")
-    page.press("#search", "Enter")
-    expect(page.locator("#found button")).to_have_text(["Eel House"])
-    page.click("#found button")
-    page.locator("#entity-facts").get_by_role("button", name="Orla Penhale").click()
-    expect(page.locator(".neighbour")).to_have_text(["Skerry End", "millwright", "Tide Mill", "Eel House"])
+    assert page.text_content("#mended") == "🌊 Call 555-0190 today."
+    press(page, "Copy")
+    expect(page.locator("#copy")).to_have_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()") == "🌊 Call 555-0190 today."
+    page.press("#draft", "x")
+    assert (page.text_content("#verdict"), page.is_visible("#claims")) == ("", False)
 
 
 def test_the_key_is_asked_for_until_it_is_right(visit, bot):
@@ -336,6 +326,9 @@ def test_a_chinese_graph_gets_chinese_labels_and_dark_is_dark(visit):
     page = visit(ScriptedBot([("潮水磨坊", "电话", "555-0190")]), color_scheme="dark")
     assert (page.text_content("#send"), page.get_attribute("html", "lang")) == ("发送", "zh-Hans")
     assert page.locator("[data-text]:empty, [aria-label=undefined]").count() == 0
+    both = "Promise.all(['en', 'zh'].map(x => import(`./static/labels-${x}.js`)))"
+    english, chinese = page.evaluate(f"{both}.then(all => all.map(x => Object.keys(Object.values(x)[0])))")
+    assert english == chinese
     expect(page.locator("body")).to_have_css("background-color", "rgb(22, 26, 26)")
 
 
@@ -358,14 +351,22 @@ def test_lists_and_long_texts_fit_the_screen_and_no_boxes_overlap(visit, bot, sc
         assert scrolling.evaluate_all("all => all.every(x => x.scrollWidth <= x.clientWidth)")
 
 
-def test_a_tap_on_a_phone_opens_the_path(visit, bot):
+def test_on_a_phone_the_sheet_opens_at_its_top_for_any_reply_and_escape_closes_it(visit, bot):
     page = visit(bot, **PHONE_SCREEN)
     fact = ask(page, "founder").locator(".fact").first
+    why = ask(page, "everything").get_by_role("button", name="Show path")
     assert page.is_hidden("#panel")
-    fact.tap()
-    expect(page.locator(".stated.lit")).to_be_in_viewport()
-    expect(page.locator("#sources")).to_be_in_viewport()
-    expect(fact).to_be_in_viewport()
-    assert page.inner_text(".reply .sources") == "mill.csv:4"
+    why.tap()
+    page.locator(".node").last.scroll_into_view_if_needed()
     page.get_by_role("button", name="Close").tap()
     assert page.is_hidden("#panel")
+    why.tap()
+    assert page.locator("#panel").evaluate("x => x.scrollTop") == 0
+    fact.press("Enter")
+    expect(fact).to_be_in_viewport()
+    for _ in range(2):
+        page.keyboard.press("Tab")
+    assert page.text_content(".node:focus bdi") == "millwright" and len(drawn(page)) == 4
+    page.keyboard.press("Escape")
+    assert page.is_hidden("#panel")
+    expect(fact).to_be_focused()

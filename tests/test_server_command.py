@@ -44,7 +44,8 @@ main()
 
 
 @pytest.fixture(autouse=True)
-def no_key(monkeypatch):
+def no_key(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)  # away from any uploads
     monkeypatch.delenv(KEY_VARIABLE, raising=False)
     monkeypatch.setattr("krpds.cli.serve._start_logging", lambda: None)
 
@@ -138,6 +139,22 @@ def test_an_open_address_needs_a_key_or_a_flag(settings_for, monkeypatch, host):
     settings = settings_for("--host", host, "--no-auth")
     assert settings.api_key == "sesame"
     assert "sesame" not in repr(settings)
+
+
+def test_the_page_may_change_the_data_only_on_loopback_or_by_a_flag_behind_the_key(settings_for, monkeypatch):
+    assert settings_for().source.uploads.path == Path("krpds-uploads").absolute()
+    assert settings_for().source.writable and not settings_for("--read-only").source.writable
+    assert settings_for("-g", "a.csv", "--uploads", "kept").source.writable
+    for options in ["-g", "a.csv"], ["--schema", "a.toml"]:
+        assert settings_for(*options).source.uploads is None
+    for shared in ["--host", "0.0.0.0", "--no-auth"], ["--allow-host", "kiosk.example"]:
+        assert settings_for(*shared).source.uploads is None
+        assert not settings_for(*shared, "--uploads", "kept", "--read-only").source.writable
+        with pytest.raises(KrpdsError, match=f"--uploads .*{KEY_VARIABLE}"):
+            settings_for(*shared, "--uploads", "kept")
+    monkeypatch.setenv(KEY_VARIABLE, "sesame")
+    assert settings_for("--host", "0.0.0.0", "--uploads", "kept").source.writable
+    assert not list(Path().iterdir())
 
 
 def test_more_turns_run_side_by_side_with_an_llm(settings_for):

@@ -11,12 +11,15 @@ from datetime import date
 import httpx
 
 from krpds import Graph, Reply, Verdict
+from krpds.cli.options import SAMPLE_GRAPH
 from krpds.messages import read_turns
 from krpds.reply import Fact, Repair
 from krpds.server.app import create_app
 from krpds.server.running import Server, listen, resolve, url_of
 from krpds.server.service import Service
 from krpds.server.settings import ServerSettings
+from krpds.server.source import Source
+from krpds.server.uploads import Uploads
 from krpds.wording.answering import answer
 
 PATIENCE = 60  # seconds before a test gives up; none passes or fails by being quick
@@ -63,6 +66,13 @@ class FirstFactBot:
 
     def verify(self, messages, draft):
         return Verdict(False, "6 pounds", (Repair(draft, "6 pounds", "another value"),))
+
+
+def source_in(folder, given=(), bot=FirstFactBot, **options):
+    def make_bot(files, schema):
+        return bot(Graph.load(files, schema=schema))
+
+    return Source(make_bot, given, SAMPLE_GRAPH, uploads=folder and Uploads(folder), **options)
 
 
 @dataclass

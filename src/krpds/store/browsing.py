@@ -119,7 +119,9 @@ def record_values(store: Store, record: Record, step: str | None, offset: int, l
 
 
 def _along(store: Store, hop: Hop) -> str:
-    return f"{'target' if hop.inverse else 'record'} = ? AND relation = {store.stretches[hop.relation].number}"
+    return (
+        f"{'target' if hop.inverse else 'record'} = ? AND relation = {store.stretches[hop.relation].number}"
+    )
 
 
 def _values(store: Store, record_id: int, hop: Hop, offset: int, limit: int) -> list[Value]:

@@ -107,9 +107,7 @@ class Store:
 
     def values_containing(self, relation: Relation | str, words: str, limit: int) -> list[str]:
         """A relation's values, or a kind's names, the commonest first."""
-        number = (
-            -self.kind_number(relation) if isinstance(relation, str) else self.stretches[relation].number
-        )
+        number = -self.kind_number(relation) if isinstance(relation, str) else self.stretches[relation].number
         return self.word_index.texts(number, words, limit)
 
     # SQLAlchemy is slow to import, and only a query needs it.

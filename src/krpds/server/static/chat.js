@@ -120,7 +120,7 @@ export function startChat() {
     event.preventDefault();
     sendTyped();
   });
-  byId("stop").addEventListener("click", () => pending?.controller.abort());
+  byId("stop").addEventListener("click", ({ detail }) => detail < 2 && pending?.controller.abort()); // not Send's second click
   byId("restart").addEventListener("click", () => {
     open(saved.fresh());
     input.focus();

@@ -101,14 +101,14 @@ export function conditionChips(query, run) {
 
   const add = () => editCondition(kind, "where", null, (made) => run(spliced(query, "where", Infinity, made)));
   const figures = select.filter((part) => part.aggregate);
-  const paths = figures.map(({ path = [] }) => path).filter((path) => path.length);
-  const records = () => run({ kind, where: query.where, order, limit: query.limit, select: paths });
+  const paths = [group, ...figures.map(({ path }) => path)].filter((path) => path?.length);
+  const records = () => run({ kind, where: query.where, select: paths, ...(!group && { order, limit: query.limit }) });
   return element(
     "ul",
     { class: "chips", "aria-label": labels.understood },
     element("li", { class: "muted", "aria-hidden": "true" }, labels.understood),
     ...partsOf(query).map(chip),
     element("li", {}, button("link add", `+ ${labels.addCondition}`, add)),
-    figures.length > 0 && !group && element("li", {}, button("link records", labels.showRecords, records)),
+    figures.length > 0 && element("li", {}, button("link records", labels.showRecords, records)),
   );
 }

@@ -1,6 +1,7 @@
 // The page's words in English.
 
-const number = (amount) => amount.toLocaleString("en", Math.abs(amount) < 1 ? { maximumSignificantDigits: 4 } : { maximumFractionDigits: 4 });
+import { number } from "./numbers.js";
+
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 export const ENGLISH = {
@@ -87,6 +88,9 @@ export const ENGLISH = {
   not: (words) => `not (${words})`,
   oneOf: (count) => `one of these ${count}`,
   linkedFrom: (kind, relation) => `${kind} with this ${relation}`,
+  via: (kind, relation) => `${kind} (by ${relation})`,
+  roleOf: (relation, owner) => `${relation} of ${owner}`,
+  computed: "Worked out from the records",
   groupedBy: (column, period) => (period ? `by ${period} of ${column}` : `by ${column}`),
   orderedBy: (column, descending) => `${column}, ${descending ? "highest" : "lowest"} first`,
   first: (count) => `first ${count}`,
@@ -202,7 +206,7 @@ export const ENGLISH = {
   draft: "Draft",
   check: "Check",
   checking: "Checking…",
-  passed: "The data supports the draft.",
+  passed: "The data supports every marked claim.",
   partlyChecked: (count) => `Nothing was changed, but ${counted(count, "claim")} could not be checked.`,
   nothingChecked: "The draft has no claim that could be checked.",
   mended: (count) => `The draft needed ${counted(count, "repair")}.`,

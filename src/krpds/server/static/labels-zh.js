@@ -1,6 +1,6 @@
 // The page's words in Chinese.
 
-const number = (amount) => amount.toLocaleString("zh", Math.abs(amount) < 1 ? { maximumSignificantDigits: 4 } : { maximumFractionDigits: 4 });
+import { number } from "./numbers.js";
 
 export const CHINESE = {
   language: "zh",
@@ -82,6 +82,9 @@ export const CHINESE = {
   not: (words) => `不满足（${words}）`,
   oneOf: (count) => `这 ${count} 项之一`,
   linkedFrom: (kind, relation) => `以此为${relation}的${kind}`,
+  via: (kind, relation) => `${kind}（经${relation}）`,
+  roleOf: (relation, owner) => `${owner}的${relation}`,
+  computed: "根据记录算出",
   groupedBy: (column, period) => `按${column}${period ? `（${period}）` : ""}分组`,
   orderedBy: (column, descending) => `按${column}${descending ? "从高到低" : "从低到高"}`,
   first: (count) => `前 ${count} 项`,
@@ -182,7 +185,7 @@ export const CHINESE = {
   draft: "草稿",
   check: "开始核查",
   checking: "正在核查…",
-  passed: "数据支持这份草稿。",
+  passed: "标出的说法都有数据支持。",
   partlyChecked: (count) => `草稿未作修改，但有 ${count} 项说法无法核查。`,
   nothingChecked: "草稿中没有可以核查的说法。",
   mended: (count) => `草稿有 ${count} 处需要修改。`,

@@ -48,7 +48,10 @@ export function replyTurn(made, send, run) {
     turn.article.append(element("div", { class: "offers" }, ...offers(reply.choices, send)));
   }
   const why = button("link why", reply.facts.length ? labels.showPath : labels.showWhy, () => reveal(why, turn));
-  turn.article.append(element("footer", {}, why, element("span", { class: "sources" }, ...sourcesOf(turn.hops))));
+  // The facts beside a figure are only the names of its groups, and their lines are not the figure's source.
+  const computed = reply.kind === "answer" && reply.query?.select?.some((part) => part.aggregate);
+  const sources = computed ? [element("small", {}, labels.computed)] : sourcesOf(turn.hops);
+  turn.article.append(element("footer", {}, why, element("span", { class: "sources" }, ...sources)));
   if (reply.query) turn.article.append(conditionChips(reply.query, run), ...resultView(made));
   return turn;
 }

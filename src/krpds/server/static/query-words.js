@@ -1,13 +1,13 @@
 // A query's parts in words, from the tree that docs/queries.md describes.
 
 import { labels } from "./labels.js";
-import { kindBehind } from "./served.js";
+import { kindBehind, relationAt } from "./served.js";
 
 const MOST_LISTED = 4;
 
 function stepWords(step) {
   const kind = kindBehind(step);
-  return kind ? labels.linkedFrom(kind, step.slice(kind.length + 2)) : step.replace(/^~/, "← ");
+  return kind ? labels.via(kind, step.slice(kind.length + 2)) : step.replace(/^~/, "← ");
 }
 
 /** Of a path, or of a figure over one. */
@@ -16,10 +16,11 @@ export function columnWords({ path = [], aggregate }) {
   return aggregate ? labels.figures[aggregate](words) : words || labels.name;
 }
 
-function valueWords({ value, unit }) {
+/** A unit is said only if it is not the column's own. */
+function valueWords(kind, { path = [], value, unit }) {
   if (typeof value === "boolean") return value ? labels.yes : labels.no;
   if (value?.kind) return `(${queryInWords(value)})`;
-  return [value?.record ?? value, unit].filter((part) => part != null && part !== "").join(" ");
+  return [value?.record ?? value, unit === relationAt(kind, path)?.unit ? "" : unit].filter((part) => part != null && part !== "").join(" ");
 }
 
 export const isCondition = (filter) => !(filter.all || filter.any || filter.not || filter.some);
@@ -31,16 +32,23 @@ const opWords = ({ op = "=", value }) =>
 const areOptions = (filters) =>
   filters.every((one) => isCondition(one) && (one.op ?? "=") === "=" && columnWords(one) === columnWords(filters[0]));
 
-export function filterWords(filter) {
-  const inner = (one) => (one.all || one.any ? `(${filterWords(one)})` : filterWords(one));
-  if (filter.not) return labels.not(filterWords(filter.not));
+/** One step backwards to a name is said the other way round: "manager of Mill House". */
+function comparison(condition, value) {
+  const { path = [], op = "=", aggregate } = condition;
+  const owner = path.length === 1 && op === "=" && !aggregate && kindBehind(path[0]);
+  if (owner) return labels.roleOf(path[0].slice(owner.length + 2), value);
+  return `${columnWords(condition)} ${opWords(condition)} ${value}`.trim();
+}
+
+function filterWords(kind, filter) {
+  const inner = (one) => (one.all || one.any ? `(${filterWords(kind, one)})` : filterWords(kind, one));
+  if (filter.not) return labels.not(filterWords(kind, filter.not));
   if (filter.some) return `${columnWords(filter)}: ${filter.some.map(inner).join(labels.and) || labels.any}`;
   if (filter.all) return filter.all.map(inner).join(labels.and);
-  if (!filter.any) return `${columnWords(filter)} ${opWords(filter)} ${valueWords(filter)}`.trim();
+  if (!filter.any) return comparison(filter, valueWords(kind, filter));
   if (!areOptions(filter.any)) return filter.any.map(inner).join(labels.or);
-  const values = filter.any.map(valueWords);
-  const listed = values.length > MOST_LISTED ? labels.oneOf(values.length) : values.join(labels.or);
-  return `${columnWords(filter.any[0])} ${labels.ops["="]} ${listed}`;
+  const values = filter.any.map((one) => valueWords(kind, one));
+  return comparison(filter.any[0], values.length > MOST_LISTED ? labels.oneOf(values.length) : values.join(labels.or));
 }
 
 export const flattened = (filters = []) => filters.flatMap((one) => (one.all ? flattened(one.all) : [one]));
@@ -49,7 +57,7 @@ export const flattened = (filters = []) => filters.flatMap((one) => (one.all ? f
 export function partsOf(query) {
   const { kind, select = [], group, per, order, limit } = query;
   const filters = (field, say = (words) => words) =>
-    flattened(query[field]).map((filter, index) => ({ field, index, filter, words: say(filterWords(filter)) }));
+    flattened(query[field]).map((filter, index) => ({ field, index, filter, words: say(filterWords(kind, filter)) }));
   const columns = select.map((part) => columnWords(Array.isArray(part) ? { path: part } : part));
   return [
     { field: "kind", words: kind },

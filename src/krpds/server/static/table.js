@@ -43,7 +43,8 @@ function cell(values) {
 /** A column that only repeats the records' names is drawn as their links. */
 function draw({ columns, rows, total }) {
   const { kind, offset } = shown;
-  const repeats = (name, at) => kind.named_by.includes(name) && rows.every((row) => row.cells[at][0]?.text === row.record);
+  const isLabel = (cell, record) => cell.length === 1 && `${record} (`.startsWith(`${cell[0].text} (`);
+  const repeats = (name, at) => kind.named_by.includes(name) && rows.every((row) => isLabel(row.cells[at], row.record));
   const named = columns.findIndex(repeats);
   const others = (items) => items.filter((_, at) => at !== named);
   const relations = columns.map((name) => kind.relations.find((one) => one.name === name) ?? { name, type: "text" });

@@ -35,6 +35,12 @@ function visit(items, identity, rest, fact) {
   return item;
 }
 
+/** The list that already holds a node of this name, so that a later fact goes on from there. */
+function siblingsOf(nodes, name) {
+  if (nodes.some((node) => node.name === name)) return nodes;
+  return nodes.flatMap(({ branches }) => branches.map(({ targets }) => siblingsOf(targets, name))).find(Boolean);
+}
+
 export function trees({ reply: { text, facts }, hops }) {
   const sources = new Map(hops.map((hop) => [JSON.stringify(hop.slice(0, 3)), hop[3]]));
   const roots = [];
@@ -42,7 +48,7 @@ export function trees({ reply: { text, facts }, hops }) {
     const visitNode = (nodes, name) => visit(nodes, { name }, { ending: [], branches: [] }, fact);
     let node;
     for (const { from, relation, to, backwards, stored } of hopsOf(fact, quotedText(text, fact))) {
-      if (node?.name !== from) node = visitNode(roots, from);
+      if (node?.name !== from) node = visitNode(siblingsOf(roots, from) ?? roots, from);
       node = visitNode(visit(node.branches, { relation, backwards }, { targets: [] }, fact).targets, to);
       node.source = sources.get(stored);
     }
