@@ -29,3 +29,8 @@ def press(scope, name):
 
 def go(page, view):
     page.locator(".top").get_by_role("link", name=view).click()
+
+
+def reload(page):
+    page.reload()
+    expect(page.locator("#size")).not_to_be_empty()

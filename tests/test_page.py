@@ -4,7 +4,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from page_steps import PHONE_SCREEN, ask, go, press, send
+from page_steps import PHONE_SCREEN, ask, go, press, reload, send
 from playwright.sync_api import expect
 
 from krpds import Graph, KrpdsError
@@ -21,7 +21,6 @@ GRAINS = [("Tide Mill", "grain", f"Grain {letter}") for letter in "ABCDEFGHIJKL"
 MARKUP = ("<img src=x>", "<b>שם</b>", "<script>document.title='run'</script> \u202eمرحبا &amp;")
 LONG = ("Llan" * 40, "a relation with a very long name " * 3, "The wheel turns on the ebb. " * 60 + "x" * 200)
 TRIPLES = [FOUNDER, BORN, TRADE, PHONE, ALSO_FOUNDED, *GRAINS, MARKUP, LONG]
-
 
 
 def answer(text, *quotes):
@@ -54,8 +53,8 @@ REPLIES = {
 }
 DRAFT = "🌊 Call 555-0199 today. <i>It is free.</i>"
 CLAIMS = (
-    Claim((7, 15), "contradicted", (Evidence(*PHONE, "mill.csv:5"),), "another number"),
-    Claim((23, len(DRAFT)), "unsupported", (), "unbacked"),
+    Claim((7, 15), "contradicted", "another number", (Evidence(*PHONE, "mill.csv:5"),)),
+    Claim((23, len(DRAFT)), "unsupported", "unbacked"),
 )
 
 
@@ -79,7 +78,7 @@ class ScriptedBot:
     def verify(self, messages, draft):
         self.seen.append([message["content"] for message in messages])
         if draft != DRAFT:
-            claims = [Claim((0, len(draft)), draft, (), "")] if draft in ("supported", "unchecked") else []
+            claims = [Claim((0, len(draft)), draft, "")] if draft in ("supported", "unchecked") else []
             return Verdict(True, draft, (), tuple(claims))
         repairs = (
             Repair("555-0199", "555-0190", "another number"),
@@ -210,7 +209,7 @@ def test_a_request_can_be_stopped_and_times_out(page, bot):
 def test_conversations_and_unsent_text_are_kept_until_they_are_deleted(page, bot):
     ask(page, "phone")
     page.fill("#message", "half a thought")
-    page.reload()
+    reload(page)
     expect(page.locator(".fact")).to_have_text(["555-0190"])
     assert page.input_value("#message") == "half a thought"
     press(page, "New conversation")

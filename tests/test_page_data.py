@@ -6,7 +6,7 @@ from datetime import date
 
 import openpyxl
 import pytest
-from page_steps import PHONE_SCREEN, ask, go, press, replied
+from page_steps import PHONE_SCREEN, ask, go, press, reload, replied
 from playwright.sync_api import expect
 from test_server_support import FirstFactBot, source_in
 
@@ -126,7 +126,7 @@ def test_a_read_only_table_pages_sorts_and_searches_and_a_failed_reload_shows(vi
     source = source_in(None)
     page = visit(bot, source=source)
     page.clock.install()
-    page.reload()
+    reload(page)
     go(page, "Data")
     expect(page.locator("#links :is(a, .arrow)")).to_have_text(["pegs", "maker", "makers"])
     page.locator("#kinds").get_by_role("link", name="pegs").click()
@@ -163,13 +163,16 @@ def test_conditions_are_changed_added_and_removed(visit, bot):
     reply = replied(page, lambda: press(page, "Ask again"))
     assert reply.locator("tbody th").all_text_contents() == ["Peg 2", "Peg 3", "Peg 6"]
     ask(page, "And those?")  # the first question's conditions must not be carried on
-    assert [turn.text for turn in bot.heard[-1]] == [reply.locator(".text").first.text_content(), "And those?"]
+    assert [turn.text for turn in bot.heard[-1]] == [
+        reply.locator(".text").first.text_content(),
+        "And those?",
+    ]
 
 
 def test_a_cut_list_grows_and_downloads_whole_with_no_formula(visit, bot):
     page = visit(bot)
     run(page, select=[["note"]])
-    page.reload()
+    reload(page)
     for shown in (62, 112):
         press(page, "Show more")
         expect(page.locator(".result [role=status]")).to_have_text(f"{shown} of 1,030 rows")
@@ -179,7 +182,7 @@ def test_a_cut_list_grows_and_downloads_whole_with_no_formula(visit, bot):
         head, *rows = csv.reader(file)
     assert (head, [row[0] for row in rows]) == (["pegs", "note"], [f"Peg {n}" for n in range(PEGS)])
     assert [row[1] for row in rows[:4]] == ["'=1+1", "'@x", "-5", NOTES[3]]
-    page.reload()
+    reload(page)
     page.route("**/api/query", lambda route: route.fulfill(json={"result": {"rows": [], "total": 5}}))
     press(page, "Download CSV")
     expect(page.locator(".result .error")).to_contain_text("The data has changed")
@@ -212,7 +215,7 @@ def test_records_have_addresses_and_long_lists_grow(visit, bot):
     press(page, "Show more")
     expect(page.locator("#entity-facts a")).to_have_count(120)
     page.get_by_role("link", name="Peg 3", exact=True).click()
-    page.reload()
+    reload(page)
     note = page.locator("#entity-facts .text", has_text="Top shelf")
     assert note.inner_text() == NOTES[3]
     assert note.locator("a").get_attribute("href") == "https://example.org/a?b=1"
@@ -224,8 +227,15 @@ def test_on_a_phone_every_view_fits_and_its_controls_are_large_enough_to_tap(vis
     page = visit(bot, source=source_in(tmp_path / "uploads"), **PHONE_SCREEN)
     run(page, where=[{"path": ["town"], "value": "Leeds"}], select=[["note"], ["maker"]])
     small = "all => all.filter(x => Math.min(x.offsetWidth, x.offsetHeight) < 44).map(x => x.outerHTML)"
-    for view, ready in {"Chat": ".result", "Data": "#table td", "Browse": "#found a", "Verify": "#draft"}.items():
+    for view, ready in {
+        "Chat": ".result",
+        "Data": "#table td",
+        "Browse": "#found a",
+        "Verify": "#draft",
+    }.items():
         go(page, view)
         expect(page.locator(ready).first).to_be_visible()
         assert page.locator(":is(button, input, nav a, .kind, #found a):visible").evaluate_all(small) == []
-        assert page.locator("html, .scroller").evaluate_all("all => all.every(x => x.scrollWidth <= x.clientWidth)")
+        assert page.locator("html, .scroller").evaluate_all(
+            "all => all.every(x => x.scrollWidth <= x.clientWidth)"
+        )

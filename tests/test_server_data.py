@@ -142,9 +142,9 @@ def test_another_site_cannot_change_the_data_even_with_cors(folder, headers):
 
 def test_uploads_are_held_to_their_limits(folder, monkeypatch):
     for module in ("data_api", "source"):
-        monkeypatch.setattr(f"krpds.server.{module}.MAX_UPLOAD_BYTES", len(CREW) + 1)
+        monkeypatch.setattr(f"krpds.server.{module}.MAX_UPLOAD_BYTES", len(CREW) + len(BOATS) - 1)
     with started(source_in(folder)) as server:
-        for content in (CREW * 2, iter([CREW.encode()] * 2)):
+        for content in (CREW * 3, iter([CREW.encode()] * 3)):
             assert error_of(put(server, "crew.csv", content), 413)["code"] == "body_too_large"
         assert put(server, "crew.csv", CREW).status_code == put(server, "crew.csv", CREW).status_code == 200
         assert "remove some first" in error_of(put(server, "boats.csv", BOATS), 400)["message"]

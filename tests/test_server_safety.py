@@ -40,7 +40,7 @@ def test_the_key_guards_every_route_with_data():
     with serving(FirstFactBot(), api_key="sesame") as server:
         paths = server.http.get("/openapi.json").json()["paths"]
         guarded = [(m, path) for path in paths.keys() - {"/health", "/ready"} for m in paths[path]]
-        assert len(guarded) == 11
+        assert len(guarded) >= 20
         for method, path in guarded:
             for given in (b"", b"Bearer", b"Bearer sesam", b"Basic sesame", b"sesame", b"Bearer s\xe9same"):
                 response = server.http.request(

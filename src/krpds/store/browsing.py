@@ -119,9 +119,8 @@ def record_values(store: Store, record: Record, step: str | None, offset: int, l
 
 
 def _along(store: Store, hop: Hop) -> str:
-    return (
-        f"{'target' if hop.inverse else 'record'} = ? AND relation = {store.stretches[hop.relation].number}"
-    )
+    end = "target" if hop.inverse else "record"
+    return f"{end} = ? AND relation = {store.stretches[hop.relation].number}"
 
 
 def _values(store: Store, record_id: int, hop: Hop, offset: int, limit: int) -> list[Value]:
