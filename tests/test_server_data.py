@@ -211,8 +211,16 @@ def test_a_reload_reports_its_failure_and_never_undoes_a_later_change(tmp_path, 
 
 
 @pytest.fixture(scope="module")
-def inns():
-    with serving(FirstFactBot(Graph.load(SAMPLES / "inns"))) as running:
+def inns(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("inns")
+    (folder / "owners.csv").write_text("name,email\nAnn Reed,ann@example.org\nBo Finch,bo@example.org\n")
+    (folder / "inns.csv").write_text(
+        "name,city,price,rooms,opened,owner\nAire Lodge,Leeds,£70,8,25/03/2019,Ann Reed\n"
+        "Mill House,Leeds,£105,5,20/04/2023,Bo Finch\nCrown Inn,York,£105,12,01/04/2024,Ann Reed\n"
+        "Quay Rest,Hull,,3,14/09/2021,Bo Finch\n",
+        "utf-8",
+    )
+    with serving(FirstFactBot(Graph.load(folder))) as running:
         yield lambda route, **parameters: running.http.get(f"/api/{route}", params=parameters)
 
 
