@@ -102,6 +102,7 @@ export function conditionChips(query, run) {
   const add = () => editCondition(kind, "where", null, (made) => run(spliced(query, "where", Infinity, made)));
   const figures = select.filter((part) => part.aggregate);
   const paths = [group, ...figures.map(({ path }) => path)].filter((path) => path?.length);
+  const listable = figures.length > 0 && !(group && (query.having || query.limit)); // else only some groups count
   const records = () => run({ kind, where: query.where, select: paths, ...(!group && { order, limit: query.limit }) });
   return element(
     "ul",
@@ -109,6 +110,6 @@ export function conditionChips(query, run) {
     element("li", { class: "muted", "aria-hidden": "true" }, labels.understood),
     ...partsOf(query).map(chip),
     element("li", {}, button("link add", `+ ${labels.addCondition}`, add)),
-    figures.length > 0 && element("li", {}, button("link records", labels.showRecords, records)),
+    listable && element("li", {}, button("link records", labels.showRecords, records)),
   );
 }
