@@ -53,7 +53,7 @@ _HYPHENATED = re.compile(r"(?:co|non|pre|sub|ex|re|e|vice|half|part|full)-", re.
 _PHRASAL = re.compile(r"\b(check|drop|pick|sign|walk|add|cut|set|start|follow) (in|out|off|up|on) ")
 _MIXED_CASE = re.compile(r"(?!is|Is|No|no)[A-Z]?[a-z]?[A-Z]+[a-z]?\d?(?<!^[A-Z][a-z])")  # SoC, vCPU, ATMs
 _SAYABLE = re.compile(r"(?:[bcfgp][lr]|[dt]r|s[chklmnptw]|[ctwp]h|[^aeiou])?[aeiouy](?![^aeiouy]{3})")
-_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[a-z]{3})(?=\d)")
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})|(?<=[a-z]{3})(?=\d)")
 
 
 class Name(NamedTuple):
