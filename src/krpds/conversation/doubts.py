@@ -12,12 +12,15 @@ from krpds.query.parser.reading import Reader
 from krpds.query.paths import is_dated
 from krpds.query.result import Result
 from krpds.query.state import ABSENT
+from krpds.store.inference.headings import words as heading_words
+from krpds.store.inference.vocabulary import PEOPLE
 from krpds.store.schema import Relation
 from krpds.text.polarity import denies, negators
 
+_PERSONAL = re.compile(r"\b(?:he|she|him|his|her)\b", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+")
 _UNUSED_CUE = 0.6  # how much it counts that some word surely stands for a column which the reading leaves out
-_UNUSED_MARK = 0.7
+REFUTING = 0.7  # a value or a negation that the reading does nothing with
 _ODD_RESULT = 0.45  # a search that finds nothing, or a ranking in which a crowd ties
 _CROWD = 30
 _FAR = 100  # times a column's highest value
@@ -40,8 +43,8 @@ def doubt_of(frame: Frame, result: Result, reader: Reader) -> float:
     empty = not result.matched and result.query.test is None and len(frame.clauses) > 1
     crowded = frame.limit is not None and result.total > _CROWD * frame.limit
     if _has_stray_negation(frame, used, reader) or any(_is_far_out(c, frame, reader) for c in frame.clauses):
-        return _UNUSED_MARK
-    return max(_UNUSED_CUE * stray * (stray > 0.5), _UNUSED_MARK * dropped, _ODD_RESULT * (empty or crowded))
+        return REFUTING
+    return max(_UNUSED_CUE * stray * (stray > 0.5), REFUTING * dropped, _ODD_RESULT * (empty or crowded))
 
 
 def is_senseless(frame: Frame, reader: Reader) -> bool:
@@ -50,7 +53,7 @@ def is_senseless(frame: Frame, reader: Reader) -> bool:
         return False
     if any(c.value == ABSENT for c in frame.clauses):
         return any(c.span and not c.path and isinstance(c.value, Records) for c in frame.clauses)
-    if any(_is_stray_year(clause, frame, reader) for clause in frame.clauses):
+    if any(_is_stray_year(c, frame, reader) for c in frame.clauses) or _takes_him_for_a_thing(frame, reader):
         return True
     given = [c.path for c in frame.clauses if c.op == "=" and not c.tested]
     if len(frame.select) == 1 == given.count(frame.select[0]) and not (frame.yes_no or frame.aggregates):
@@ -106,6 +109,17 @@ def _is_far_out(clause: Clause, frame: Frame, reader: Reader) -> bool:
     return bool(most and most > 0 and clause.value.number > _FAR * most)
 
 
+def _takes_him_for_a_thing(frame: Frame, reader: Reader) -> bool:
+    """Whether "his" or "her" goes to a thing, though a person was just the answer."""
+    offered = {carry.source: carry for carry in reader.page.carries}
+    person, thing = offered.get("answer"), offered.get("subject")
+    if not (person and thing and _PERSONAL.search(reader.page.inputs.text)):
+        return False
+    people = [PEOPLE.ends(heading_words(carry.kind)) for carry in (person, thing)]
+    carried = [clause for clause in frame.clauses if not clause.span and not clause.path]
+    return people == [True, False] and any(c.value == thing.clauses[0].value for c in carried)
+
+
 def _is_stray_year(clause: Clause, frame: Frame, reader: Reader) -> bool:
     """Where records have dates, 2006 is no row number or name, unless the message says so."""
     page = reader.page
@@ -130,6 +144,10 @@ def _is_dropped(mark: Mark, frame: Frame, used: list[Relation], reader: Reader) 
     """A sure value beside the question's own, in the same clause, that the reading does nothing with."""
     if not _is_sure(mark) or _overlaps((mark.start, mark.end), frame):
         return False
+    if any(
+        c.value is None and c.path[-1] == getattr(h, "name", "") for c in frame.clauses for h in mark.fits
+    ):
+        return False  # "free" is a stored value, and also says that the price is zero
     text, spans = reader.page.inputs.text, [clause.span for clause in frame.clauses if clause.span]
     cued = np.flatnonzero(reader.cues.sum(1) > 0.5).tolist()
     spans += [reader.page.words.spans[token] for token in cued]

@@ -165,7 +165,11 @@ class Exchanger:
             and (frame.kind != first.kind or (computes and not named))
         ) and (frame.kind != first.kind or not nearest.sure):
             return None
-        if named and frame.kind != first.kind and not nearest.sure:
+        if (
+            named
+            and frame.kind != first.kind
+            and not (nearest.sure and lacks_something(frame) and not frame.select)
+        ):
             return None
         if nearest.sure:
             return self._settled(Outcome(first, None, 1.0), "", state, language, today)

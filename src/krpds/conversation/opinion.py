@@ -19,6 +19,8 @@ from krpds.store import Graph
 _SURE = 0.8  # a reading as likely as this needs no second opinion
 _CONSIDERED = 4  # readings
 _WEIGHT = 0.45  # what the selector adds to a reading's chance, when it is sure
+_ALONE = 0.55  # the chance of its own reading, where the parser has none like it
+_DISSENT = 0.4  # and the share that the parser's then lose
 _UNSEEN = 0.7  # of the chance that nothing is lacking, the share of the same reading with no lack
 _SURELY_A_PASSAGE = 0.7
 
@@ -29,32 +31,40 @@ class SecondOpinion:
 
     def weighed(self, ranked: list[Outcome], message: str, today: date) -> list[Outcome]:
         """The readings again, with more weight on the one that gives the selector's facts."""
-        if not ranked or (ranked[0].chance >= _SURE and not _finds_no_value(ranked[0])):
+        if not ranked or not _is_about_a_record(ranked[0].frame):
             return ranked
-        look_ups = [outcome for outcome in ranked[:_CONSIDERED] if _is_about_a_record(outcome.frame)]
-        if (
-            not look_ups
-            or look_ups[0] is not ranked[0]
-            or not (facts := self._facts(ranked[0].frame, message))
-        ):
+        best, empty = ranked[0], _finds_no_value(ranked[0])
+        if (best.chance >= _SURE and not empty) or not (facts := self._facts(best.frame, message)):
             return ranked
-        best, sureness = ranked[0], facts[0].score
-        subject = facts[0].steps[0].origin
-        named, record = Clause((), "=", Records((subject,))), self._store.labelled(subject)
-        if all(fact.triple.relation in self._graph.passage_relations for fact in facts):
-            asked = any(path[-1] in self._graph.passage_relations for path in best.frame.select)
-            if record and sureness >= max(_SURELY_A_PASSAGE, best.chance) and not asked:
-                return [Outcome(Frame("describe", record.kind, clauses=(named,)), None, sureness)]
+        sureness, record = facts[0].score, self._store.labelled(facts[0].steps[0].origin)
+        if record is None:
             return ranked
-        for outcome in look_ups:
-            if self._agrees(outcome.frame, facts):
+        named = Clause((), "=", Records((record.label,)), best.frame.clauses[0].span)
+        passages = self._graph.passage_relations
+        if all(fact.triple.relation in passages for fact in facts):
+            asked = best.result and any(path[-1] in passages for path in best.frame.select)
+            sure = sureness >= max(_SURELY_A_PASSAGE, best.chance) or asked
+            return (
+                [Outcome(Frame("describe", record.kind, clauses=(named,)), None, sureness)]
+                if sure
+                else ranked
+            )
+        for outcome in ranked[:_CONSIDERED]:
+            if _is_about_a_record(outcome.frame) and self._agrees(outcome.frame, facts):
                 return self._favouring(outcome, ranked, _WEIGHT * sureness, today)
-        own = all(len(fact.steps) == 1 and fact.triple.head == subject for fact in facts)
-        if own and sureness >= _SURE and _finds_no_value(best) and self._is_synonym(best, facts):
-            select = tuple(dict.fromkeys((fact.triple.relation,) for fact in facts))
-            other = Outcome(replace(best.frame, select=select), None, best.chance)
-            return self._favouring(other, ranked[1:], 0, today) or ranked
-        return ranked
+        if best.frame.yes_no or any(step.inverse for fact in facts for step in fact.steps):
+            return ranked
+        paths = dict.fromkeys(tuple(step.triple.relation for step in fact.steps) for fact in facts)
+        own = Frame("query", record.kind, tuple(paths), (named,))
+        if empty:
+            same = self._is_synonym(best, facts)
+            return (
+                self._favouring(Outcome(own, None, best.chance), ranked[1:], 0, today) or ranked
+                if same
+                else ranked
+            )
+        doubted = [replace(o, chance=o.chance * (1 - _DISSENT * sureness)) if o.result else o for o in ranked]
+        return self._favouring(Outcome(own, None, 0), doubted, _ALONE * sureness**2, today)
 
     def _facts(self, frame: Frame, message: str) -> tuple[Choice, ...]:
         """What the selector answers, if that is about the frame's subject."""
@@ -108,9 +118,10 @@ def _is_about_a_record(frame: Frame) -> bool:
     """Whether its one condition names a record, and it computes nothing."""
     if frame.act != "query" or frame.aggregates or frame.order is not None or frame.group is not None:
         return False
-    first, *others = [c for c in frame.clauses if not c.tested] or [None]
-    named = first and first.op == "=" and isinstance(first.value, Records) and len(first.value.labels) == 1
-    return bool(named) and not others
+    given = [clause for clause in frame.clauses if not clause.tested]
+    return len(given) == 1 and all(
+        c.op == "=" and isinstance(c.value, Records) and len(c.value.labels) == 1 for c in given
+    )
 
 
 def _finds_no_value(outcome: Outcome) -> bool:

@@ -11,10 +11,12 @@ from krpds.query.frame import Clause, Frame, Records
 from krpds.reasoning.encoder import SentenceEncoder
 from krpds.store.records import Store
 from krpds.store.schema import Relation
+from krpds.text.keys import has_han
 
 MAX_QUESTIONS = 2000
 _SURE = 0.55  # cosines
 _LIKELY = 0.46
+_CHINESE = 0.08  # more, since the encoder finds any two Chinese questions more alike
 _LEAD = 0.06  # over the second nearest
 
 
@@ -46,10 +48,11 @@ class QuestionsTable:
         questions = list(self._frames)
         best = float(likeness.max())
         near = [questions[p] for p in np.argsort(-likeness)[:3].tolist() if likeness[p] > best - _LEAD]
-        if best < _LIKELY:
+        if best < _LIKELY + _CHINESE * has_han(message):
             return None
         return Nearest(
-            {question: self._frames[question] for question in near}, best >= _SURE and not near[1:]
+            {question: self._frames[question] for question in near},
+            best >= _SURE + _CHINESE * has_han(message) and not near[1:],
         )
 
     @cached_property

@@ -4,9 +4,9 @@ from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from datetime import date
 
-from krpds.conversation.doubts import doubt_of, is_senseless
+from krpds.conversation.doubts import REFUTING, doubt_of, is_senseless
 from krpds.errors import KrpdsError
-from krpds.query.assembly import assemble
+from krpds.query.assembly import assemble, narrowing_a_list
 from krpds.query.frame import Frame
 from krpds.query.parser.reading import Reader
 from krpds.query.result import Result
@@ -40,12 +40,14 @@ def outcomes(reader: Reader, store: Store, today: date, enough: float) -> list[O
     """The likeliest first. The search ends once one has a chance of `enough`."""
     found: dict[Hashable, Outcome] = {}
     results: dict[Query, Result | None] = {}
-    possible = 1.0
+    possible, refuted = 1.0, 0.0
+    doubted: set[Hashable] = set()
     for frame, chance in reader.readings():
         result = None
         if frame is None or is_senseless(frame, reader):
             possible -= _VOID * chance
             continue
+        frame = narrowing_a_list(frame, store.schema)
         if frame.act not in ("query", "suggest", "describe"):
             same: Hashable = frame.act
         elif lacks_something(frame):
@@ -61,14 +63,20 @@ def outcomes(reader: Reader, store: Store, today: date, enough: float) -> list[O
                 possible -= _VOID * chance
             if result is None:
                 continue
-            chance *= 1 - doubt_of(frame, result, reader)
+            doubt = doubt_of(frame, result, reader)
             same = next((key for key, other in found.items() if _agree(other.result, result)), result.query)
+            if doubt >= REFUTING:  # what it loses goes to the readings that use the whole message
+                refuted += _VOID * chance * doubt
+                doubted.add(same)
+            chance *= 1 - doubt
         outcome = found.setdefault(same, Outcome(frame, result, 0.0))
         outcome.chance += chance
         if outcome.chance >= max(enough, 0.5) * possible:
             break
-    ranked = sorted(found.values(), key=lambda outcome: -outcome.chance)
-    return [replace(outcome, chance=outcome.chance / possible) for outcome in ranked]
+    shares = (
+        replace(o, chance=o.chance / (possible - refuted * (k not in doubted))) for k, o in found.items()
+    )
+    return sorted(shares, key=lambda outcome: -outcome.chance)
 
 
 def _result(query: Query, results: dict[Query, Result | None], store: Store, today: date) -> Result | None:

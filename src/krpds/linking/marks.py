@@ -107,13 +107,16 @@ class Marker:
                 at(start, end).offer(holder, fit)
         whole = [mark for mark in named if mark.rank == 0]
         counted = [mark for mark in marks.values() if mark.amount or mark.period]
+        placed = [mark for mark in marks.values() if any(fit.how == "place" for fit in mark.fits.values())]
         for mark in marks.values():
-            self._weed(mark, whole, counted)
+            self._weed(mark, whole, counted, placed)
         found = [mark for mark in marks.values() if mark.rank < len(HOWS)]
         found.sort(key=lambda mark: (_is_within(mark, named), mark.rank // 4, mark.start - mark.end))
         return sorted(found[:MAX_MARKS], key=lambda mark: (mark.start, -mark.end))
 
-    def _weed(self, mark: Mark, whole: Sequence[Mark], counted: Sequence[Mark]) -> None:
+    def _weed(
+        self, mark: Mark, whole: Sequence[Mark], counted: Sequence[Mark], placed: Sequence[Mark]
+    ) -> None:
         """In large data nearly every word is also a code, or part of a title."""
         words = [unit.key for unit in unit_spans(mark.text)]
         capitalised = mark.text.isupper() if mark.start == 0 else mark.text != mark.text.lower()
@@ -124,7 +127,7 @@ class Marker:
         wraps = any(_is_within(other, [mark]) and len(mark.text) - len(other.text) < 3 for other in whole)
         if (plain and words) or (_is_within(mark, counted) and mark.text[0].isdigit()):
             doubted: tuple[How, ...] = ("exact", "short", "typo", "partial", "like", "words")
-        elif heading or wraps or _is_within(mark, whole):
+        elif heading or wraps or _is_within(mark, whole) or any(m.start == mark.start for m in placed):
             doubted = ("typo", "partial", "like", "words")
         else:
             doubted = ()

@@ -4,10 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from random import Random
 from typing import NamedTuple
 
 from krpds.query.frame import Clause, Frame, Records, Span
 from krpds.research.corpora.dialogue import Dialogue
+from krpds.research.corpora.generated.parsed.phrases import phrase
 from krpds.research.corpora.kdconv import load_kdconv
 from krpds.research.corpora.parses import Parse, Parsed
 from krpds.research.corpora.sql.spans import Marker
@@ -54,10 +56,29 @@ def kdconv_parses(data: Path, domain: str, split: str) -> Iterator[Parsed]:
     talks = [list(_questions(dialogue, graph)) for dialogue in corpus.dialogues]
     labels: dict[str, Counter[str]] = defaultdict(Counter)
     for asked in (asked for talk in talks for asked in talk if asked.message):
-        for phrase in asked.phrases:
-            labels[phrase][asked.relation] += 1
+        for words in asked.phrases:
+            labels[words][asked.relation] += 1
     conversations = [list(_parses([one for one in talk if _is_sure(one, labels)], graph)) for talk in talks]
-    yield Parsed(corpus.name, graph, list(filter(None, conversations)))
+    random = Random(0)
+    yield Parsed(
+        corpus.name, graph, [_with_a_stranger(talk, graph, random) for talk in conversations if talk]
+    )
+
+
+def _with_a_stranger(talk: list[Parse], graph: Graph, random: Random) -> list[Parse]:
+    """KdConv's speakers never ask about what the graph lacks, so a last turn does."""
+    asked = [parse.frame for parse in talk if parse.frame.select]
+    noun = phrase("strangers", "zh", random)
+    if not asked or any(noun in name for name in graph.entities):
+        return talk
+    frame = random.choice([asked[-1], random.choice(asked)])
+    relation = frame.select[0][0]
+    endings = [f"的{relation}是什么", f"的{relation}是多少", f"{relation}呢", f"的{relation}你知道吗"]
+    endings += ["在哪", "在哪里", "在哪儿", "在什么地方", "怎么走"] * ("址" in relation)
+    lead = random.choice(["", "", "", "那", "请问", "对了，"])
+    text = lead + noun + random.choice(endings) + random.choice(["？", "？", "", "啊？"])
+    unplaced = ((len(lead), len(lead) + len(noun)),)
+    return [*talk, Parse(text, Frame("query", frame.kind, frame.select, missing=True, unplaced=unplaced))]
 
 
 def _questions(dialogue: Dialogue, graph: Graph) -> Iterator[_Asked]:

@@ -23,7 +23,7 @@ __all__ = ["TODAY", "generated_parses"]
 _TURNS_A_GRAPH = 70
 _CHINESE = 0.35
 _FROM_DOMAINS = 0.18
-_DIRECTIONS = 0.11
+_DIRECTIONS = 0.14
 _material = cache(load_material)
 
 

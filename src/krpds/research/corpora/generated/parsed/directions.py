@@ -52,7 +52,7 @@ class _Writer:
 
     def scene(self) -> Scene:
         random = self._random
-        heading = self._worded(self._one("headings"), self._target, self._owner, 0.7)
+        heading = self._worded(self._one("headings"), self._target, self._owner, 0.8)
         if random.random() < 0.35:
             first, *rest = heading.split()
             heading = random.choice(["_".join([first, *rest]), first + "".join(map(str.title, rest))])
@@ -98,7 +98,7 @@ class _Writer:
             path = f"link.{column.id}" if forwards and use == "further" else column.id
             text = text.replace("A", f"[{self._random.choice(column.headings)}](get {path})")
         sides = (self._target, self._owner) if forwards else (self._owner, self._target)
-        text = re.sub(r"\[\]\([^)]*\)", "", self._worded(text, *sides, 0.55))
+        text = re.sub(r"\[\]\([^)]*\)", "", self._worded(text, *sides, 0.7))
         return read_line(f"{opening}: {expanded(text, self._random, self._rule)}")
 
     def _rule(self, name: str) -> str:

@@ -84,7 +84,8 @@ class _Filling:
             with suppress(Unfit):
                 rows = matching(last, self._sample) or rows
         own = [row for row in rows if self._sample.sheet_of(row).id == self._line.table]
-        return self._random.choice(own or rows)
+        linked = [row for row in own if self._sample.is_linked_from_its_kind(row)]
+        return self._random.choice(linked if linked and self._random.random() < 0.9 else own or rows)
 
     def question(self) -> Question:
         line = self._line

@@ -49,6 +49,11 @@ class Sample:
     def sheet_of(self, record: Record) -> Sheet:
         return self.scene.sheets[self._homes[record.id]]
 
+    def is_linked_from_its_kind(self, record: Record) -> bool:
+        """Of such a record, only the wording can tell which way a link is to be followed."""
+        own = (relation for relation in self.schema.kinds[record.kind].relations if relation.targets)
+        return any(self._cells.get((Hop(relation, True), record.id)) for relation in own)
+
     def _read(self, record: Record, relation: Relation) -> None:
         cells = self._cells[Hop(relation), record.id] = list(self.graph.store.cells(record.id, relation))
         for cell in cells:
