@@ -38,7 +38,7 @@ def as_messages(texts):
         (["Who do I ring at Saltmarsh Clinic?"], ["555-0112"]),
         (["phone of the saltmarsh clinc", "And its address?"], ["27 Samphire Road, Wrenmouth"]),
         (["Phone of Heron Park?", "thanks", "What about the Museum of Lamps?"], ["555-0101"]),
-        (["Where was the founder of the Lantern Museum born?"], ["Gullstone Island"]),
+        (["Where was the founder of the Lantern Museum born?"], ["Edwina Tarrow", "Gullstone Island"]),
         (["Whose number is 555-0146?"], ["Copper Kettle Cafe"]),
         (
             ["What are the phone number and address of Ropewalk Theatre?"],
@@ -90,7 +90,7 @@ def test_a_long_list_is_cut_and_counted(bot):
 
 def test_it_answers_in_the_users_language(bot):
     assert "是" in talk(bot, "Heron Park的电话是多少？").text
-    assert " is " in talk(bot, "What is the phone number of 竹纸博物馆?").text
+    assert talk(bot, "What is the phone number of 竹纸博物馆?").text.startswith("For 竹纸博物馆")
 
 
 def test_on_a_graph_of_one_entity_it_needs_no_name():

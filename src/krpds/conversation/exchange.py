@@ -9,6 +9,7 @@ from krpds.conversation.company import kept_company
 from krpds.conversation.declining import declined
 from krpds.conversation.opinion import SecondOpinion
 from krpds.conversation.questions_table import QuestionsTable
+from krpds.conversation.turning import Turner
 from krpds.conversation.weighing import Outcome, lacks_something, outcomes
 from krpds.linking.linker import Linker
 from krpds.model import Model
@@ -59,7 +60,8 @@ class Exchange:
 class Exchanger:
     def __init__(self, graph: Graph, linker: Linker, reasoner: Reasoner, model: Model, style: Style) -> None:
         self._style, finder = style, linker.finder
-        self._opinion = SecondOpinion(graph, linker, reasoner)
+        self._turner = Turner(graph.store)
+        self._opinion = SecondOpinion(graph, linker, reasoner, self._turner)
         self._graph, self._store, self._finder = graph, graph.store, finder
         self._parser = Parser(graph, finder, model.parser, model.parser_encoder)
         self._questions = QuestionsTable(graph.store, model.parser_encoder)
@@ -82,7 +84,7 @@ class Exchanger:
         if not any(map(str.isalnum, message)) and not self._finder.find(message):
             return Exchange(Frame("chat"), unanswered(state, Frame("chat")))
         reader = self._parser.read(message, state, now)
-        ranked = outcomes(reader, self._store, today, self.threshold)
+        ranked = outcomes(reader, self._store, self._turner, today, self.threshold)
         ranked = self._opinion.weighed(ranked, reader.page.inputs.text, today)
         best = ranked[0] if ranked else Outcome(Frame("unsupported"), None, 0.0)
         frame = best.frame

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import date
 
+from krpds.conversation.turning import Turner
 from krpds.conversation.weighing import Outcome, lacks_something
 from krpds.errors import KrpdsError
 from krpds.linking.context import LinkedTurn, Mention
@@ -26,7 +27,8 @@ _SURELY_A_PASSAGE = 0.7
 
 
 class SecondOpinion:
-    def __init__(self, graph: Graph, linker: Linker, reasoner: Reasoner) -> None:
+    def __init__(self, graph: Graph, linker: Linker, reasoner: Reasoner, turner: Turner) -> None:
+        self._turner = turner
         self._graph, self._store, self._linker, self._reasoner = graph, graph.store, linker, reasoner
 
     def weighed(self, ranked: list[Outcome], message: str, today: date) -> list[Outcome]:
@@ -63,6 +65,9 @@ class SecondOpinion:
                 if same
                 else ranked
             )
+        first = (self._store.schema.follow(record.kind, path)[0].relation for path in paths)
+        if any(map(self._turner.runs_both_ways, first)):  # it cannot tell which way is meant
+            return ranked
         doubted = [replace(o, chance=o.chance * (1 - _DISSENT * sureness)) if o.result else o for o in ranked]
         return self._favouring(Outcome(own, None, 0), doubted, _ALONE * sureness**2, today)
 

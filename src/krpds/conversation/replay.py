@@ -47,7 +47,7 @@ class Replayer:
             if not turn.by_user:
                 state = self._heard(turn.text, own, state)
                 continue
-            asked = turn.text, state, self.language(turns[:count])
+            before, asked = state, (turn.text, state, self.language(turns[:count]))
             try:
                 state, own = self._remembered(
                     (state, turn.text, asked[2], now.date()),
@@ -55,6 +55,8 @@ class Replayer:
                 )
             except TooSlow:
                 state, own = State(), None
+            if own is None and state.subjects:
+                state = self._brought_up(state.subjects[0].labels[:1], before, state)
         return state
 
     def _remembered(self, key: object, make: Callable[[], Exchange]) -> tuple[State, Reply | None]:
@@ -87,11 +89,14 @@ class Replayer:
             return _with_leads(state if own.kind == "clarify" else replace(state, readings=()), own)
         if not named:
             return replace(state, readings=())
-        links = (
-            t.bare for head in subject[:1] for name in named for t in self._graph.between(head, name)[:1]
-        )
-        leads = {link[2]: link for link in links} | dict(state.leads)
-        return replace(state.hearing(named), readings=(), leads=tuple(leads.items())[-_MOST_LEADS:])
+        return self._brought_up(named, state, replace(state.hearing(named), readings=()))
+
+    def _brought_up(self, labels: Sequence[str], before: State, after: State) -> State:
+        """Keep the fact, if any, that links the subject to each record that a remark names."""
+        heads = before.subjects[0].labels[:1] if before.subjects else before.answers[:1]
+        links = (t.bare for head in heads for label in labels for t in self._graph.between(head, label)[:1])
+        leads = {link[2]: link for link in links if link[0] != link[2]} | dict(after.leads)
+        return replace(after, leads=tuple(leads.items())[-_MOST_LEADS:])
 
 
 def _labels(reply: Reply) -> set[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from krpds.conversation.doubts import REFUTING, doubt_of, is_senseless
+from krpds.conversation.turning import Turner
 from krpds.errors import KrpdsError
 from krpds.query.assembly import assemble, narrowing_a_list
 from krpds.query.frame import Frame
@@ -36,7 +37,7 @@ def lacks_something(frame: Frame) -> bool:
     return frame.missing or bool(frame.unplaced) or any(clause.value == ABSENT for clause in frame.clauses)
 
 
-def outcomes(reader: Reader, store: Store, today: date, enough: float) -> list[Outcome]:
+def outcomes(reader: Reader, store: Store, turner: Turner, today: date, enough: float) -> list[Outcome]:
     """The likeliest first. The search ends once one has a chance of `enough`."""
     found: dict[Hashable, Outcome] = {}
     results: dict[Query, Result | None] = {}
@@ -47,7 +48,7 @@ def outcomes(reader: Reader, store: Store, today: date, enough: float) -> list[O
         if frame is None or is_senseless(frame, reader):
             possible -= _VOID * chance
             continue
-        frame = narrowing_a_list(frame, store.schema)
+        frame = narrowing_a_list(turner.turned(frame, reader.page.inputs.text), store.schema)
         if frame.act not in ("query", "suggest", "describe"):
             same: Hashable = frame.act
         elif lacks_something(frame):
