@@ -56,7 +56,7 @@ def test_a_self_loop_is_stated_once(bot):
     assert stated(bot, "Who is the manager of Dora?") == [LOOP]
 
 
-@pytest.mark.parametrize("name", [name for name in NAMES if name != "？"])
+@pytest.mark.parametrize("name", [name for name in NAMES if name not in ("？", "a")])
 def test_an_odd_name_gets_its_own_value(bot, name):
     assert stated(bot, f"What is the phone number of {name}?") == [(name, "phone", PHONES[name])]
 

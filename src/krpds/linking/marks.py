@@ -24,6 +24,7 @@ HOWS: tuple[How, ...] = ("exact", "place", "short", "typo", "partial", "like", "
 MAX_MARKS = 18
 _LONGEST_PHRASE = 5  # units
 _MOST_UNEXPLAINED = 12
+_BARE = 4  # units
 # Chinese has no spaces, so these characters mark where a phrase cannot begin or end.
 _NEVER_FIRST, _NEVER_LAST = frozenset("的了在是吗呢吧啊个些这那"), frozenset("的了在是有吗呢吧啊")
 
@@ -76,8 +77,8 @@ class Marker:
         self._addresses = {r for r in relations if r.samples and all("://" in text for text in r.samples[:3])}
         self._categories = Categories(graph.store, meanings)
 
-    def find(self, message: str, now: datetime, listed: Sequence[str] = ()) -> list[Mark]:
-        """Marks in order. They may overlap. `listed` is what "the second one" would count in."""
+    def find(self, message: str, now: datetime, listed: Sequence[str] = (), subject: str = "") -> list[Mark]:
+        """In order; they may overlap. "The second" counts in `listed`, and "and 14?" renumbers `subject`."""
         marks: dict[tuple[int, int], Mark] = {}
 
         def at(start: int, end: int) -> Mark:
@@ -90,6 +91,7 @@ class Marker:
             self._add_records(at(start, end), labels, "place")
         for amount in spoken.amounts(message):
             at(amount.start, amount.end).amount = amount
+            self._add_sibling(at(amount.start, amount.end), subject, message)
         for period in periods(message, now.date()):
             at(period.start, period.end).period = period
         if any(r.is_hours for kind in self._schema.kinds.values() for r in kind.relations):
@@ -152,6 +154,15 @@ class Marker:
                 linked = any(target in mark.fits for target in relation.targets)
                 if not linked and not is_sole_name(relation, self._schema):
                     mark.offer(relation, Fit("exact" if same else "short", (stored,)))
+
+    def _add_sibling(self, mark: Mark, subject: str, message: str) -> None:
+        if (
+            mark.text.isdigit()
+            and len(unit_spans(message)) <= _BARE
+            and len(re.findall(r"\d+", subject)) == 1
+        ):
+            self._add_records(mark, [re.sub(r"\d+", mark.text, subject)], "place")
+            mark.weak &= not mark.fits
 
     def _add_records(self, mark: Mark, labels: Sequence[str], how: How) -> None:
         by_kind: dict[str, list[str]] = {}

@@ -85,8 +85,8 @@ def is_own_name(result: Result, trail: Trail, values: Sequence[Reached], row: Ro
     if row.record is None or not len(trail) == len(values) == 1 or trail[0].inverse:
         return False
     kind = result.walker.schema.kinds[row.record.kind]
-    part = not kind.has_names and len(kind.named_by) > 1 and trail[0].relation.name in kind.named_by
-    return part or values[0].shown == row.record.name
+    part = not kind.has_names and len(kind.named_by) > 1
+    return trail[0].relation.name in kind.named_by and (part or values[0].shown == row.record.name)
 
 
 def fits_sentences(result: Result, rows: Sequence[Row]) -> bool:

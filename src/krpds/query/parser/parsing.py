@@ -33,7 +33,8 @@ class Parser:
     def read(self, message: str, state: State, now: datetime) -> Reader:
         text = self._asking_part(" ".join(message.split()))
         with self._encoder.lock:
-            marks = self._marker.find(text, now, state.listed)
+            subject = "".join(label for records in state.subjects[:1] for label in records.labels[:1])
+            marks = self._marker.find(text, now, state.listed, subject)
             page = self._builder.build(text, marks, state)
             self._encoder.encode(texts_of(page.inputs))
             batch = collate([page.inputs], self._encoder)
