@@ -148,7 +148,8 @@ class Speech:
         """A figure, or a query's number, in its own unit or else its relation's."""
         whole = float(number).is_integer() and abs(number) < 1e18
         text = f"{int(number):,}" if whole else f"{number:,.15g}"
-        if relation and relation.decimals == 2 and not (whole or unit) and round(number, 1) == number:
+        money = relation and (relation.decimals == 2 or relation.unit in _SIGNS)
+        if money and not (whole or unit) and round(number, 1) == number:
             text = f"{number:,.2f}"  # 195.10, as money is written
         if relation and (relation.is_year or relation.role == "key") and not unit:
             return [text.replace(",", "") + ("年" if self.chinese and relation.is_year else "")]
