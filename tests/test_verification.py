@@ -21,15 +21,15 @@ from krpds.values.reading import read_figures
 from krpds.verification.agreement import agrees
 from krpds.verification.focus import few_names
 from krpds.verification.sheets import Sheets
-from krpds.verification.verifier import Verifier
 from krpds.wording.phrases import WHOLE_LIST
-from krpds.wording.templates import state_plainly, word_plan
+from krpds.wording.plainly import plain_verifier
+from krpds.wording.templates import word_plan
 
 
 class Checker:
     def __init__(self, graph):
         self.graph, self.linker = graph, Linker(graph)
-        self.verifier = Verifier(graph, self.linker, state_plainly)
+        self.verifier = plain_verifier(graph, self.linker)
 
     def check(self, texts, draft, *args):
         turns = [Turn(text, (len(texts) - place) % 2 == 1) for place, text in enumerate(texts)]

@@ -9,8 +9,7 @@ import pytest
 from krpds.linking.linker import Linker
 from krpds.messages import Turn
 from krpds.store import Graph
-from krpds.verification.verifier import Verifier
-from krpds.wording.templates import state_plainly
+from krpds.wording.plainly import plain_verifier
 
 # "turn / turn | draft | ok", or "... | draft | text to gain ; -text to lose", or "... | draft | =the result".
 ENGLISH = """
@@ -177,7 +176,7 @@ What does 萤溪公园 cost? | It costs 15 yuan. | 10元 ; -15
 def tools(name):
     graph = Graph.load(files("krpds") / "assets" / name)
     linker = Linker(graph)
-    return linker, Verifier(graph, linker, state_plainly)
+    return linker, plain_verifier(graph, linker)
 
 
 def judge(line, linker, verifier):
@@ -237,7 +236,7 @@ def test_relations_whose_names_hold_numbers_units_or_a_closing(line):
         for fact in zip(columns, row, strict=True)
     )
     linker = Linker(graph)
-    judge(line, linker, Verifier(graph, linker, state_plainly))
+    judge(line, linker, plain_verifier(graph, linker))
 
 
 @pytest.mark.parametrize(
@@ -256,4 +255,4 @@ def test_a_word_of_the_sentence_or_of_a_relation_is_no_value(line):
     flags = [("云雁号", "是否直飞", "是"), ("梧桐号", "是否直飞", "否"), ("白鹭号", "是否直飞", "有")]
     graph = Graph.from_triples([*flights, *flags, ("Spruce", "t1/2 (h)", "4 h"), ("Spruce", "ref", "B7")])
     linker = Linker(graph)
-    judge(line, linker, Verifier(graph, linker, state_plainly))
+    judge(line, linker, plain_verifier(graph, linker))

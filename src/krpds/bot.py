@@ -28,11 +28,11 @@ from krpds.reply import Candidate, Kind, Repair, Reply, Style, Verdict
 from krpds.storage import is_paper_model
 from krpds.store import Graph
 from krpds.store.collector import collector_paused
-from krpds.verification.results import computed_spans
-from krpds.verification.verifier import Verifier
-from krpds.wording.answering import Answer, answer
+from krpds.verification.focus import Asked
+from krpds.verification.results import claims_of
+from krpds.wording.answering import answer
 from krpds.wording.drafts import as_fact, drafts, located
-from krpds.wording.templates import state_plainly
+from krpds.wording.plainly import plain_verifier
 
 if TYPE_CHECKING:
     from krpds.research.paper.model import PaperModel
@@ -78,7 +78,7 @@ class Bot:
         self._paper: PaperModel | None = None
         with collector_paused():
             self._linker = Linker(graph)
-            self._verifier = Verifier(graph, self._linker, state_plainly)
+            self._verifier = plain_verifier(graph, self._linker)
             if model is not None and is_paper_model(model):
                 if llm:
                     raise KrpdsError(f"{model}: the paper's models word their own replies, so take no LLM")
@@ -141,22 +141,18 @@ class Bot:
         if self._paper or not turns:
             return self._verifier.check(linked, draft)
         exchange = self._replayer.last(turns, datetime.now())[1]
-        own, made = exchange.reply, exchange.answer
-        if own and draft == own.text:  # it has been checked against its query's result
-            return Verdict(True, draft)
-        if made and made.result.query.figures:
-            return self._verified_figure(linked, draft, made)
-        facts = made.choices if made and exchange.is_look_up else ()
-        if not facts:
-            facts = self._reasoner.reason(linked, companion=False).plan(self._replayer.language(turns)).facts
-        return self._verifier.check(linked, draft, [fact.triple for fact in facts[:50]])
+        if exchange.reply and draft == exchange.reply.text:  # it has been checked against its query's result
+            return Verdict(True, draft, claims=claims_of(exchange.reply))
+        return self._verifier.check(linked, draft, self._asked(exchange, linked))
 
-    def _verified_figure(self, linked: Sequence[LinkedTurn], draft: str, made: Answer) -> Verdict:
-        """No cell may mend a total, so a draft that fails is replaced by the query's own reply."""
-        verdict = self._verifier.check(linked, draft, trusted=computed_spans(draft, made.result))
-        if verdict.ok:
-            return verdict
-        return Verdict(False, made.reply.text, (Repair(draft, made.reply.text, verdict.repairs[0].reason),))
+    def _asked(self, exchange: Exchange, linked: Sequence[LinkedTurn]) -> Asked:
+        made = exchange.answer
+        facts = made.choices if made and exchange.is_look_up else ()
+        if len(linked) > 1 and not facts:  # the selector is the better judge of what "it" means in chat
+            facts = self._reasoner.reason(linked, companion=False).plan("en").facts
+        triples = tuple(fact.triple for fact in facts[:50])
+        query = made.result.query if made else None
+        return Asked(triples, bool(made and exchange.is_look_up), query, exchange.frame.missing)
 
     def _found(self, exchange: Exchange, turns: Sequence[Turn], language: Language) -> Reply:
         """The exchange's own reply. An LLM may reword a look-up, but no computed figure or cut list."""

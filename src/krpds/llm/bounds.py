@@ -16,8 +16,8 @@ from krpds.reply import Repair
 from krpds.text.keys import has_han, relation_words
 from krpds.text.ranges import covering, within
 from krpds.text.tokens import stem
-from krpds.verification.check_lists import counts
-from krpds.verification.swaps import Edit
+from krpds.verification.own_drafts import counts
+from krpds.verification.repair import Edit
 from krpds.wording.phrases import Statement, Stored, outline, unstopped
 
 _SENTENCE = re.compile(r".+?(?:[.!?][\"”’)]*(?:\s+|\Z)|[。！？\n]\s*|\Z)", re.DOTALL)

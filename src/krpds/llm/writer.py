@@ -12,6 +12,7 @@ from krpds.messages import MAX_MESSAGE_LENGTH
 from krpds.plan import Draft, Plan
 from krpds.reply import Repair
 from krpds.store import Graph
+from krpds.verification.focus import Asked
 from krpds.verification.verifier import Verifier
 from krpds.wording.phrases import Statement, outline
 from krpds.wording.templates import word_plan
@@ -57,7 +58,7 @@ class LlmWriter:
 
     def _checked(self, text: str, built_in: Draft, bounds: Bounds, turns: Sequence[LinkedTurn]) -> Worded:
         expected = list(dict.fromkeys(quoted.choice.triple for quoted in built_in.quoted))
-        verdict = self._verifier.check(turns, text, expected, required=True)
+        verdict = self._verifier.check(turns, text, Asked(tuple(expected), is_sure=True), required=True)
         mended, trimmed = bounds.mend(verdict.text)
         if not (fault := bounds.fault(mended)):
             draft = bounds.located(mended)

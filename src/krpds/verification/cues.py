@@ -1,12 +1,15 @@
-"""How strongly some words point to a relation: by the words of its name, or by everyday words for them."""
+"""Which relations some words point to, and which of the words no relation explains."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
+from krpds.store.schema import Relation
 from krpds.text.keys import HAN, relation_words
-from krpds.text.tokens import stem, units
+from krpds.text.tokens import FUNCTION_WORDS, stem, unit_spans
+from krpds.values.measures import named
 
-Words = frozenset[str]
+Words = frozenset[str]  # roots, and notions such as "#price"
 
 # Each line is one notion. It is looked for in a relation's name just as in a draft or a question.
 _NOTIONS = {
@@ -50,111 +53,149 @@ _NOTIONS = {
     "reduced": r"students?|child(?:ren)?|kids?|under|seniors?|concessions?|"
     r"学生|儿童|小孩|孩子|老年?人|半价|优惠",
 }
+# These words point to one another's relations, but could not stand in one another's place.
+_AKIN = {
+    "town": r"city|town|country|region|district|branch|location|located|based|where|"
+    r"城市|国家|[地城]区|区域|商圈|位于|坐落|地处|在哪",
+    "boss": r"manag\w+|report(?:s|ing)? to|boss|supervis\w+|上[级司]|汇报|主管|经理|领导|管理",
+    "post": r"role|position|job|title|works? as|职[位务]|岗位|担任",
+    "team": r"department|dept|team|division|部门|团队",
+    "sort": r"category|genre|type|kind|[类品]别|[分种品]类|类型",
+    "staff": r"employ\w+|staff|headcount|workforce|people|员工|职工",
+    "wage": r"salary|wages?|earns?|paid|pay|makes|工资|薪|收入",
+    "hire": r"start\w*|join\w*|hired?|since|入职|加入",
+    "cast": r"actors?|actress|cast|lead|stars|starring|主演|演员",
+    "runtime": r"run ?time|running time|runs|duration|length|long",
+    "rate": r"price|costs?|rates?|rent|sells?|night(?:ly)?|价|每晚|一晚",
+    "age": r"aged?|old|年龄|岁",
+    "stock": r"stock(?:ed)?|inventory|on hand|sold out|库存|[有现缺没无]货|售罄",
+    "max": r"max(?:imum)?|limits?|most|exceed\w*|up to|more than|最[大多高]|[上极]限|超过",
+    "min": r"min(?:imum)?|least|最[小少低]|下限|至少",
+    "day": r"daily|(?:a|per|each) day|[每单][天日]|一天",
+    "week": r"weekly|(?:a|per|each) week|每周(?![一二三四五六日])",
+    "month": r"monthly|(?:a|per|each) month|每个?月|月[薪租费]",
+    "year": r"yearly|annual\w*|(?:a|per|each) (?:year|annum)|每年|年[薪租费]",
+}
+PERIODS = frozenset({"#day", "#week", "#month", "#year"})
 _PATTERNS = {
     f"#{name}": re.compile(
         "|".join(rf"\b{word}\b" if word.isascii() else word for word in re.split(r"\|(?![^(]*\))", words)),
         re.IGNORECASE | re.ASCII,
     )
-    for name, words in _NOTIONS.items()
+    for name, words in (_NOTIONS | _AKIN).items()
 }
 _ANY_NOTION = re.compile("|".join(p.pattern for p in _PATTERNS.values()), re.IGNORECASE | re.ASCII)
+_HAN = re.compile(f"[{HAN}]")
+
+
+def _root(word: str) -> str:
+    """Cut short, so that "headquartered" meets "headquarters"."""
+    return (word if word.endswith("ss") else stem(word))[:6]
+
+
+def _roots(words: str) -> Words:
+    return frozenset(map(_root, words.split()))
+
+
 # Words that many relations' names share, and that say little about which one is meant.
-_VAGUE = frozenset(
-    map(stem, ("time", "date", "year", "number", "name", "per", "日期", "年份", "主要", "数量"))
+_VAGUE = _roots(
+    "time date year number name per count total needed required allowed available included offered friendly "
+    "时间 日期 年份 主要 数量 是否 可否 有无 能否 需要 支持 提供 允许"
 )
-_VAGUE_WEIGHT = 0.2
-CUED = 0.4  # the least `cue` at which words name a relation
-
-
-def _roots(text: str) -> Words:
-    """Long words are cut short, so that "headquartered" meets "headquarters"."""
-    return frozenset(unit[:7] if unit.isalpha() else unit for unit in units(text))
-
-
-@lru_cache(maxsize=8192)
-def words_of(text: str) -> Words:
-    return _roots(text) | notions_of(text)
-
-
-def notions_of(text: str) -> Words:
-    if not _ANY_NOTION.search(text):
-        return frozenset()
-    return frozenset(name for name, pattern in _PATTERNS.items() if pattern.search(text))
-
-
-@lru_cache(maxsize=8192)
-def name_words(relation: str) -> Words:
-    return words_of(relation_words(relation))
-
-
-@lru_cache(maxsize=8192)
-def cue(relation: str, words: Words) -> float:
-    """From 0, for no sign of the relation, to a little over 1 for the whole of a long name."""
-    name = name_words(relation)
-    shared = name & words
-    if not shared:
-        return 0.0
-    notions = {word for word in name if word[0] == "#"}
-    plain = _weight(shared - notions) / (_weight(name - notions) or 1)
-    meant = len(shared & notions) / len(notions) if notions else 0.0
-    return max(plain, 0.3 + 0.3 * meant if meant else 0) + 0.05 * _weight(shared)
-
-
-def _weight(words: Words) -> float:
-    return sum(_VAGUE_WEIGHT if word in _VAGUE else 1 for word in words)
-
-
-_LOW = re.compile(
-    r"\b(?:at least|minimum|from|starts?|begins?|opens?)\b|至少|最少|起码|开[门馆园始放]|营业", re.IGNORECASE
-)
-_HIGH = re.compile(
-    r"\b(?:at most|up to|maximum|until|till|ends?|clos(?:es?|ing)|shuts?)\b|"
-    r"最多|[开放业]到|直到|关[门闭]|闭[馆园店]|打烊|结束",
-    re.IGNORECASE,
-)
-
-
-def range_end(before: str, after: str) -> str:
-    """Which end of a range the words around a single value give: "low", "high" or ""."""
-    if after[:1] not in " " and (ends := _ends(after[:5])):
-        return min(ends)[1]
-    ends = _ends(before[-40:])
-    return max(ends)[1] if ends else ""
-
-
-def asked_end(question: str) -> str:
-    """Which end of a range a question asks for, if only one."""
-    ends = {end for _, end in _ends(question[-200:])}
-    if re.search("(?<!几点)到几点", question):
-        return "high"
-    return ends.pop() if len(ends) == 1 else ""
-
-
-def _ends(text: str) -> list[tuple[int, str]]:
-    return [
-        (m.end(), end) for end, pattern in (("low", _LOW), ("high", _HIGH)) for m in pattern.finditer(text)
-    ]
-
-
-# The words and characters that frame an answer without saying what it is about.
+# Those that frame an answer without saying what it is about.
 _FRAME = _roots(
-    "yes sure course well think believe currently only usually roughly around approximately actually then "
-    "listed called named reach reached contact visit visiting allow plan spend take need person each total "
-    "run runs include includes located found stands measure measures until between day days daily place "
-    "recommend suggest worth try right ll re ve d m there here its whose while both"
+    "yes sure course think believe only just around about approx then still now today current exact full "
+    "listed called named reach contact visit allow plan spend take come go set back person each every "
+    "run include found stand measure until till between day place work live serve carry use belong fall "
+    "right correct ll re ve d m don doesn isn aren wasn didn won whose while both either neither nor never "
+    "under over above below less fewer before after least most within according data record show say see "
+    "looking sorry afraid great excellent impressive solid strong modest whopping mere affordable standard "
+    "regular best way direct unit item copy piece left remain morning afternoon evening hour st nd rd th "
+    "into through open offer feature boast"
 )
 _HAN_FRAME = frozenset(
     "的了是在为有要需只才就也还都又啊呀呢吧哦嗯哈啦嘛哟噢恩那这它他她们家里儿此处该个部首张位我你您记得知道清楚"
     "当然好像应大概约差不多左右一般上下可以能对行没错很挺太真到达高于由和与及叫名共总目前现查看想起来着过并且而"
-    "时间格景点地方建议具体吗么"
+    "时间格景点地方建议具体吗么每均仅属其从至请问据分别各正常已经即打给"
 )
-_HAN = re.compile(f"[{HAN}]")
 
 
-def other_matter(text: str, relation: str) -> int:
-    """How many words of a text speak of something besides the relation, as "parking" does beside a price."""
-    name = name_words(relation)
-    for notion in name & _PATTERNS.keys():
+def notions_of(text: str) -> Words:
+    """The notions whose words mean one thing."""
+    return frozenset(word for word in words_of(text) if word[0] == "#" and word[1:] in _NOTIONS)
+
+
+@lru_cache(maxsize=8192)
+def words_of(text: str) -> Words:
+    roots = {_root(unit.key) for unit in unit_spans(text) if unit.key not in FUNCTION_WORDS}
+    notions = _PATTERNS.items() if _ANY_NOTION.search(text) else ()
+    return frozenset(roots - {""}).union(name for name, pattern in notions if pattern.search(text))
+
+
+@lru_cache(maxsize=8192)
+def _slots(name: str) -> tuple[Words, ...]:
+    """For each word of a relation's name that tells it apart: its root, and its notions."""
+    text = relation_words(name)
+    spans = [(n, m.span()) for n in words_of(text) if n[0] == "#" for m in _PATTERNS[n].finditer(text)]
+    units = [unit for unit in unit_spans(text) if unit.key not in FUNCTION_WORDS and not unit.key.isdigit()]
+    vague = [unit for unit in units if _root(unit.key) in _VAGUE or named(unit.key)]
+    telling = [u for u in units if not any(v.start < u.end and u.start < v.end for v in vague)] or units
+    return tuple(
+        frozenset({_root(unit.key), *(n for n, (a, b) in spans if a < unit.end and unit.start < b)})
+        for unit in telling
+    )
+
+
+@lru_cache(maxsize=8192)
+def name_words(relation: Relation) -> Words:
+    return frozenset().union(*(words_of(relation_words(n)) for n in (relation.name, *relation.synonyms)))
+
+
+def is_named(relation: Relation, words: Words) -> bool:
+    """Whether the words give the whole of a relation's name, or of a synonym."""
+    names = map(_slots, (relation.name, *relation.synonyms))
+    return any(slots and all(slot & words for slot in slots) for slots in names)
+
+
+def cued(relations: Iterable[Relation], words: Words) -> list[Relation]:
+    """Those that the words point to best. "Dose" fits two doses, and "maximum dose" one."""
+    shared = {}
+    for relation in relations:
+        hits = [slot & words for n in (relation.name, *relation.synonyms) for slot in _slots(n)]
+        if meant := {word for hit in hits for word in ({w for w in hit if w[0] == "#"} or hit)}:
+            shared[relation] = meant
+    best = [r for r, own in shared.items() if not any(own < other for other in shared.values())]
+    whole = {r for r in best if is_named(r, words)}
+    best = [r for r in best if r in whole or not any(shared[r] == shared[other] for other in whole)]
+    spelt = {r: len(name_words(r) & words) for r in best}
+    return [r for r in best if not any(shared[r] == shared[o] and spelt[o] > spelt[r] for o in best)]
+
+
+def unexplained(text: str, known: Words) -> list[str]:
+    """The words that speak of something else, as "parking" does beside a price; in Chinese, each pair."""
+    for notion in known & words_of(text) & _PATTERNS.keys():
         text = _PATTERNS[notion].sub(" ", text)
-    characters = [c for c in _HAN.findall(text) if c not in _HAN_FRAME and c not in relation]
-    return len(characters) // 2 + len(_roots(_HAN.sub(" ", text)) - name - _FRAME - _VAGUE)
+    spelt = "".join(word for word in known if not word.isascii())
+    characters = [c for c in _HAN.findall(text) if c not in _HAN_FRAME and c not in spelt]
+    words = (unit.key for unit in unit_spans(_HAN.sub(" ", text)))
+    return [
+        *(a + b for a, b in zip(characters[::2], characters[1::2], strict=False)),
+        *(
+            word
+            for word in words
+            if word not in FUNCTION_WORDS
+            and not (word.endswith("ly") or word.isdigit())
+            and not any(_root(word) in roots for roots in (known, _FRAME, _VAGUE))
+        ),
+    ]
+
+
+def marked(text: str, relation: Relation, mark: str) -> str:
+    """A text with `mark` for each run of words that points to a relation."""
+    own = name_words(relation)
+    for notion in sorted(own & _PATTERNS.keys()):
+        text = _PATTERNS[notion].sub(mark, text)
+    for unit in reversed(unit_spans(text)):
+        if _root(unit.key) in own:
+            text = text[: unit.start] + mark * (unit.end - unit.start) + text[unit.end :]
+    return re.sub(f"{mark}(?: ?{mark})+", mark, text)

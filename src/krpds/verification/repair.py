@@ -1,32 +1,42 @@
-"""Mend a draft: swap in the graph's values, or say anew the clauses that cannot take them."""
+"""Mend a draft: swap in a stored value where nothing leans on it, and else say the sentence anew."""
 
 import re
-from collections.abc import Callable, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from krpds.messages import MAX_MESSAGE_LENGTH
 from krpds.plan import Language
+from krpds.query.tree import Query
 from krpds.reply import Repair
 from krpds.store import Triple
-from krpds.text.clauses import Clause
-from krpds.verification.claim import Claim
-from krpds.verification.scene import Scene
-from krpds.verification.swaps import Edit, extent, swap
+from krpds.text.ranges import Span
+from krpds.verification.cues import unexplained
+from krpds.verification.layout import Piece
+from krpds.verification.scene import Finding, Scene
+from krpds.verification.sense import pattern
 
-StatePlainly = Callable[[Sequence[Triple], Language], str]
+StateFacts = Callable[[Sequence[Triple], Language], str]
+StateResult = Callable[[Query, Language], str]
 
-_NEW_CLAUSE = re.compile(
-    r"(?:it|its|the|they|their|he|she|his|her|you|your|i|we|there|this|that|do|would|shall)\b", re.IGNORECASE
-)
+MOST_FAULTS = 100
+STOPPED = {"en": "Checking stopped here, and the rest was left out.", "zh": "核对到此为止，其余内容已略去。"}
+_LEANS = pattern(r"so|making|makes|therefore|thus|hence|because|since|too|also|both|same|other way|\w+est", "所以|因此|因为|[也都最]|同样|反过来")
 _STOP = {"en": ".", "zh": "。"}
 _SPACE = {"en": " ", "zh": ""}
 
 
-class _Run(NamedTuple):
-    """Clauses that can be taken out whole, with their claims."""
+class Edit(NamedTuple):
+    start: int
+    end: int
+    text: str
+    reason: str
 
-    clauses: list[Clause]
-    claims: list[Claim]
+
+class Mended(NamedTuple):
+    text: str
+    repairs: list[Repair]
+    stopped: Span | None = None  # what was left out unchecked
 
 
 def lacking(subject: str, language: Language) -> str:
@@ -40,110 +50,83 @@ def appended(text: str, sentence: str, language: Language) -> str:
     return text + _STOP[language] * text[-1:].isalnum() + _SPACE[language] * bool(text) + sentence
 
 
-def mend(
-    scene: Scene, claims: Sequence[Claim], state: StatePlainly, language: Language, in_place: bool
-) -> tuple[str, list[Repair]]:
-    """The draft with each faulty claim put right. Without `in_place`, their clauses are said anew."""
-    edits: list[Edit] = []
-    restated: set[str] = set()
-    for before, run, after in _with_neighbours(_runs(scene, claims, language)):
-        faults = [group for group in _groups(scene, run.claims) if any(c.finding != "backed" for c in group)]
-        swaps = [edit for group in faults if in_place and (edit := swap(scene, group))]
-        if len(swaps) == len(faults) and all(
-            a.end <= b.start and a.text != b.text for a, b in pairwise(swaps)
-        ):
-            edits += swaps
-        else:
-            sentences = plain_sentences(scene, run.claims, state, language)
-            edits.append(_restate(scene, run, (before, after), sentences, sentences in restated, language))
-            restated.add(sentences)
-    pieces: list[str] = []
-    repairs, place = [], 0
-    for edit in edits:
-        text = edit.text
-        if edit.start < place:  # the restated clause before has closed its sentence, and opened this one
-            pieces[-1] = pieces[-1][:-1]
-            text = text.removeprefix(_STOP[language] + _SPACE[language])
-        pieces += [scene.text[place : edit.start], text]
-        repairs.append(Repair(scene.text[edit.start : edit.end], edit.text, edit.reason))
-        place = max(place, edit.end)
-    return "".join([*pieces, scene.text[place:]]), repairs
+class Mender:
+    def __init__(self, scene: Scene, findings: Sequence[Finding], facts: StateFacts, result: StateResult, language: Language) -> None:
+        self._scene, self._facts, self._result, self._language = scene, facts, result, language
+        ordered = sorted(findings, key=lambda finding: finding.clause.piece)
+        self._pieces = {piece: list(found) for piece, found in groupby(ordered, lambda f: f.clause.piece)}
+        self._join_bare_reply()
 
+    def mend(self, in_place: bool) -> Mended:
+        """Without `in_place`, each sentence with a fault is said anew."""
+        draft, told = self._scene.draft, set[str]()
+        text, place, repairs = "", 0, list[Repair]()
+        for piece, findings in self._pieces.items():
+            if not (faults := [finding for finding in findings if finding.is_fault]):
+                continue
+            if len(repairs) >= MOST_FAULTS or len(text) - place > MAX_MESSAGE_LENGTH:
+                start = draft.rfind("\n", place, piece.start) + 1 if piece.role != "sentence" else piece.start
+                start, note = max(start, place), STOPPED[self._language]
+                repairs.append(Repair(draft[start:], note, "the draft has too many faults, so checking stopped here"))
+                return Mended(text + draft[place:start] + note, repairs, (start, len(draft)))
+            if swaps := list(self._swaps(piece, findings, faults, in_place)):
+                edits = swaps
+                repairs += [Repair(draft[start:end], new, reason) for start, end, new, reason in swaps]
+            else:
+                start, end = self._extent(piece)
+                new = _SPACE[self._language].join(s for s in self.restated(findings) if s not in told or piece.role == "item")
+                told.update(self.restated(findings))
+                edits = [Edit(len(draft[:start].rstrip(" ")) if not new else start, end, new, "")]
+                repairs += [Repair(draft[start:end], new, fault.reason) for fault in faults[:MOST_FAULTS]]
+            for edit in edits:
+                text, place = text + draft[place : edit.start] + edit.text, edit.end
+        return Mended(text + draft[place:], repairs)
 
-def _with_neighbours(runs: Sequence[_Run]) -> list[tuple[Clause | None, _Run, Clause | None]]:
-    ends = [None, *(run.clauses[-1] for run in runs)]
-    starts = [*(run.clauses[0] for run in runs), None]
-    return [(ends[place], run, starts[place + 1]) for place, run in enumerate(runs)]
+    def restated(self, findings: Sequence[Finding]) -> list[str]:
+        """What the data says of some claims, and what it lacks."""
+        language, passages = self._language, self._scene.sheets.graph.passage_relations
+        quotes = [f for f in findings if f.facts and f.facts[0].relation in passages]
+        facts = [fact for f in findings if f not in quotes and not (f.query and f.is_fault) for fact in f.facts]
+        sentences = [
+            *(self._result(f.query, language) for f in findings if f.query),
+            self._facts(list(dict.fromkeys(facts)), language) if facts else "",
+            *(self._scene.draft[slice(*f.span)] + _STOP[language] for f in quotes),
+            *(lacking(f.subject, language) for f in findings if f.status == "unsupported"),
+        ]
+        return list(filter(None, dict.fromkeys(sentences)))
 
+    def _join_bare_reply(self) -> None:
+        """A yes or no that stands as a sentence goes with the next, if that has a fault."""
+        for (first, own), (second, rest) in list(pairwise(self._pieces.items()))[:1]:
+            doubted = own[0].is_reply and own[0].status != "supported" and not own[1:]
+            if doubted and second.role == "sentence" and any(f.is_fault for f in rest) and not self._scene.text[first.end : second.start].strip():
+                later = list(self._pieces.items())[2:]
+                self._pieces = {Piece(first.start, second.end): [*own, *rest], **dict(later)}
 
-def _runs(scene: Scene, claims: Sequence[Claim], language: Language) -> list[_Run]:
-    runs: list[_Run] = []
-    place = 0
-    for clause in scene.clauses:
-        members = []
-        while place < len(claims) and claims[place].start < clause.end:
-            members.append(claims[place])
-            place += 1
-        last = runs[-1].claims[-1] if runs and runs[-1].claims else None
-        inside = clause.start > clause.sentence[0]
-        same = last and members and _same_fact(last, members[0]) and (inside or members[0].figure)
-        dependent = inside and language == "en" and not _NEW_CLAUSE.match(scene.text, clause.start)
-        if not runs or not (same or dependent or (last and last.end > clause.start)):
-            runs.append(_Run([], []))
-        runs[-1].clauses.append(clause)
-        runs[-1].claims.extend(members)
-    return runs
+    def _extent(self, piece: Piece) -> Span:
+        """A sentence with the marks of emphasis that it opens or closes."""
+        draft = self._scene.draft
+        start = len(re.sub(r"(?:(?<=\s)|^)[*_`]+$|[《“「\"]+$|(?<=[。！？])[*_`]+$", "", draft[: piece.start]))
+        closing = re.match(r"[*_`》”」\"]*", draft[piece.end :])
+        return start, piece.end + (closing.end() if closing and draft[start : piece.end].count("**") % 2 else 0)
 
+    def _swaps(self, piece: Piece, findings: Sequence[Finding], faults: Sequence[Finding], in_place: bool) -> Iterator[Edit]:
+        first = faults[0]
+        if piece.role == "cell":
+            stored = ", ".join(dict.fromkeys(fact.tail for fault in faults for fact in fault.facts))
+            text = first.swap if first.swap and not faults[1:] and first.span == piece[:2] else stored
+            yield Edit(piece.start, piece.end, re.sub(r"[|\n]", " ", text) or "—", first.reason)
+        elif in_place and all(fault.swap for fault in faults) and not self._leans(piece, findings):
+            if all(one.span[1] <= other.span[0] and one.facts != other.facts for one, other in pairwise(faults)):
+                yield from (Edit(*fault.span, fault.swap or "", fault.reason) for fault in faults)
 
-def _same_fact(one: Claim, other: Claim) -> bool:
-    return one.subject == other.subject and one.relation == other.relation
-
-
-def _groups(scene: Scene, claims: Sequence[Claim]) -> list[list[Claim]]:
-    """Claims that together give one value, as the days and the hours do."""
-    groups = [[claim] for claim in claims[:1]]
-    for last, claim in pairwise(claims):
-        single = len(scene.graph.outgoing(claim.subject).get(claim.relation, ())) == 1
-        if extent(scene, last)[1] > claim.start or (single and _same_fact(last, claim)):
-            groups[-1].append(claim)
-        else:
-            groups.append([claim])
-    return groups
-
-
-def _restate(
-    scene: Scene,
-    run: _Run,
-    neighbours: tuple[Clause | None, Clause | None],
-    sentences: str,
-    repeated: bool,
-    language: Language,
-) -> Edit:
-    """Put sentences in the place of a run, and keep the clauses on either side whole."""
-    first, last, (before, after) = run.clauses[0], run.clauses[-1], neighbours
-    start, end = first.start, last.sentence[1]
-    reason = next(claim.reason for claim in run.claims if claim.finding != "backed")
-    follows = after is not None and after.sentence == last.sentence
-    if repeated and before and before.sentence != first.sentence and not follows:
-        return Edit(before.sentence[1], end, "", reason)
-    if before and before.sentence == first.sentence and language == "en":
-        start, sentences = before.end, ". " + sentences
-    if after and follows:
-        end, sentences = after.start + 1, sentences + _SPACE[language] + scene.text[after.start].upper()[:1]
-    return Edit(start, end, sentences, reason)
-
-
-def plain_sentences(scene: Scene, claims: Sequence[Claim], state: StatePlainly, language: Language) -> str:
-    """The true facts behind some claims, and what the graph lacks."""
-    facts: dict[Triple, None] = {}
-    sentences: dict[str, None] = {}
-    replaced = {extent(scene, claim) for claim in claims if claim.finding == "wrong"}
-    for claim in claims:
-        if claim.finding == "missing":
-            if extent(scene, claim) not in replaced:
-                sentences[lacking(claim.subject, language)] = None
-        elif claim.relation not in scene.graph.passage_relations:
-            facts[claim.facts[0]] = None
-        elif claim.figure is None and claim.end - claim.start > 9:  # a quoted sentence of a passage
-            sentences[scene.text[claim.start : claim.end].rstrip("。.") + _STOP[language]] = None
-    return _SPACE[language].join([*([state(list(facts), language)] if facts else []), *sentences])
+    def _leans(self, piece: Piece, findings: Sequence[Finding]) -> bool:
+        """Whether anything else in a sentence may rest on a wrong value, as "cheap" does on a price."""
+        scene = self._scene
+        terms = {term.span: term for term in scene.terms if piece.start <= term.start < piece.end}
+        graded = any(f.is_fault and f.span in terms and any(g.kind not in ("phone", "email", "url", "address", "code") for g in terms[f.span].figures) for f in findings)
+        for finding in findings:
+            doubted = finding.status == "unchecked" and not finding.clause.is_hedged
+            if finding.query or (finding.is_reply and doubted) or (doubted and graded and (finding.span in terms or unexplained(scene.said(finding.clause), scene.sheets.words))):
+                return True
+        return _LEANS.search(scene.frame, piece.start, piece.end) is not None

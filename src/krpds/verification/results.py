@@ -9,8 +9,9 @@ from krpds.query.compiler_values import as_number
 from krpds.query.result import Result
 from krpds.query.trails import trail_of
 from krpds.query.tree import AllOf, AnyOf, Filter, Not, Query, Some, conditions
+from krpds.reply import Claim, Evidence, Reply
 from krpds.store.records import Store
-from krpds.text.ranges import Span, cuts_a_number
+from krpds.text.ranges import cuts_a_number
 from krpds.triple import Triple
 
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]\d+)?", re.ASCII)
@@ -47,16 +48,16 @@ def first_fault(draft: Draft, result: Result, said: int, store: Store) -> str | 
     return None
 
 
-def computed_spans(text: str, result: Result) -> list[Span]:
-    """Where anyone's text gives one of the result's figures, perhaps rounded."""
-    figures = [entry.figure for row in result.rows for entry in row.entries]
-    known = [figure for figure in figures if isinstance(figure, int | float)]
-    return [
-        found.span()
-        for found in _NUMBER.finditer(text)
-        for value, decimals in [(float(found[0].replace(",", "")), len(found[0].partition(".")[2]))]
-        if any(round(abs(figure), decimals) == value for figure in known)
+def claims_of(reply: Reply) -> tuple[Claim, ...]:
+    """Those of one of the bot's own replies: each fact that it quotes, or else all that its query gave."""
+    claims = [
+        Claim(fact.span, "supported", "the data says so", (Evidence(fact.head, fact.relation, fact.tail, fact.source),))
+        for fact in reply.facts
     ]
+    whole = 0, len(reply.text)
+    if reply.kind != "answer":
+        return (Claim(whole, "unchecked", "it states no fact"),)
+    return tuple(sorted(claims, key=lambda c: c.span)) or (Claim(whole, "supported", "a query on the data gives it"),)
 
 
 def _rounds_to(figure: float, value: float, decimals: int) -> bool:

@@ -1,232 +1,240 @@
-"""A draft taken apart, and what has been made of it so far."""
+"""A draft as clauses, each with its terms and whom it is about; and what is found in them."""
 
 import re
-from bisect import bisect_left
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
 
 from krpds.linking.context import Mention
+from krpds.query.result import Result
+from krpds.query.tree import Query
+from krpds.reply import Status
 from krpds.store import Triple
-from krpds.store.names import without_qualifier
-from krpds.text.clauses import Clause, split_clauses
-from krpds.text.keys import has_han, key, relation_words
-from krpds.text.ranges import Span, blanked, covering, overlapping, within
-from krpds.values.figure import Figure, shifted
-from krpds.values.reading import read_figures
-from krpds.verification.claim import Claim
-from krpds.verification.cues import words_of
-from krpds.verification.focus import MAX_NAMES, Focus, few_names, is_everyday, stands_for_name, unique
-from krpds.verification.sheets import Sheets, is_wordy
+from krpds.text.keys import HAN
+from krpds.text.ranges import Span, blanked, within
+from krpds.verification.cues import Words, cued, unexplained, words_of
+from krpds.verification.focus import Focus, is_compared, unique
+from krpds.verification.layout import Piece, pieces, without_emphasis
+from krpds.verification.sense import HEDGE, PLURAL, PRONOUN, pattern
+from krpds.verification.sheets import Sheets
+from krpds.verification.terms import Term, find_terms
 
-_PART_OF_A_NAME = ("ordinal", "number", "count", "code")
-_GIVEN = re.compile(r"(?:[是为有：]| (?:is|are|was) (?:an? )?)(?:\w+[、和])*")
-_GRAMMAR = "是否有无没不对可"  # a yes or no in a table, and far more often a word of the sentence
-_REACH = 120  # characters before or after a value that can bear on it
-_MAX_FAULTS = 50  # a draft with more is read no further, and is replaced whole
-_PAGE = 1000  # of a draft, short enough for `words_of` to read whole
+VALUE, NAME = "\0", "\1"  # stand for a term's characters in a scene's frame
+Party = tuple[str, ...]  # the labels that one name may mean
+
+_BREAK = re.compile(r"[,，;；、!！?？]|\s(?:and|but|or|while|whereas|though|although|so|versus|vs\.?|because)\s|\s[-–—]\s|—")
+_JOIN = re.compile(r"\s*(?:(?P<comma>,)|,?\s*(?:and|n?or|&)\s|[、和与及跟或/]|以及|还有)\s*(?:the\s+)?", re.IGNORECASE)
+_PREDICATE = re.compile(r"\s*(?:['’]s\b|(?:is|are|was|were|has|have|(?!as\b)[a-z]+(?:s|ed))\b|[的是在有])")
+_OBJECT = re.compile(r"(?:\b(?:by|is|was|are|to|near|from|with|includes?|in|at)|[是为有由在:：])\s*(?:(?:the|our|an?)\s+)?$")
+_OPENS_QUESTION = pattern(r"wh\w+|how|do|did|does|is|are|would|shall|can")
+_OWNER = re.compile(rf"\s*([{HAN}]{{2,12}}?)\s*的")
+_RESPECTIVELY = pattern("respectively", "分别")
 
 
-class Spelled(NamedTuple):
-    """A relation's name, written out in the draft."""
-
+@dataclass
+class Clause:
     start: int
     end: int
-    relation: str
+    piece: Piece
+    lists: list[list[Term]]  # its terms; "A, B and C" are one list
+    carried: list[Party] = field(default_factory=list)  # the subjects of what came before
+    stranger: str = ""  # a subject that the data lacks
+    is_explicit: bool = False  # a name in its sentence, a pronoun or a table says whom it is about
+    is_hedged: bool = False  # it asks or supposes, and so claims nothing
+    label: str = ""  # the heading of a table's cell
+
+    @property
+    def names(self) -> list[list[Term]]:
+        return [terms for terms in self.lists if terms[0].records]
+
+    @property
+    def values(self) -> list[Term]:
+        return [term for terms in self.lists for term in terms if not term.records]
 
 
-@lru_cache(maxsize=4096)
-def _spellings(name: str) -> re.Pattern[str]:
-    """In any case, in the plural, and with brackets of either width."""
-    pattern = r" ?[(（]".join(re.escape(part.strip()) for part in re.split("[(（]", name.replace("）", ")")))
-    return re.compile(rf"(?<![a-z]){pattern}s?(?![a-z])".replace(r"\)", "[)）]"), re.IGNORECASE)
+@dataclass
+class Finding:
+    span: Span
+    clause: Clause
+    status: Status
+    reason: str
+    facts: Sequence[Triple] = ()
+    swap: str | None = None  # what may stand in its very place
+    is_firm: bool = True  # if not, the draft may mean something else, and does if it also has the true value
+    subject: str = ""  # of which the data lacks something
+    query: Query | None = None  # that computes the truth
+    is_reply: bool = False  # the yes or no that opens the draft
+
+    @property
+    def is_fault(self) -> bool:
+        return self.status in ("contradicted", "unsupported")
 
 
 class Scene:
     def __init__(
-        self,
-        text: str,
-        mentions: Sequence[Mention],
-        focus: Focus,
-        sheets: Sheets,
-        trusted: Iterable[Span] = (),
+        self, draft: str, mentions: Sequence[Mention], focus: Focus, sheets: Sheets, question: "Scene | None" = None, asking: bool = False
     ) -> None:
-        self.text, self.focus, self.sheets, self.graph = text, focus, sheets, sheets.graph
-        self.claims: list[Claim] = []
-        self.answered: Counter[str] = Counter()  # the claims so far, by relation
-        self._faults = 0
-        self._quotes: dict[str, list[tuple[str, Triple]]] = {}
-        self._settled = bytearray(len(text))  # the characters that need no further look
-        for span in trusted:
-            self.settle(*span)
-        mentions = [few_names(mention, focus.subjects + focus.earlier) for mention in mentions]
-        self.spelled = self._spelled_relations(mentions)
-        self.figures = [f for f in read_figures(text) if not self._is_relation_name(f.start, f.end, f)]
-        self.names: list[Mention] = []  # of entities, and of values that are more than a figure
-        for mention in mentions:
-            self._admit(mention)
-        spans = [(item.start, item.end) for item in self.names] + [(f.start, f.end) for f in self.figures]
-        self.clauses = split_clauses(text, [*spans, *(relation[:2] for relation in self.spelled)])
-        self.frame = blanked(text, spans)  # the draft's own words
-        self.earlier = focus.earlier
-        self.subjects = focus.subjects or self._first_subjects(mentions)
+        """With `asking`, the text is the user's question, read as if it were a statement."""
+        self.draft, self.focus, self.sheets, self.asking = draft, focus, sheets, asking
+        self.text = without_emphasis(draft.replace(VALUE, " ").replace(NAME, " "))
+        self.terms = find_terms(draft, self.text, mentions, sheets, focus.subjects, focus.question)
+        self.frame = blanked(self.text, (term.span for term in self.terms), VALUE)
+        self.frame = blanked(self.frame, (term.span for term in self.terms if term.records), NAME)
+        self.pieces = list(pieces(blanked(self.text, (term.span for term in self.terms), "X")))
+        self.clauses = [clause for piece in self.pieces for clause in self._clauses(piece)]
+        self.question = question
+        self.results: dict[Query, Result | None] = {}
+        self.findings: list[Finding] = []
+        self._judged: set[Span] = set()
+        self._follow_subjects()
 
-    def _first_subjects(self, mentions: Sequence[Mention]) -> tuple[str, ...]:
-        """With no conversation: the first entity that the draft names, or else those that have its values."""
-        graph, whole = self.graph, self.text.strip()
-        values = [
-            value for value in (whole, whole[:-1]) if value in graph.values and value not in graph.entities
-        ]
-        for mention in self.names if not values else ():
-            if mention.is_entity and not mention.weak:
-                return unique(name for name in mention.names if name in graph.entities)
-        values += [mention.names[0] for mention in mentions[:20] if not mention.weak]
-        lists = (triples for value in values for triples in graph.incoming(value).values())
-        return unique(triple.head for triples in lists for triple in triples[:2])
+    def typed(self, term: Term) -> str:
+        return self.text[term.start : term.end]
 
-    def _spelled_relations(self, mentions: Sequence[Mention]) -> list[Spelled]:
-        pages = (self.text[start : start + _PAGE + 50] for start in range(0, len(self.text), _PAGE))
-        cued = {
-            r for page in pages for r, cue in self.sheets.relations_cued(words_of(page)).items() if cue >= 1
-        }
-        found = [
-            Spelled(*match.span(), relation)
-            for relation in cued.union(self.sheets.numbered_relations)
-            for form in {relation, relation_words(relation), *self._without_unit(relation)}
-            for match in _spellings(form).finditer(self.text)
-        ]
-        sure, values = [m for m in mentions if not m.weak], {m[:2] for m in mentions if m.how == "value"}
-        kept: list[Spelled] = []
-        for item in sorted(found, key=lambda item: (item.start, -item.end, item.relation)):
-            name = covering(sure, item.start, item.end)
-            given = item[:2] in values and bool(kept) and self._is_given(kept[-1].end, item.start)
-            if not (given or (name and name[:2] != item[:2]) or (kept and kept[-1].end > item.start)):
-                kept.append(item)
-        return kept
+    def said(self, clause: Clause) -> str:
+        """A clause's own words, with its terms masked."""
+        return f"{clause.label} {self.frame[clause.start : clause.end]}"
 
-    def _without_unit(self, relation: str) -> list[str]:
-        """The relation "t1/2 (h)" is written "t1/2", whose digits are no figure."""
-        return [without_qualifier(relation)] if relation in self.sheets.numbered_relations else []
+    def words(self, clause: Clause) -> Words:
+        return words_of(self.said(clause))
 
-    def _is_given(self, relation_end: int, start: int) -> bool:
-        """Whether a relation's name stands as another's value, as 导演 does in 职业是导演."""
-        return start - relation_end < 40 and _GIVEN.fullmatch(self.text, relation_end, start) is not None
+    def around(self, clause: Clause, term: Term) -> tuple[str, str]:
+        """The words between a term, or its list, and the values on either side."""
+        own = next(terms for terms in clause.lists if term in terms)
+        before, after = self.frame[clause.start : own[0].start], self.frame[own[-1].end : clause.end]
+        return before.rpartition(VALUE)[2], after.partition(VALUE)[0]
 
-    def _is_relation_name(self, start: int, end: int, figure: Figure | None = None) -> bool:
-        """As 2020 is in "population 2020". A price may be both: "free" is a relation of some graphs."""
-        spelled = covering(self.spelled, start, end)
-        return spelled is not None and not (figure and figure.is_free and spelled[:2] == (start, end))
+    def extent(self, clause: Clause) -> Span:
+        """A clause without the space and the stop around it."""
+        text = self.text[clause.start : clause.end]
+        start = clause.end - len(text.lstrip())
+        return start, max(start, clause.start + len(text.rstrip(" .。")))
 
-    def _admit(self, mention: Mention) -> None:
-        start, end = mention.start, mention.end
-        if mention.how in ("near", "renumbered") or (mention.weak and not self._is_in_play(mention)):
-            return
-        if self._is_relation_name(start, end):
-            return
-        if mention.how == "typo" and mention.names[0].isascii():  # a Chinese character beside it is no slip
-            start, end = start + has_han(self.text[start]), end - has_han(self.text[end - 1])
-        inside = self.figures_in(start, end)
-        if inside and not key(self.text[inside[0].start : start] + self.text[end : inside[-1].end]):
-            start, end = min(start, inside[0].start), max(end, inside[-1].end)  # with its £ or %
-        if inside and not self._is_more_than_figures(mention, start, end, inside):
-            return
-        mention = mention._replace(start=start, end=end, weak=mention.weak or is_everyday(self.text, mention))
-        if self.names and self.names[-1].end > start:
-            last = self.names.pop()
-            main = mention if last.weak or (mention.is_entity and not mention.weak) else last
-            names = unique(last.names + mention.names, MAX_NAMES) if last[:2] == mention[:2] else main.names
-            mention = main._replace(names=names)
-        self.names.append(mention)
+    def question_names(self, labels: Party) -> bool:
+        return any(not set(labels).isdisjoint(t.records) for t in self.question.terms) if self.question else False
 
-    def _is_more_than_figures(self, mention: Mention, start: int, end: int, inside: Sequence[Figure]) -> bool:
-        typed, cut = self.text[start:end], inside[0].start < start or inside[-1].end > end
-        if not mention.is_entity:
-            return not cut and (is_wordy(typed, shifted(inside, -start)) or inside[0].kind == "code")
-        if typed.isdigit():  # a film called 2012
-            titled = start > 0 and self.text[start - 1] in '《“"'
-            return not cut and (titled or any(name in self.focus.subjects for name in mention.names))
-        return inside[0].start >= start and not (cut and inside[-1].kind == "address")
+    def admit(self, clause: Clause, term: Term) -> None:
+        """Take some plain words as a value."""
+        clause.lists = sorted([*clause.lists, [term]])
+        self.frame = blanked(self.frame, [term.span], VALUE)
 
-    def _is_in_play(self, mention: Mention) -> bool:
-        typed = self.text[mention.start : mention.end]
-        if mention.how == "partial":
-            return stands_for_name(self.text, mention, self.focus.subjects)
-        if mention.how == "value":
-            before = within(self.spelled, mention.start - 60, mention.start)
-            given = bool(before) and self._is_given(before[-1].end, mention.start)
-            return given or (len(typed) == 1 and not typed.isascii() and typed not in _GRAMMAR)
-        return any(name in self.focus.subjects for name in mention.names)
+    def add(self, finding: Finding, *used: Term) -> None:
+        self.findings.append(finding)
+        self._judged |= {finding.span, *(term.span for term in used)}
 
-    def figures_in(self, start: int, end: int) -> Sequence[Figure]:
-        """The figures that overlap a range."""
-        return overlapping(self.figures, start, end)
+    def is_open(self, term: Term) -> bool:
+        return term.span not in self._judged
 
-    def is_figured(self, mention: Mention) -> bool:
-        """Whether a value is words around figures, as a timetable is, and no name with a number in it."""
-        return not mention.is_entity and not all(
-            figure.kind in _PART_OF_A_NAME or figure.is_year or (figure.spelt and figure.numeral)
-            for figure in self.figures_in(mention.start, mention.end)
-        )
+    def is_object(self, clause: Clause, names: Sequence[Term]) -> bool:
+        """Whether names are said of the subject before, as in "it was founded by X"."""
+        before = self.frame[clause.start : names[0].start]
+        links = [r for party in clause.carried[:1] for r in self.sheets.of(party[0]) if r.type == "link"]
+        leads = PRONOUN.search(before) or cued(links, words_of(before))
+        return is_compared(self.text, names[0].start) or bool(leads and _OBJECT.search(before))
 
-    def settle(self, start: int, end: int) -> None:
-        self._settled[start:end] = b"\1" * (end - start)
+    def owners(self, clause: Clause, term: Term | None = None) -> list[Party]:
+        """Those of whom a value is said. It must hold of each."""
+        named = [names for names in clause.names if not is_compared(self.text, names[0].start)]
+        if clause.piece.role == "cell" and clause.carried:
+            return clause.carried
+        others = [label for names in named for name in names for label in name.records]
+        if not named or self.is_object(clause, named[0]):
+            if clause.carried[1:] and PLURAL.search(self.said(clause)):
+                return clause.carried
+            labels = unique([*(label for party in clause.carried for label in party), *others])
+            return [labels] if labels else []
+        main = named[0]
+        for last, names in pairwise(named):  # "A $5 B $6"
+            between = self.frame[last[-1].end : names[0].start]
+            if term and names[0].start < term.start and VALUE in between and not _OBJECT.search(between):
+                main, others = names, []
+        listed = next((terms for terms in clause.lists if term in terms), [])
+        if term and len(listed) == len(main) > 1:
+            paired = _RESPECTIVELY.search(self.text, *clause.piece[:2])
+            return [main[listed.index(term)].records] if paired else [unique(others)]
+        return [name.records for name in main] if main[1:] else [unique([*main[0].records, *others])]
 
-    def is_open(self, start: int, end: int) -> bool:
-        return 1 not in self._settled[start:end]
+    def _clauses(self, piece: Piece) -> Iterator[Clause]:
+        lists = self._lists(within(self.terms, piece.start, piece.end), piece)
+        masked = blanked(self.frame[piece.start : piece.end], ((t[0].start - piece.start, t[-1].end - piece.start) for t in lists), VALUE)
+        marks = [(piece.start + m.start(), piece.start + m.end()) for m in _BREAK.finditer(masked)]
+        question = masked[-1:] == "?" and _OPENS_QUESTION.match(masked)
+        for (_, start), (end, _) in pairwise([(0, piece.start), *marks, (piece.end, 0)]):
+            said = self.frame[start:end]
+            if own := [terms for terms in lists if start <= terms[0].start < end] or any(map(str.isalnum, said)):
+                asks = question or self.frame[end : end + 1] in ("?", "？") or said.rstrip("。")[-1:] == "吗"
+                hedged = piece.role == "signature" or (not self.asking and bool(asks or HEDGE.search(said)))
+                yield Clause(start, end, piece, own if isinstance(own, list) else [], is_hedged=hedged)
 
-    def add(self, claim: Claim) -> None:
-        self.claims.append(claim)
-        self.answered[claim.relation] += 1
-        self._faults += claim.finding != "backed"
-        self.settle(claim.start, claim.end)
+    def _lists(self, terms: Sequence[Term], piece: Piece) -> list[list[Term]]:
+        lists: list[list[Term]] = []
+        for term in terms:
+            last = lists[-1][-1] if lists else None
+            join = last and self._sort(last) == self._sort(term) and _JOIN.fullmatch(self.frame, last.end, term.start)
+            if join and len(lists) > 1 and term.records and _PREDICATE.match(self.frame, term.end, piece.end):
+                join = None  # "A is near B and C is near D"
+            if join and not (join["comma"] and term.figures):
+                lists[-1].append(term)
+            else:
+                lists.append([term])
+        return lists
 
-    @property
-    def is_past_mending(self) -> bool:
-        return self._faults > _MAX_FAULTS
+    def _sort(self, term: Term) -> object:
+        if term.records:
+            return self.sheets.kind_of(term.records[0])
+        return term.figures[0].kind if term.figures else "text"
 
-    def quotes(self, entity: str) -> list[tuple[str, Triple]]:
-        """The entity's long values and passage sentences that stand anywhere in the draft."""
-        if entity not in self._quotes:
-            self._quotes[entity] = self.sheets.of(entity).quotes_in(self.text)
-        return self._quotes[entity]
+    def _follow_subjects(self) -> None:
+        carried: list[Party] = [self.focus.subjects] if self.focus.subjects else []
+        stranger, named_in = "", None
+        for clause, following in zip(self.clauses, [*self.clauses[1:], None], strict=False):
+            if clause.piece.role == "cell":
+                self._place_cell(clause, carried)
+                continue
+            clause.carried, said = carried, self.said(clause)
+            if unknown := self._stranger(clause):
+                stranger, named_in = unknown, clause.piece
+            if clause.names and not (self.is_object(clause, clause.names[0]) and (carried or stranger)):
+                stranger, named_in = "", clause.piece
+            elif following and following.piece == clause.piece != named_in and not PRONOUN.search(said):
+                ahead = [label for names in following.names[:1] for name in names for label in name.records]
+                if ahead:  # "At $80, the tent is cheap"
+                    clause.carried = [unique([*(label for party in carried for label in party), *ahead])]
+            clause.stranger = stranger
+            clause.is_explicit = named_in == clause.piece or PRONOUN.search(said) is not None
+            if clause.names:
+                linked = PRONOUN.search(said) or not clause.values
+                before = [label for party in carried for label in party if linked]
+                carried = self.owners(clause)
+                if len(carried) == 1:
+                    graph, first = self.sheets.graph, carried[0][0]
+                    near = (b for b in before if graph.between(b, first) or graph.between(first, b))
+                    carried = [unique([*carried[0], *near])]
 
-    def turn_to(self, subjects: Iterable[str]) -> None:
-        self.earlier = unique(self.subjects + self.earlier, 16)
-        self.subjects = unique(subjects)
+    def _stranger(self, clause: Clause) -> str:
+        """The unknown name that a clause is about, if it is about one."""
+        if clause.names or not clause.lists:
+            return ""
+        first = clause.lists[0][0]
+        if first.is_strange and not _OBJECT.search(self.frame[clause.start : first.start]):
+            return self.typed(first) if clause.lists[1:] or self.typed(first) in self.focus.question else ""
+        owner = _OWNER.match(self.frame, clause.start, first.start)
+        name = owner[1] if owner and not PRONOUN.search(owner[1]) else ""
+        return name if len(unexplained(name, self.sheets.words)) and name in self.focus.question else ""
 
-    def clause_at(self, place: int) -> Clause:
-        return self.clauses[max(0, bisect_left(self.clauses, place + 1, key=lambda clause: clause.start) - 1)]
-
-    def before(self, clause: Clause, place: int) -> str:
-        return self.frame[max(clause.start, place - _REACH) : place]
-
-    def after(self, clause: Clause, place: int) -> str:
-        return self.frame[place : min(clause.end, place + _REACH)]
-
-    def around(self, clause: Clause, start: int, end: int) -> str:
-        return f"{self.before(clause, start)} {self.after(clause, end)}"
-
-    def others(self, subjects: Sequence[str]) -> list[str]:
-        """Earlier entities of another sort, which "it" can still mean: the film, after its director."""
-        kinds = list(map(self.sheets.attributes, subjects))
-        found = []
-        for name in self.earlier:
-            own = self.sheets.attributes(name)
-            if name not in subjects and not any(
-                2 * len(own & kind) > min(len(own), len(kind)) for kind in kinds
-            ):
-                found.append(name)
-        return found
-
-    def likeliest(self, triples: Sequence[Triple], typed: str) -> tuple[Triple, ...]:
-        """The values of a relation, starting with the one that best takes the place of `typed`."""
-        letters = set(key(typed))
-
-        def rank(triple: Triple) -> tuple[bool, bool, bool, float]:
-            own = set(triple.tail[:200].casefold())
-            likeness = len(own & letters) / max(len(own | letters), 1)
-            hinted = triple in self.focus.expected
-            return triple.tail in self.text, not hinted, triple in self.focus.said, -max(likeness, 0.4)
-
-        return tuple(sorted(triples[:50], key=rank))
+    def _place_cell(self, clause: Clause, carried: list[Party]) -> None:
+        """Records may head the rows or the columns; with neither, the table is about the subject before."""
+        piece = clause.piece
+        first = piece.row[0]
+        named = next((cell for cell in piece.row if NAME in self.frame[slice(*cell)]), None)
+        sideways = NAME in self.frame[slice(*piece.heading)]
+        by_row = sideways or (not named and bool(words_of(self.frame[slice(*first)]) & self.sheets.words))
+        owner, label = (piece.heading, first) if by_row else (named or first, piece.heading)
+        clause.label, clause.is_explicit = self.text[slice(*label)], True
+        clause.is_hedged |= piece[:2] in (owner, label)
+        if parties := [term.records for term in within(self.terms, *owner) if term.records]:
+            clause.carried = parties[:1]
+        elif by_row and len(piece.row) == 2:
+            clause.carried = carried
+        else:
+            clause.stranger = self.text[slice(*owner)]

@@ -1,111 +1,83 @@
 """Check a draft against the graph, and mend it."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 
 from krpds.linking.context import LinkedTurn
 from krpds.linking.linker import Linker
-from krpds.messages import MAX_MESSAGE_LENGTH
 from krpds.plan import Draft, Language
-from krpds.reply import Claim as Judged
-from krpds.reply import Evidence, Repair, Verdict
+from krpds.reply import Claim, Evidence, Repair, Verdict
 from krpds.store import Graph, Triple
 from krpds.text.keys import HAN
-from krpds.text.ranges import Span
 from krpds.text.tokens import share, units
 from krpds.values.reading import read_figures
-from krpds.verification import check_lists, own_drafts
 from krpds.verification.agreement import agrees, has_words
-from krpds.verification.checking import find_claims
-from krpds.verification.claim import Claim
-from krpds.verification.focus import Focus, read_focus
-from krpds.verification.repair import StatePlainly, appended, lacking, mend, plain_sentences
-from krpds.verification.scene import Scene
+from krpds.verification.checking import judge
+from krpds.verification.focus import Asked, Focus, read_focus
+from krpds.verification.own_drafts import first_fault, is_stored
+from krpds.verification.repair import Mended, Mender, StateFacts, StateResult, appended, lacking
+from krpds.verification.scene import Finding, Scene
 from krpds.verification.sheets import Sheets
 
 _HAN = re.compile(f"[{HAN}]")
 _LATIN_WORD = re.compile("[A-Za-z]{2,}")
+_NOTHING = Asked()
 
 
 class Verifier:
-    """`state_plainly(triples, language)` words stored facts, for a draft that cannot be mended in place."""
+    """`state_facts` and `state_result` word stored facts and a query's result, for a sentence said anew."""
 
-    def __init__(self, graph: Graph, linker: Linker, state_plainly: StatePlainly) -> None:
-        self._graph, self._linker, self._state = graph, linker, state_plainly
-        self._sheets = Sheets(graph)
+    def __init__(self, graph: Graph, linker: Linker, state_facts: StateFacts, state_result: StateResult) -> None:
+        self._graph, self._linker, self._sheets = graph, linker, Sheets(graph)
+        self._state_facts, self._state_result = state_facts, state_result
 
-    def check(
-        self,
-        turns: Sequence[LinkedTurn],
-        draft: str,
-        expected: Sequence[Triple] = (),
-        required: bool = False,
-        trusted: Sequence[Span] = (),
-    ) -> Verdict:
-        """Check anyone's draft. `expected` hints at the facts asked for; `required` insists on them."""
-        focus = read_focus(turns, expected, self._sheets, insist=required)
-        scene, claims = self._read(draft, focus, trusted)
-        language = _language(scene, turns)
-        text, repairs = draft, list[Repair]()
-        if _faults(claims):
-            text, repairs = self._mend(scene, claims, language)
-        if required:
-            stated = self._read(text, focus)[1] if repairs else claims
-            if omitted := [triple for triple in expected if not self._states(text, stated, triple, focus)]:
-                added = self._state(omitted, language)
-                text = appended(text, added, language)
-                repairs.append(Repair("", added, "the draft left out a fact that was asked for"))
-        return Verdict(not repairs, text, tuple(repairs), tuple(map(_judged, claims)))
+    def check(self, turns: Sequence[LinkedTurn], draft: str, asked: Asked = _NOTHING, required: bool = False) -> Verdict:
+        """Check anyone's draft. With `required`, it must also state the facts that were asked for."""
+        focus = read_focus(turns, asked, self._sheets)
+        scene, findings = self._read(draft, focus, turns)
+        language = _language(scene.frame, turns, draft)
+        text, repairs, stopped = Mended(draft, [])
+        if any(finding.is_fault for finding in findings):
+            text, repairs, stopped = self._mend(scene, findings, turns, language)
+        claims = [_claim(finding) for finding in findings if not stopped or finding.span[0] < stopped[0]]
+        claims += [Claim(stopped, "unchecked", repairs[-1].reason)] if stopped else []
+        if required and (omitted := [fact for fact in asked.facts if not self._states(text, fact, focus)]):
+            added = self._state_facts(omitted, language)
+            text = appended(text, added, language)
+            repairs.append(Repair("", added, "the draft left out a fact that was asked for"))
+        return Verdict(not repairs, text, tuple(repairs), tuple(claims))
 
     def check_draft(self, turns: Sequence[LinkedTurn], draft: Draft) -> Verdict:
-        """Check one of the bot's own drafts. One that fails is replaced by a plain statement of its facts."""
-        facts = list(dict.fromkeys(quoted.choice.triple for quoted in draft.quoted))
-        focus = read_focus(turns, facts, self._sheets, insist=True)
-        counts = list(check_lists.counts(draft.text))
-        trusted = [*own_drafts.trusted_spans(draft), *(span for _, span in counts)]
-        if not facts:  # it answers nothing, so the names in it are offered or asked about
-            focus = replace(focus, question=frozenset(), asks=False)
-            trusted += [mention[:2] for mention in self._linker.mentions(draft.text) if mention.is_entity]
-        misquoted = [q.span for q in draft.quoted if not own_drafts.is_verbatim(q, draft.text, self._graph)]
-        scene, claims = self._read(draft.text, focus, () if misquoted else trusted)
-        language = _language(scene, turns)
-        faults = [(span, "the quotation is not what the graph stores") for span in misquoted]
-        if not facts:  # a list of what the graph holds, such as "dogs allowed", claims none of it
-            claims = [c for c in claims if not any(a < c.end and c.start < b for a, b in draft.copied)]
-        faults += [(claim[:2], claim.reason) for claim in _faults(claims)]
-        spans = [quoted.span for quoted in draft.quoted]
-        counts = [count for count in counts if not any(start <= count[1][0] < end for start, end in spans)]
-        if facts and counts:
-            sizes = own_drafts.unstated_counts(draft, self._graph, focus.said)
-            faults += [(span, "the list has another length") for count, span in counts if count not in sizes]
-        if not faults:
+        """Check one of the bot's own drafts by its spans. One that fails gives way to its plain facts."""
+        said = frozenset(triple for turn in turns for triple in turn.said)
+        if not (fault := first_fault(draft, self._graph, self._linker, said)):
             return Verdict(True, draft.text)
-        if not facts:
-            text, repairs = self._mend(scene, claims, language)
-            return Verdict(False, text, tuple(repairs))
-        stored = [triple for triple in facts if own_drafts.is_stored(triple, self._graph)]
-        text = self._state(stored, language) if stored else lacking("", language)
-        (start, end), reason = faults[0]
-        return Verdict(False, text, (Repair(draft.text, text, f"{reason} ({draft.text[start:end]})"),))
+        facts = [t for t in dict.fromkeys(q.choice.triple for q in draft.quoted) if is_stored(t, self._graph)]
+        language = _language(draft.text, turns, "")
+        text = self._state_facts(facts, language) if facts else lacking("", language)
+        return Verdict(False, text, (Repair(draft.text, text, fault),))
 
-    def _read(self, text: str, focus: Focus, trusted: Iterable[Span] = ()) -> tuple[Scene, list[Claim]]:
-        scene = Scene(text, self._linker.mentions(text), focus, self._sheets, trusted)
-        return scene, find_claims(scene)
+    def _read(self, text: str, focus: Focus, turns: Sequence[LinkedTurn]) -> tuple[Scene, list[Finding]]:
+        question = None
+        if focus.question:
+            before = Focus(focus.subjects)
+            question = Scene(focus.question, turns[-1].mentions, before, self._sheets, asking=True)
+        scene = Scene(text, self._linker.mentions(text), focus, self._sheets, question)
+        return scene, judge(scene)
 
-    def _mend(self, scene: Scene, claims: Sequence[Claim], language: Language) -> tuple[str, list[Repair]]:
-        """The lightest mending that passes a second check: values, then clauses, then the whole draft."""
-        for in_place in () if scene.is_past_mending else (True, False):
-            text, repairs = mend(scene, claims, self._state, language, in_place)
-            swollen = len(text) > len(scene.text) + MAX_MESSAGE_LENGTH  # by a long value, put in many places
-            if not swollen and not _faults(self._read(text, scene.focus)[1]):
-                return text, repairs
-        text = plain_sentences(scene, claims, self._state, language)
-        return text, [Repair(scene.text, text, _faults(claims)[0].reason)]
+    def _mend(self, scene: Scene, findings: Sequence[Finding], turns: Sequence[LinkedTurn], language: Language) -> Mended:
+        """The lightest mending that passes a second check: values, then sentences, then the whole draft."""
+        mender = Mender(scene, findings, self._state_facts, self._state_result, language)
+        for in_place in (True, False):
+            mended = mender.mend(in_place)
+            if not any(finding.is_fault for finding in self._read(mended.text, scene.focus, turns)[1]):
+                return mended
+        text = (" " if language == "en" else "").join(mender.restated(findings))
+        return Mended(text, [Repair(scene.draft, text, f.reason) for f in findings if f.is_fault])
 
-    def _states(self, text: str, claims: Sequence[Claim], triple: Triple, focus: Focus) -> bool:
+    def _states(self, text: str, triple: Triple, focus: Focus) -> bool:
         """Whether a draft that has passed gives this fact: all its figures, or most of its words."""
-        if triple.tail in focus.named and triple.head not in focus.named:  # a reverse question
+        if has_words(focus.question, triple.tail) and not has_words(focus.question, triple.head):  # in reverse
             named = any(triple.head in mention.names for mention in self._linker.mentions(text))
             return named or has_words(text, triple.head)
         if has_words(text, triple.tail):
@@ -113,27 +85,18 @@ class Verifier:
         if triple.relation in self._graph.passage_relations:
             return len(units(text) & units(triple.tail) - units(triple.head)) >= 3
         if stored := read_figures(triple.tail):
-            said = [claim.figure for claim in claims if claim.figure]
-            ends = [(figure, end) for figure in stored for end in ("low", "high")]
-            return all(any(agrees(own, figure, end) for own in said) for figure, end in ends)
-        backed = any(claim.facts[:1] and claim.facts[0].bare == triple.bare for claim in claims)
-        return backed or share(units(triple.tail), units(text)) > 0.75
+            return all(any(agrees(said, figure) for said in read_figures(text)) for figure in stored)
+        return share(units(triple.tail), units(text)) > 0.75
 
 
-def _judged(claim: Claim) -> Judged:
-    span, facts = (claim.start, claim.end), tuple(Evidence(*fact) for fact in claim.facts[:1])
-    if claim.finding == "backed":
-        return Judged(span, "supported", "the graph says so", facts)
-    return Judged(span, "contradicted" if facts else "unsupported", claim.reason, facts)
+def _claim(finding: Finding) -> Claim:
+    facts = tuple(Evidence(*fact) for fact in dict.fromkeys(finding.facts))
+    return Claim(finding.span, finding.status, finding.reason, facts)
 
 
-def _faults(claims: Sequence[Claim]) -> list[Claim]:
-    return [claim for claim in claims if claim.finding != "backed"]
-
-
-def _language(scene: Scene, turns: Sequence[LinkedTurn]) -> Language:
+def _language(own_words: str, turns: Sequence[LinkedTurn], draft: str) -> Language:
     """The language of the draft's own words, or failing those, of the conversation or the values."""
-    for text in (scene.frame, *(turn.text for turn in reversed(turns)), scene.text):
+    for text in (own_words, *(turn.text for turn in reversed(turns)), draft):
         characters, words = len(_HAN.findall(text)), len(_LATIN_WORD.findall(text))
         if characters or words:
             return "zh" if characters >= words else "en"

@@ -15,10 +15,11 @@ from krpds.research.evaluation.running import Record, as_messages, bare, with_pr
 from krpds.research.evaluation.situations import Situation
 from krpds.research.evaluation.stated import ValueReader, is_gold_path
 from krpds.store import Graph
+from krpds.verification.focus import Asked
 from krpds.verification.verifier import Verifier
 from krpds.wording.decoder.model import Decoder
 from krpds.wording.drafts import drafts
-from krpds.wording.templates import state_plainly
+from krpds.wording.plainly import plain_verifier
 
 Outcomes = list[tuple[int, bool]]  # each with the number of its dialogue
 Measures = dict[str, Outcomes]
@@ -103,7 +104,7 @@ def score_wordings(
     labels: Mapping[str, object],
 ) -> dict[str, Wording]:
     """Each decoder's drafts of the same plans, with the verifier and then without."""
-    verifier, reader = Verifier(graph, Linker(graph), state_plainly), ValueReader(graph)
+    verifier, reader = plain_verifier(graph, Linker(graph)), ValueReader(graph)
     plans = [decision.plan("zh") for decision in decisions]
     replies: dict[str, Sequence[_Worded]] = {}
     for name, decoder in decoders.items():
@@ -135,7 +136,7 @@ def _word(
 def _verified(every: Sequence[Draft], plan: Plan, situation: Situation, verifier: Verifier) -> str:
     """A bot says the first draft that passes. One that marks no quotation is mended as anyone's would be."""
     if plan.facts and not every[0].quoted:
-        return verifier.check(situation.linked, every[0].text, [fact.triple for fact in plan.facts]).text
+        return verifier.check(situation.linked, every[0].text, Asked(tuple(fact.triple for fact in plan.facts))).text
     for draft in every:
         if (verdict := verifier.check_draft(situation.linked, draft)).ok:
             break

@@ -18,8 +18,7 @@ from krpds.research.evaluation.metrics import score_texts
 from krpds.research.evaluation.running import Sink, with_progress
 from krpds.research.evaluation.tokens import Tokens
 from krpds.research.paper.model import PaperModel
-from krpds.verification.verifier import Verifier
-from krpds.wording.templates import state_plainly
+from krpds.wording.plainly import plain_verifier
 
 _BATCH_WIDTH = 64 * 128  # turns in a batch times the model's width
 
@@ -81,7 +80,7 @@ def _replies(
 ) -> tuple[list[Reply], float]:
     network = model.network.to("cuda" if torch.cuda.is_available() else "cpu")
     linker = Linker(model.graph)
-    verifier = Verifier(model.graph, linker, state_plainly) if verify else None
+    verifier = plain_verifier(model.graph, linker) if verify else None
     order = sorted(range(len(turns)), key=lambda place: network.size(turns[place].inputs))
     size = max(1, _BATCH_WIDTH // network.embeddings.shape[1])
     replies, surprise, tokens = {}, 0.0, 0
