@@ -143,16 +143,10 @@ class Bot:
         exchange = self._replayer.last(turns, datetime.now())[1]
         if exchange.reply and draft == exchange.reply.text:  # it has been checked against its query's result
             return Verdict(True, draft, claims=claims_of(exchange.reply))
-        return self._verifier.check(linked, draft, self._asked(exchange, linked))
-
-    def _asked(self, exchange: Exchange, linked: Sequence[LinkedTurn]) -> Asked:
         made = exchange.answer
-        facts = made.choices if made and exchange.is_look_up else ()
-        if len(linked) > 1 and not facts:  # the selector is the better judge of what "it" means in chat
-            facts = self._reasoner.reason(linked, companion=False).plan("en").facts
-        triples = tuple(fact.triple for fact in facts[:50])
-        query = made.result.query if made else None
-        return Asked(triples, bool(made and exchange.is_look_up), query, exchange.frame.missing)
+        facts = tuple(fact.triple for fact in made.choices[:50]) if made and exchange.is_look_up else ()
+        asked = Asked(facts, made.result.query if made else None, exchange.frame.missing)
+        return self._verifier.check(linked, draft, asked)
 
     def _found(self, exchange: Exchange, turns: Sequence[Turn], language: Language) -> Reply:
         """The exchange's own reply. An LLM may reword a look-up, but no computed figure or cut list."""

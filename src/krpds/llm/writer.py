@@ -58,7 +58,7 @@ class LlmWriter:
 
     def _checked(self, text: str, built_in: Draft, bounds: Bounds, turns: Sequence[LinkedTurn]) -> Worded:
         expected = list(dict.fromkeys(quoted.choice.triple for quoted in built_in.quoted))
-        verdict = self._verifier.check(turns, text, Asked(tuple(expected), is_sure=True), required=True)
+        verdict = self._verifier.check(turns, text, Asked(tuple(expected)), required=True)
         mended, trimmed = bounds.mend(verdict.text)
         if not (fault := bounds.fault(mended)):
             draft = bounds.located(mended)

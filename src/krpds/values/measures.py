@@ -57,7 +57,8 @@ _TABLE: dict[Kind, str] = {
                  0.9144 yard yd
                  0.3048 foot feet ft ' 英尺
                  0.0254 inch inches " 英寸""",
-    "mass": """0.001 mg milligram 毫克
+    "mass": """0.000001 mcg microgram µg μg 微克
+               0.001 mg milligram 毫克
                1 g gram 克
                500 斤
                1000 kg kilo kilogram 公斤 千克

@@ -152,11 +152,13 @@ def _same_amount(said: Figure, stored: Figure, sense: Sense) -> bool:
     if converted:
         source, target = (Measure(f.kind, f.unit, f.scale) for f in (stored, said))
         ends = [rescale(number, source, target) for number in (stored.low, stored.high)]
+    elif stored.kind == "number" and stored.unit and said.kind not in ("number", "count"):
+        return False  # in a unit that is not known
     low, high = ends
     if low is None or high is None or not (fit(said, stored) or "count" in (said.kind, stored.kind)):
         return False
     if said.is_range:
-        return (_close(said.low, low) and _close(said.high, high)) or (said.low <= low == high <= said.high)
+        return (_close(said.low, low) and _close(said.high, high)) or (sense.between and said.low <= low <= high <= said.high)
     if sense.bound != "=":
         return bool(_COMPARE[sense.bound](high if sense.bound[0] == "<" else low, said.low))
     if stored.is_range:

@@ -14,6 +14,7 @@ from krpds.verification.terms import Term
 
 _THIS, _OTHER, _CUE = "\2", "\3", "\4"
 _OWNING = re.compile(r"\b(?:its|his|their|her(?= \w))\b", re.IGNORECASE)
+_OWNS = re.compile(r"\s*(?:['’]s\b|的|周边|附近)")
 _FILLER = re.compile(r"\b(?:the|an?|our|also|both|all|now|not|never|\w+ly)\b|n['’]t|[了都也不]|\s", re.IGNORECASE)
 # Where the words show that H has the relation and T is its value.
 _BY_NOUN = "H(?:['’]s|的)R|R(?:of|for)H|R(?:is|was|are|were|[:：是为有])T|T(?:is|was|are|were|是)R(?!by|to)|RtoT|向T"
@@ -53,12 +54,13 @@ def _judge(scene: Scene, clause: Clause, names: Sequence[Term], name: Term, othe
     denied, graph = is_denial(before + scene.frame[name.end : clause.end].partition(VALUE)[0]), sheets.graph
     faults = []
     for relation in candidates:
-        role = _role(scene, clause, names, relation) if meant else ""
-        if role == "head" and not (is_paired or PRONOUN.search(scene.said(clause))):
+        role = _role(scene, clause, names, relation) if meant and "#near" not in name_words(relation) else ""
+        owns = _OWNS.match(scene.frame, names[-1].end) and not PRONOUN.search(scene.said(clause))
+        if not is_paired and (owns or (role == "head" and not PRONOUN.search(scene.said(clause)))):
             continue
         ways = [(a, b, "tail") for a in others for b in this] + [(b, a, "head") for a in others for b in this]
         stored = [(t, way) for a, b, way in ways for t in graph.between(a, b) if t.relation == relation.name]
-        right = [fact for fact, way in stored if role in ("", way) or "#near" in name_words(relation)]
+        right = [fact for fact, way in stored if role in ("", way)]
         known = frozenset().union(*map(name_words, sheets.of_kind(relation.kind) if clause.values else [relation]), *map(sheets.nouns, kinds))
         matter = unexplained(scene.said(clause), known | (scene.focus.words if not meant else frozenset()))
         if right and not denied:

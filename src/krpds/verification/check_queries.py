@@ -54,6 +54,7 @@ _FUNCTIONS: dict[Function, re.Pattern[str]] = {
     "sum": pattern(r"total|altogether|in all|combined|sum", "[一总]共|[共合总]计|总[和数量额]?"),
 }
 _EXISTS = pattern(r"there(?: is| are|['’]s)|ha(?:s|ve)|carry|of", "[有共]")
+_WHICH = pattern("which|who|what|list|show|any\\w*", "[哪谁]|什么")
 _SOME = pattern(r"here|some|other|more|another|these|top|few", "以下|推荐|另|其他|还有")
 _COUNTING = words_of("count total list data records different available 数量")
 
@@ -207,8 +208,8 @@ def _without_grade(text: str) -> str:
     return text
 
 
-def _graded(scene: Scene, said: str, label: str) -> _Graded | None:
-    ordered = [r for r in scene.sheets.of(label) if r.type in ("number", "date")]
+def _graded(scene: Scene, said: str, kind: str) -> _Graded | None:
+    ordered = [r for r in scene.sheets.of_kind(kind) if r.type in ("number", "date")]
     for words, descending, of in _GRADES:
         if words.search(said):
             rest = words.sub(" ", said, 1)
@@ -225,7 +226,7 @@ def _judge_grade(scene: Scene, clause: Clause) -> None:
     """That one record has more than another, or the most of all."""
     rivals = [name for names in clause.names if is_compared(scene.text, names[0].start) for name in names]
     parties, said, sheets = scene.owners(clause), scene.said(clause), scene.sheets
-    if not (parties and clause.is_explicit and (rivals or _UTMOST.search(said))) or not (graded := _graded(scene, said, parties[0][0])):
+    if not (parties and clause.is_explicit and (rivals or _UTMOST.search(said))) or not (owner := sheets.kind_of(parties[0][0])) or not (graded := _graded(scene, said, owner.name)):
         return
     relation, descending, rest = graded
     kind, labels = relation.kind, [party[0] for party in parties]
@@ -259,10 +260,7 @@ def _judge_grade(scene: Scene, clause: Clause) -> None:
 
 def judge_members(scene: Scene) -> None:
     """Names that answer a search, or stand in a list under its conditions, must be among its records."""
-    query = scene.focus.asked.query
-    if query and (query.select or query.test is not None or query.group is not None or names_in(query)):
-        query = None
-    listed = False
+    query, listed = _searched(scene), False
     for clause in scene.clauses:
         if not clause.names and clause.piece.role == "sentence":
             heads = scene.text[clause.piece.end - 1] in ":：" and not clause.is_hedged
@@ -277,12 +275,31 @@ def judge_members(scene: Scene) -> None:
             listed = True
 
 
+def _searched(scene: Scene) -> Query | None:
+    """The search that the user asked for. The parser's is taken only if the words bear out its columns."""
+    question, query = scene.question, scene.focus.asked.query
+    if question and len(question.clauses) == 1 and not question.clauses[0].names and _WHICH.search(question.text):
+        if own := _heading(question, question.clauses[0]):
+            return own
+    if not query or query.select or query.order or query.test is not None or query.group is not None or names_in(query):
+        return None
+    relations = {relation.name: relation for relation in scene.sheets.of_kind(query.kind)}
+    used = [relations.get(c.path[0]) for c in conditions(query.where) if c.path]
+    return query if all(r and (r.type == "text" or cued([r], scene.focus.words)) for r in used) else None
+
+
 def _heading(scene: Scene, clause: Clause) -> Query | None:
-    for kind in scene.sheets.kinds:
+    """The records that some words stand for, if every word is accounted for."""
+    said, sheets = scene.said(clause), scene.sheets
+    found = []
+    for kind in [k for k in sheets.kinds if sheets.nouns(k) & words_of(said)] or sheets.kinds:
         read = _scope(scene, clause, kind, [t for t in clause.values if t.figure and not scene.is_open(t)])
-        if read and read[0] and not unexplained(scene.said(clause), read[2] | words_of("option following")):
-            return Query(kind=kind, where=read[0])
-    return None
+        graded = _graded(scene, said, kind) if scene.asking and _UTMOST.search(said) else None
+        known = words_of("option following one 哪些 谁") | (name_words(graded.relation) if graded else frozenset())
+        if read and (read[0] or graded) and not unexplained(graded.words if graded else said, read[2] | known):
+            order = graded and Order(path=(graded.relation.name,), descending=graded.descending)
+            found.append(Query(kind=kind, where=read[0], order=order, limit=1 if order else None))
+    return found[0] if len(found) == 1 else None
 
 
 def _members(scene: Scene, clause: Clause, query: Query, is_item: bool) -> Iterator[Finding]:

@@ -9,6 +9,7 @@ from krpds.store import Triple
 from krpds.store.schema import Relation
 from krpds.text.clauses import ITEM_END
 from krpds.text.keys import HAN, has_han, key
+from krpds.text.passages import sentences
 from krpds.text.tokens import units
 from krpds.values.figure import Figure
 from krpds.values.reading import read_figures
@@ -29,7 +30,8 @@ from krpds.verification.sheets import Held
 from krpds.verification.terms import Term
 
 CONTACTS = ("phone", "email", "url", "address")
-_ELSEWHERE = pattern(r"near|from|outside|than|like|unlike|between|beyond|too|enough", "附近|[距离]|旁边|类似|[比像]|太")
+_ELSEWHERE = pattern(r"near|from|outside|than|like|unlike|between|beyond", "附近|[距离]|旁边|类似|比(?!较)|(?<!好)像")
+_AFTER = pattern("too|enough|away", "附近|旁边|太")
 _DESCRIBES = re.compile(rf"(?:{NAME}|\b(?:it|he|she|they))\s*(?:is|are|was|['’]s|是)\s*(?:an?\b|一)", re.IGNORECASE)
 _PLACED = re.compile(r"(?:\b(?:is|are|['’]s|works?|lives?) (?:in|at)|在)\s*(?:the |our )?$")
 _ARTICLE = re.compile(r"\ban?\s+$", re.IGNORECASE)
@@ -39,7 +41,7 @@ _ORDER = {"supported": 0, "contradicted": 1, "unsupported": 2, "unchecked": 3}
 
 def judge_value(scene: Scene, clause: Clause, term: Term) -> Finding:
     if term.quoted:
-        return Finding(term.span, clause, "supported", "the data says so", [term.quoted])
+        return Finding(term.span, clause, "supported", "the data says so", [term.quoted], passage=scene.draft[term.start : term.end])
     if clause.is_hedged:
         return unchecked(term, clause, "it is asked, supposed or part of a signature")
     parties = scene.owners(clause, term)
@@ -81,8 +83,11 @@ def _of_party(scene: Scene, clause: Clause, term: Term, party: Party) -> Finding
     findings = [_Reading(scene, clause, term, label).judge() for label in unique([*passed_to, *party])]
     best = min(findings, key=lambda finding: _ORDER[finding.status])
     rivals = [finding for finding in findings if finding.status == "contradicted"]
-    expected = best.facts and best.facts[0].head in [fact.head for fact in scene.focus.asked.facts[:1]]
-    return replace(best, swap=None) if rivals[1:] and not expected else best
+    if best.status != "contradicted" or not rivals[1:]:
+        return best
+    if scene.focus.is_settled and not clause.names and best.facts[0].head == scene.focus.subjects[0]:
+        return best
+    return replace(best, swap=None, facts=[*best.facts, *(() if clause.names else rivals[1].facts)])
 
 
 def _fit(scene: Scene, term: Term, relation: Relation, held: Sequence[Held] = ()) -> int:
@@ -114,8 +119,10 @@ def _of_nobody(scene: Scene, clause: Clause, term: Term) -> Finding:
         sure = (name in scene.focus.question and (meant or asked or contact)) or (contact and term.values)
         sure = sure or (not matter and (beside or (meant and clause.piece.role == "sentence" and ":" not in scene.said(clause))))
     else:
-        sure = asked and question and not scene.focus.asked.query and NAME not in scene.frame and term.figures
-        sure = sure and question and (unexplained(question.frame, sheets.words) or any(t.is_strange for t in question.terms))
+        unknown = unexplained(question.frame, sheets.words) if question else []
+        repeated = any(word in scene.text.lower() for word in unknown)
+        strange = any(t.is_strange for t in question.terms) if question else False
+        sure = asked and term.figures and NAME not in scene.frame and (repeated or strange or (unknown and not scene.focus.asked.query))
     if not (sure and fitting) or len(matter) > 1 or is_denial(scene.said(clause)) or WORKED_OUT.search(f"{name} {scene.said(clause)}"):
         return unchecked(term, clause, "it is said of no record in the data")
     return Finding(term.span, clause, "unsupported", f"the data has no record of {name or 'what this is said of'}", subject=name)
@@ -140,11 +147,15 @@ class _Reading:
         return self.sheets.held(self.label, relation)
 
     def judge(self) -> Finding:
+        finding = self._by_relation()
+        return finding if finding.status in ("supported", "contradicted") else self._by_passage() or finding
+
+    def _by_relation(self) -> Finding:
         term, clause = self.term, self.clause
         meant, by = self._meant()
         truths = {relation: self._truth(relation) for relation in meant}
         for relation, (truth, facts) in truths.items():
-            if truth and (by or not self.sense.denied) and len(self._matter(relation)) <= (4 if by else 2):
+            if truth and (by or not self.sense.denied) and len(self._matter(relation)) <= (4 if by else 2 * self._may_be_reworded(relation)):
                 return Finding(term.span, clause, "supported", "the data says so", facts)
         if not meant:
             return self._without_relation()
@@ -156,8 +167,9 @@ class _Reading:
         if len(matter) > self._tolerance(relation, by, matter) or (not facts and (self.sense.denied or not by)):
             return unchecked(term, clause)
         firm = not matter and (by == "clause" or (clause.is_explicit and bool(clause.names))) and not SPEAKER.search(self.near)
-        firm = not matter and relation.many and bool(by) or (firm and not term.is_strange)
-        if self._is_in_passage() and not (firm and by == "clause" and facts):
+        partly = len(self.held(relation)) == 1 and self.held(relation)[0].figures[1:] and units(self.near) & units(facts[0].tail)
+        firm = (not matter and bool((relation.many and by) or partly or term.figures[1:])) or (firm and not term.is_strange)
+        if self._is_in_passage() and not (by and facts and not matter):
             return unchecked(term, clause, "a passage has this value, but passages are not read")
         if not facts:
             reason = f"the data has no {relation.name} for {self.label}"
@@ -178,6 +190,8 @@ class _Reading:
             found = cued(fitting, words)
             if found := [r for r in found if r in exact] or [r for r in found if not exact or is_named(r, words)]:
                 return [r for r in found if r in self.asked] or found, "clause"
+        if (lead := self.scene.lead_in(self.clause)) and not self.asked and (found := cued(exact, words_of(lead))) and not unexplained(self.near, frozenset()):
+            return found, "clause"  # "as for the price, £8"
         if asked := [r for r in self.asked if r in exact] or ([] if exact else self.asked):
             return asked, "question"
         bare = [r for r in self.fits if any(agrees(f, g) for f in self.term.figures for h in self.held(r) for g in h.figures)]
@@ -224,7 +238,7 @@ class _Reading:
             if timed and (sense.closed or sense.denied):
                 return None  # the time is the claim
         elif not (sense.end or figure.is_range or words_of(self.near) & {"#open", "#close"}):
-            sense = sense._replace(end=range_end(self.scene.focus.question.replace(" open", " opens")))
+            sense = sense._replace(end=range_end(self.scene.focus.question))
         return fits_hours(figure, item.fact.tail, item.figures, sense, days[0] if len(days) == 1 else ())
 
     def _is_other_part(self, stored: str, agreeing: Sequence[Figure], figures: Sequence[Figure]) -> bool:
@@ -260,7 +274,7 @@ class _Reading:
         marker = WORKED_OUT.search(self.near)
         if marker and self.kind == "money" and not words_of(marker[0]) & name_words(relation):
             return -1
-        if (marker := _ELSEWHERE.search(self.near)) and self.sense.bound == "=" and not words_of(marker[0]) & name_words(relation) and not (self.kind in ("time", "days", "money") and marker[0].lower() in ("from", "between")) and "#max" not in name_words(relation):
+        if (marker := _ELSEWHERE.search(self.before) or _AFTER.search(self.after)) and self.sense.bound == "=" and not words_of(marker[0]) & name_words(relation) and not (self.kind in ("time", "days", "money") and marker[0].lower() in ("from", "between")) and "#max" not in name_words(relation):
             return -1
         if self.kind in ("number", "count") and unexplained(self.after.lstrip().partition(" ")[0][:4 if has_han(self.after) else 20], self.sheets.words | self.scene.focus.words):
             return -1  # it counts something else
@@ -274,11 +288,32 @@ class _Reading:
             return 4 if self.term.figures else 2
         if not clause.is_explicit:
             labelled = re.search(r"[:：]\s*$", self.before)
-            return int(not loose and self.kind not in CONTACTS) if by or (labelled and not matter) or (has_han(self.near) and not SPEAKER.search(self.near) and self.kind in CONTACTS) else -1
+            return int(has_han(self.near) or not (loose or self.kind in CONTACTS)) if by or (labelled and not matter) or (has_han(self.near) and not SPEAKER.search(self.near) and self.kind in CONTACTS) else -1
         verb = len(matter) == 1 and re.search(rf"(?:{NAME}|\b(?:it|he|she|they))\s+(?:\w+ly )?{matter[0]}\b", self.before, re.IGNORECASE)
         if not self.term.figures and _DESCRIBES.search(self.scene.said(clause)):
             return 3
-        return 1 if verb else 2 if by and not loose else 0
+        return 1 if verb and (by or self._may_be_reworded(relation)) else 2 if by and not loose else 0
+
+    def _may_be_reworded(self, relation: Relation) -> bool:
+        """Whether an unknown verb may stand for the relation. Many things happen in a year."""
+        dated = relation.is_year or relation.type == "date"
+        return not dated or not unexplained(relation.name, frozenset())
+
+    def _by_passage(self) -> Finding | None:
+        """A figure is compared with a sentence of a passage that has all the words around it."""
+        said, names = self.term.figure, words_of(self.label)
+        if not said or self.sense[:2] != (False, "=") or not unexplained(self.near, names):
+            return None
+        rivals = []
+        for fact in self.sheets.passages(self.label):
+            for sentence in (fact.tail[start:end] for start, end in sentences(fact.tail)[:40]):
+                alike = [f for f in read_figures(sentence) if fit(said, f) == 2]
+                if alike and not unexplained(self.near, names | words_of(sentence)):
+                    found = Finding(self.term.span, self.clause, "supported", "a passage says so", [fact], passage=sentence)
+                    if any(agrees(said, figure, self.sense) for figure in alike):
+                        return found
+                    rivals.append(replace(found, status="contradicted", reason="a passage gives another figure"))
+        return rivals[0] if rivals and not self._is_in_passage() else None
 
     def _is_in_passage(self) -> bool:
         passages = [fact.tail[:2000] for fact in self.sheets.passages(self.label)]
@@ -307,7 +342,7 @@ class _Reading:
             return None
         if not said or said.kind == "address":
             return stored if not self.term.figures or self.term.values or said else None
-        if len(figures) != 1 or figures[0].end - figures[0].start < len(stored) or said.is_free or figures[0].is_free:
+        if [f.end - f.start for f in read_figures(stored)] != [len(stored)] or not figures or said.is_free or figures[0].is_free:
             return None
         if said.about or said.above or said.is_range != figures[0].is_range or list(map(bool, said.parts[:3])) != list(map(bool, figures[0].parts[:3])) and said.kind == "date":
             return None

@@ -19,7 +19,7 @@ _STATES = pattern(
 )
 _FREE_OF = re.compile(r"-free\b|\bnon-?(?=\w)|免(?!费)")
 _STOCKED = pattern(r"(?:in|out of) stock|sold out", r"[有现缺没无]货|售罄|(?:没有?|有|无)库存")
-_LACKS = pattern(r"(?:n['’]t|not) have|ha(?:s|ve) no", r"没有")
+_LACKS = pattern(r"(?:\w+n['’]t|not) have|ha(?:s|ve) no", r"没有")
 _GIVEN = re.compile(
     rf"(?:\b(?:is|was|are)\b|[:：是为叫]|位于)\s*(?P<last>[^\W\d_][\w -]{{1,30}}?)[\s.。!！]*$|由\s*(?P<doer>[{HAN}·]{{2,12}}?)\s*\4".replace("\\4", "\4")
 )

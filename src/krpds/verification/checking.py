@@ -32,7 +32,7 @@ def judge(scene: Scene) -> list[Finding]:
                 scene.add(finding)
         judge_links(scene, clause)
     judge_members(scene)
-    _excuse(scene.findings)
+    _excuse(scene, scene.findings)
     if scene.question and scene.clauses:
         _judge_yes(scene, scene.question, scene.clauses[0])
     judged = {id(finding.clause) for finding in scene.findings}
@@ -42,11 +42,13 @@ def judge(scene: Scene) -> list[Finding]:
     return sorted(scene.findings, key=lambda finding: finding.span)
 
 
-def _excuse(findings: list[Finding]) -> None:
+def _excuse(scene: Scene, findings: list[Finding]) -> None:
     """Where a draft has the true value too, a loosely worded second one is about something else."""
-    true = {fact.bare[:2] for f in findings if f.status == "supported" for fact in f.facts}
+    forms = {term.span: term.figure.kind in ("days", "time") and term.figure.kind or True for term in scene.terms if term.figure}
+    forms |= {term.span: True for term in scene.terms if term.figures and not term.figure}
+    true = {(fact.bare[:2], forms.get(f.span)) for f in findings if f.status == "supported" for fact in f.facts}
     for place, finding in enumerate(findings):
-        if finding.is_fault and not finding.is_firm and finding.facts and finding.facts[0].bare[:2] in true:
+        if finding.is_fault and not finding.is_firm and finding.facts and (finding.facts[0].bare[:2], forms.get(finding.span)) in true:
             findings[place] = Finding(finding.span, finding.clause, "unchecked", "it may be about something else")
 
 
@@ -76,6 +78,6 @@ def _answer(scene: Scene, question: Scene, says_yes: bool, finding: Finding) -> 
         truth, finding = result.verdict if result else None, replace(finding, query=query)
     if truth is None:
         return replace(finding, query=None)
-    query = finding.query or next((f.query for f in read if f.query), None)
+    query = next((f.query for f in read if f.query), None) or (None if scene.findings and any(f.facts for f in scene.findings) else finding.query)
     reason = f"the data answers the question with {'yes' if truth else 'no'}"
     return replace(finding, status="supported" if truth == says_yes else "contradicted", reason=reason, facts=facts, query=query)

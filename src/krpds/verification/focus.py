@@ -21,11 +21,10 @@ _COMPARED = pattern(r"(?:than|unlike)(?: the)?\s*(?= $)", r"(?:比|不如|不像
 
 @dataclass(frozen=True)
 class Asked:
-    """What the bot itself made of the last message."""
+    """What the bot itself made of the last message, if it was sure."""
 
-    facts: tuple[Triple, ...] = ()  # that it would state, perhaps on a guess
-    is_sure: bool = False  # of those facts
-    query: Query | None = None  # only if it is sure
+    facts: tuple[Triple, ...] = ()  # that it would state
+    query: Query | None = None
     is_missing: bool = False  # it asks for a relation that the data lacks
 
 
@@ -35,6 +34,7 @@ class Focus:
     question: str = ""
     words: Words = frozenset()  # of the clauses that ask
     asked: Asked = Asked()
+    is_settled: bool = True  # the first subject is the likeliest both by the names and by the bot's reading
 
 
 def unique(names: Iterable[str]) -> tuple[str, ...]:
@@ -54,13 +54,13 @@ def read_focus(turns: Sequence[LinkedTurn], asked: Asked, sheets: Sheets) -> Foc
     words = _asking(last)
     if last.mentions and not words & sheets.words and len(turns) > 2:  # "And the theatre?"
         words = _asking(turns[-3])
-    heads = [fact.head for fact in asked.facts]
-    if not asked.is_sure and (not subjects or any(m.is_entity and not m.weak for m in last.mentions)):
-        heads = [head for head in heads if head in subjects]  # a guess gives way to what the user named
+    held = sheets.graph.outgoing(subjects[0]) if subjects else {}
+    heads = [fact.head for fact in asked.facts if fact.head in subjects or fact.relation not in held]
     if not subjects:  # "the clinic in Hull"
         values = (m.names[0] for m in last.mentions if m.how == "value" and not m.weak)
         heads += [t.head for v in values for held in sheets.graph.incoming(v).values() for t in held[:MOST_NAMES]]
-    return Focus(unique([*heads, *subjects]), last.text, words, asked)
+    is_settled = bool(heads) and heads[:1] == list(subjects[:1])
+    return Focus(unique([*subjects[:1], *heads, *subjects]), last.text, words, asked, is_settled)
 
 
 def _asking(turn: LinkedTurn) -> Words:
@@ -94,9 +94,10 @@ def _subjects_after(turn: LinkedTurn, before: tuple[str, ...]) -> tuple[str, ...
         else:
             passing += names
     heads = [triple.head for triple in reversed(turn.said) if triple.head in (*before, *fresh, *passing)]
+    past = [triple.head for triple in turn.said if len(triple.tail) > 9][:1]
     if asked or fresh or heads:
         return unique(asked or (*fresh, *heads, *passing))
-    return unique((*passing, *before) if turn.by_user else (*before, *passing))
+    return unique((*passing, *before, *past) if turn.by_user else (*before, *passing, *past))
 
 
 def reached(labels: Sequence[str], words: Words, sheets: Sheets) -> tuple[str, ...]:

@@ -84,13 +84,12 @@ class Mender:
 
     def restated(self, findings: Sequence[Finding]) -> list[str]:
         """What the data says of some claims, and what it lacks."""
-        language, passages = self._language, self._scene.sheets.graph.passage_relations
-        quotes = [f for f in findings if f.facts and f.facts[0].relation in passages]
-        facts = [fact for f in findings if f not in quotes and not (f.query and f.is_fault) for fact in f.facts]
+        language = self._language
+        facts = [fact for f in findings if not (f.passage or (f.query and f.is_fault)) for fact in f.facts]
         sentences = [
-            *(self._result(f.query, language) for f in findings if f.query),
+            *(self._result(f.query, language) for f in findings if f.query and f.is_fault),
             self._facts(list(dict.fromkeys(facts)), language) if facts else "",
-            *(self._scene.draft[slice(*f.span)] + _STOP[language] for f in quotes),
+            *(f.passage.rstrip("。.") + _STOP[language] for f in findings if f.passage),
             *(lacking(f.subject, language) for f in findings if f.status == "unsupported"),
         ]
         return list(filter(None, dict.fromkeys(sentences)))

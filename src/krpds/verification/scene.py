@@ -63,6 +63,7 @@ class Finding:
     is_firm: bool = True  # if not, the draft may mean something else, and does if it also has the true value
     subject: str = ""  # of which the data lacks something
     query: Query | None = None  # that computes the truth
+    passage: str = ""  # the sentence of one that bears on it
     is_reply: bool = False  # the yes or no that opens the draft
 
     @property
@@ -112,6 +113,12 @@ class Scene:
 
     def question_names(self, labels: Party) -> bool:
         return any(not set(labels).isdisjoint(t.records) for t in self.question.terms) if self.question else False
+
+    def lead_in(self, clause: Clause) -> str:
+        """The words of the clause before, if that is in the same sentence and has no value."""
+        start = max(clause.piece.start, clause.start - 40)
+        last = _BREAK.split(self.frame[start : clause.start].rstrip(",，:： "))[-1]
+        return "" if VALUE in last else last
 
     def admit(self, clause: Clause, term: Term) -> None:
         """Take some plain words as a value."""

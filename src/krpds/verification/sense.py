@@ -39,6 +39,7 @@ _NEGATION = re.compile(
     r"未|禁止|缺货|售罄|(?<![是可能])否",
     re.IGNORECASE,
 )
+_BETWEEN = pattern("between|rang(?:e|es|ing)", "之间|介于")
 _LEAD = r"(?: (?:the|a|about|around))?\s*$"
 _BOUNDS: dict[Bound, tuple[str, str]] = {  # before a figure, and after it
     "<=": (r"\b(?:up to|at most|no (?:more|later) than|within)|不超过|不高于|最多|至多", r"or (?:less|fewer)|以[内下]"),
@@ -51,7 +52,7 @@ _BOUND_PATTERNS = {
     for bound, (before, after) in _BOUNDS.items()
 }
 _ENDS = {
-    "low": pattern(r"(?<!is )(?<!'s )(?<!be )(?<!still )opens?|opening|from|starts?|begins?", "开[门馆园始]|最少|至少"),
+    "low": pattern(r"opens|(?:do|does|will|they|we|doors)\b(?:(?! be ).)* open|opening|from|starts?|begins?", "开[门馆园始]|最少|至少"),
     "high": pattern(r"until|till|ends?|clos(?:es?|ing)|shuts?", "[开放业]到|直到|到几点|关[门闭]|闭[馆园店]|打烊|结束"),
 }
 
@@ -61,6 +62,7 @@ class Sense(NamedTuple):
     bound: Bound = "="
     end: str = ""  # "low" or "high", where the words give only that end of a range
     closed: bool = False
+    between: bool = False  # a range is given as limits, not as the value itself
 
 
 def is_denial(words: str) -> bool:
@@ -72,7 +74,8 @@ def sense_of(before: str, after: str) -> Sense:
     found = (b for b, (lead, tail) in _BOUND_PATTERNS.items() if lead.search(before) or tail.match(after))
     end = range_end(after[:5]) if not after[:1].isascii() else ""
     closed = CLOSED.search(before + after) is not None
-    return Sense(is_denial(before), next(found, "="), end or range_end(before), closed)
+    between = _BETWEEN.search(before + after) is not None
+    return Sense(is_denial(before), next(found, "="), end or range_end(before), closed, between)
 
 
 def range_end(words: str) -> str:

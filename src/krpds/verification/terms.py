@@ -8,7 +8,7 @@ from krpds.linking.context import Mention
 from krpds.store import Triple
 from krpds.store.inference.headings import singular
 from krpds.store.names import without_qualifier
-from krpds.text.keys import HAN, key
+from krpds.text.keys import HAN, has_han, key
 from krpds.text.passages import sentences
 from krpds.text.ranges import Span, blanked, covering, disjoint, overlapping
 from krpds.text.tokens import FUNCTION_WORDS
@@ -24,6 +24,10 @@ _WORD = re.compile(r"[A-Za-z]+")
 _OPENS = re.compile(r"(?:^|[.!?:|\n#>•–—-])\W*$")
 _DATED = re.compile(r"\b(?:in|since|from) $")
 _SCALE = re.compile(r" ?(?:/|out of|of) ?(?:5|10|100)(?:\.0)?(?![\d/])")
+_OPENING = re.compile(r"(?i)open|clos|hours|\d ?[ap]m|\d[:：点]|开|营业")
+_LISTED = re.compile(
+    rf"\0(?:, |、|,? and |和)([a-z]+(?: (?!and )[a-z]+)?|[{HAN}]{{2,5}}?)(?=(?:, |、|,? and |和)\0|[.。]|$)"
+)
 _SHORTEST_QUOTATION = 8
 
 
@@ -55,7 +59,7 @@ def find_terms(
 ) -> list[Term]:
     """In order, and never overlapping. `known` are the records under discussion."""
     figures = _figures(text)
-    named = [name for m in mentions if m.is_entity and not m.weak for name in m.names[:1]]
+    named = [m.names[0] for m in mentions if not m.weak and is_record(draft, m, known)]
     known = list(dict.fromkeys([*known, *named]))[: 4 * MOST_NAMES]
     found = list(_quotations(draft, sheets, known))
     for mention in mentions:
@@ -65,8 +69,10 @@ def find_terms(
         ):
             continue
         if mention.how == "value" and not mention.weak:
+            opened = len(re.findall("[(（]", text[slice(*span)])) > len(re.findall("[)）]", text[slice(*span)]))
+            span = span[0], span[1] + (opened and text[span[1] : span[1] + 1] in (")", "）"))
             found.append(Term(*span, values=mention.names[:MOST_NAMES]))
-        elif is_record(text, mention, known) and not (inside and _DATED.search(text, 0, mention.start)):
+        elif is_record(draft, mention, known) and not (inside and _DATED.search(text, 0, mention.start)):
             found.append(Term(*span, records=discussed_first(mention, known)))
     found.sort(key=lambda term: (term.start - term.end, not term.records))
     for word in _WORD.finditer(text):
@@ -75,7 +81,17 @@ def find_terms(
     terms = disjoint([*found, *(Term(f.start, f.end, figures=(f,)) for f in figures)], len(text))
     terms = [t._replace(figures=tuple(overlapping(figures, *t.span))) if t.values else t for t in terms]
     strangers = list(_strangers(text, terms, sheets, question))
-    return disjoint([*strangers, *terms], len(text))
+    return disjoint([*strangers, *terms, *_among_values(text, terms, sheets)], len(text))
+
+
+def _among_values(text: str, terms: Sequence[Term], sheets: Sheets) -> Iterator[Term]:
+    """Plain words in a list of stored ones: "oak, baobab and yew"."""
+    listed = [t.span for t in terms if not t.figures and any(r.many for r in sheets.holders(t.values[:1]))]
+    frame = blanked(text, listed, "\0")
+    for item in _LISTED.finditer(frame) if listed[1:] else ():
+        words = item[1].split()
+        if FUNCTION_WORDS.isdisjoint(words) and unexplained(item[1], sheets.words) and not re.search("other|etc|等|其", item[1]):
+            yield Term(*item.span(1))
 
 
 def discussed_first(mention: Mention, known: Sequence[str]) -> tuple[str, ...]:
@@ -85,7 +101,7 @@ def discussed_first(mention: Mention, known: Sequence[str]) -> tuple[str, ...]:
 def is_record(text: str, mention: Mention, known: Sequence[str]) -> bool:
     """A whole name is one, and so is a part, such as "the theatre" or "Saltmarsh", that means one record."""
     if not mention.weak or mention.how != "partial":
-        return mention.is_entity and not mention.weak
+        return mention.is_entity and not mention.weak and not _is_everyday(text, mention, known)
     typed, name = text[mention.start : mention.end], key(without_qualifier(mention.names[0]))
     discussed = [other for other in known if other in mention.names]
     if any(len(mention.names) < 4 or key(typed) in key(without_qualifier(other)) for other in discussed):
@@ -98,6 +114,19 @@ def is_record(text: str, mention: Mention, known: Sequence[str]) -> bool:
     return 5 * len(typed) >= 2 * len(name) and (name.startswith(typed) or name.endswith(typed) or len(typed) > 3)
 
 
+def _is_everyday(text: str, mention: Mention, known: Sequence[str]) -> bool:
+    """Whether a name that is not under discussion stands as an ordinary word: "It", "up", 您放心."""
+    typed, before, after = text[mention.start : mention.end], text[: mention.start], text[mention.end :]
+    if not set(known).isdisjoint(mention.names) or before.endswith(("*", "《", "“", '"', "| ")):
+        return False
+    if has_han(typed):
+        embedded = has_han(before[-1:]) and before[-1] not in "是和与有由向比为叫的给找及跟于在去到过道说下那"
+        return len(typed) < 3 and after[:1] != "的" and (embedded or (not has_han(before[-1:]) and after[:1] in ("，", "！", "吧")))
+    if typed.lower() in FUNCTION_WORDS:
+        return _OPENS.search(before[-12:]) is not None
+    return typed.isalpha() and typed.islower() and len(typed) < 6 and typed not in mention.names
+
+
 def _figures(text: str) -> list[Figure]:
     """A score takes its scale with it: "4.5/5" is one figure."""
     figures: list[Figure] = []
@@ -106,6 +135,8 @@ def _figures(text: str) -> list[Figure]:
             figure = figure._replace(kind="number", unit="", scale=1)
         if figure.kind == "number" and (scale := _SCALE.match(text, figure.end)) and scale[0][1:3] != "of":
             figure = figure._replace(end=scale.end())
+        if figure.spelt and len(figure.parts) == 7 and not _OPENING.search(text[max(0, figure.start - 30) : figure.end + 30]):
+            continue  # "daily" as in a daily rate
         if not figures or figures[-1].end <= figure.start:
             figures.append(figure)
     return figures
