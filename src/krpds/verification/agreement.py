@@ -172,7 +172,8 @@ def _same_amount(said: Figure, stored: Figure, sense: Sense) -> bool:
 
 def _is_rounded(said: Figure) -> bool:
     """As "1.2 million" is: it has fewer digits than its value."""
-    return said.low >= 1e4 and said.numeral is not None and step_of(said.low) >= 1000 and said.end - said.start > 0
+    short = said.end - said.start <= len(f"{said.low:.0f}")
+    return step_of(said.low) >= (1e3 if short else 1e5)
 
 
 def step_of(number: float) -> float:

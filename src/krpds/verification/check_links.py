@@ -15,6 +15,7 @@ from krpds.verification.terms import Term
 _THIS, _OTHER, _CUE = "\2", "\3", "\4"
 _OWNING = re.compile(r"\b(?:its|his|their|her(?= \w))\b", re.IGNORECASE)
 _OWNS = re.compile(r"\s*(?:['’]s\b|的|周边|附近)")
+_FROM_BELOW = re.compile(r"\breports\b(?! (?:\w+ly )?to)|下属")  # the noun, whose sense is the verb's reverse
 _FILLER = re.compile(r"\b(?:the|an?|our|also|both|all|now|not|never|\w+ly)\b|n['’]t|[了都也不]|\s", re.IGNORECASE)
 # Where the words show that H has the relation and T is its value.
 _BY_NOUN = "H(?:['’]s|的)R|R(?:of|for)H|R(?:is|was|are|were|[:：是为有])T|T(?:is|was|are|were|是)R(?!by|to)|RtoT|向T"
@@ -95,6 +96,8 @@ def _role(scene: Scene, clause: Clause, names: Sequence[Term], relation: Relatio
         kind = scene.sheets.kind_of(names[0].records[0])
         return "head" if kind and kind.name == relation.kind else "tail"
     frame = scene.frame
+    if _FROM_BELOW.search(frame, clause.start, clause.end):
+        return ""
     text = frame[clause.start : names[0].start] + _THIS + frame[names[-1].end : clause.end]
     text = PRONOUN.sub(_OTHER, _OWNING.sub(f"{_OTHER}'s", re.sub(f"{NAME}+", _OTHER, text)))
     text = re.sub(r"(?i)\b(report\w*) to\b", r"\1 to to", text)

@@ -226,7 +226,7 @@ def _judge_grade(scene: Scene, clause: Clause) -> None:
     """That one record has more than another, or the most of all."""
     rivals = [name for names in clause.names if is_compared(scene.text, names[0].start) for name in names]
     parties, said, sheets = scene.owners(clause), scene.said(clause), scene.sheets
-    if not (parties and clause.is_explicit and (rivals or _UTMOST.search(said))) or not (owner := sheets.kind_of(parties[0][0])) or not (graded := _graded(scene, said, owner.name)):
+    if not (parties and (rivals or (clause.is_explicit and _UTMOST.search(said)))) or not (owner := sheets.kind_of(parties[0][0])) or not (graded := _graded(scene, said, owner.name)):
         return
     relation, descending, rest = graded
     kind, labels = relation.kind, [party[0] for party in parties]

@@ -31,9 +31,14 @@ from krpds.verification.terms import Term
 
 CONTACTS = ("phone", "email", "url", "address")
 _ELSEWHERE = pattern(r"near|from|outside|than|like|unlike|between|beyond", "附近|[距离]|旁边|类似|比(?!较)|(?<!好)像")
-_AFTER = pattern("too|enough|away", "附近|旁边|太")
+_AFTER = pattern("too|enough|away|than|more|less|cheaper", "附近|旁边|太")
 _DESCRIBES = re.compile(rf"(?:{NAME}|\b(?:it|he|she|they))\s*(?:is|are|was|['’]s|是)\s*(?:an?\b|一)", re.IGNORECASE)
-_PLACED = re.compile(r"(?:\b(?:is|are|['’]s|works?|lives?) (?:in|at)|在)\s*(?:the |our )?$")
+_HINTS = {  # what the small word before a text says of it
+    "#town": re.compile(r"(?:\b(?:is|are|['’]s|works?|lives?) (?:in|at)|在)\s*(?:the |our )?$"),
+    "#from": re.compile(r"(?:\bfrom|从)\s*$"),
+    "#to": re.compile(r"(?:\bto|[到往])\s*$"),
+}
+_OWNED = re.compile(rf"{NAME}\s*(?:['’]s\b|的)")
 _ARTICLE = re.compile(r"\ban?\s+$", re.IGNORECASE)
 _NUMBER = re.compile(r"-?[\d.,]+")
 _ORDER = {"supported": 0, "contradicted": 1, "unsupported": 2, "unchecked": 3}
@@ -77,6 +82,9 @@ def asked_relations(scene: Scene, relations: Sequence[Relation]) -> list[Relatio
 
 def _of_party(scene: Scene, clause: Clause, term: Term, party: Party) -> Finding:
     """Where a name or "it" may mean several records, a value of any of them passes."""
+    is_contact = any(figure.kind in CONTACTS for figure in term.figures)
+    if scene.focus.is_settled and party == scene.focus.subjects and not is_contact:
+        party = party[:1]  # an earlier subject may well have the same price or hours by chance
     passed_to = reached(party, scene.words(clause), scene.sheets)
     if not clause.names:
         party = unique([*party, *reached(party, scene.focus.words, scene.sheets)])
@@ -148,7 +156,9 @@ class _Reading:
 
     def judge(self) -> Finding:
         finding = self._by_relation()
-        return finding if finding.status in ("supported", "contradicted") else self._by_passage() or finding
+        if finding.status in ("supported", "contradicted"):
+            return finding
+        return self._by_passage() or (self._without_relation() if finding.status == "unchecked" else finding)
 
     def _by_relation(self) -> Finding:
         term, clause = self.term, self.clause
@@ -158,7 +168,7 @@ class _Reading:
             if truth and (by or not self.sense.denied) and len(self._matter(relation)) <= (4 if by else 2 * self._may_be_reworded(relation)):
                 return Finding(term.span, clause, "supported", "the data says so", facts)
         if not meant:
-            return self._without_relation()
+            return unchecked(term, clause)
         relation = next((r for r in meant if self.held(r)), meant[0])
         facts = [fact for truth, found in truths.values() for fact in found]
         matter = self._matter(relation)
@@ -183,7 +193,10 @@ class _Reading:
         """The relations that the term may be a value of, and whether the clause or the question says so."""
         exact = [r for r, degree in self.fits.items() if degree == 2]
         fitting = exact if exact and not self.term.figures else list(self.fits)
-        near = words_of(self.near) | ({"#town"} if _PLACED.search(self.before) and not self.term.figures else set())
+        hints = {notion for notion, words in _HINTS.items() if words.search(self.before) and not self.term.figures}
+        near, last = words_of(self.near) | hints, words_of(" ".join(self.before.split()[-2:])[-12:]) | (hints - {"#town"})
+        if not self.term.figures and not cued(exact, near):  # a stored word, but put in another column
+            fitting = [*fitting, *(r for r in self.fits if is_named(r, last))]
         next_word = words_of(self.after.lstrip().partition(" ")[0][:12]) if self.kind in ("number", "count") else frozenset()
         unit = words_of(self.typed) if self.kind not in ("", "days") else frozenset()
         for words in (next_word, near, unit, self.scene.words(self.clause)):
@@ -274,7 +287,7 @@ class _Reading:
         marker = WORKED_OUT.search(self.near)
         if marker and self.kind == "money" and not words_of(marker[0]) & name_words(relation):
             return -1
-        if (marker := _ELSEWHERE.search(self.before) or _AFTER.search(self.after)) and self.sense.bound == "=" and not words_of(marker[0]) & name_words(relation) and not (self.kind in ("time", "days", "money") and marker[0].lower() in ("from", "between")) and "#max" not in name_words(relation):
+        if (marker := _ELSEWHERE.search(self.before) or _AFTER.search(self.after)) and self.sense.bound == "=" and not words_of(marker[0]) & name_words(relation) and not (self.kind in ("time", "days", "money") and marker[0].lower() in ("from", "between")) and not {"#max", "#from"} & name_words(relation):
             return -1
         if self.kind in ("number", "count") and unexplained(self.after.lstrip().partition(" ")[0][:4 if has_han(self.after) else 20], self.sheets.words | self.scene.focus.words):
             return -1  # it counts something else
@@ -302,7 +315,7 @@ class _Reading:
     def _by_passage(self) -> Finding | None:
         """A figure is compared with a sentence of a passage that has all the words around it."""
         said, names = self.term.figure, words_of(self.label)
-        if not said or self.sense[:2] != (False, "=") or not unexplained(self.near, names):
+        if not said or self.sense[:2] != (False, "=") or not (unexplained(self.near, names) or (has_han(self.near) and units(self.near))):
             return None
         rivals = []
         for fact in self.sheets.passages(self.label):
@@ -322,11 +335,12 @@ class _Reading:
         return any(fit(self.term.figure, f) and agrees(self.term.figure, f) for text in passages for f in read_figures(text))
 
     def _without_relation(self) -> Finding:
-        """A contact, or a figure that was asked for, of a sort that no column holds."""
+        """A contact of a sort that no column holds, or a figure for something asked that none holds."""
         focus, figure = self.scene.focus, self.term.figure
         wanted = words_of(self.near) | focus.words
-        contact = self.kind in CONTACTS and wanted & _SPEAKS_OF[self.kind] and (self.clause.is_explicit or focus.words & _SPEAKS_OF[self.kind])
-        missing = figure and not figure.spelt and focus.asked.is_missing and self.clause == self.scene.clauses[0]
+        contact = self.kind in CONTACTS and not self.fits and wanted & _SPEAKS_OF[self.kind] and (self.clause.is_explicit or focus.words & _SPEAKS_OF[self.kind])
+        owned = _OWNED.search(self.before) and unexplained(self.before, self.sheets.words)
+        missing = figure and not figure.spelt and (owned or (focus.asked.is_missing and not self.fits and self.clause is self.scene.clauses[0]))
         matter = unexplained(self.near, focus.words | _SPEAKS_OF.get(self.kind, frozenset()))
         if not (contact or missing) or len(matter) > bool(contact) or self.sense.denied or self._is_in_passage() or WORKED_OUT.search(self.near):
             return unchecked(self.term, self.clause)

@@ -8,7 +8,7 @@ from krpds.text.keys import HAN, has_han
 from krpds.text.polarity import truth
 from krpds.text.tokens import FUNCTION_WORDS
 from krpds.values.cells import is_blank
-from krpds.verification.check_values import asked_relations, of_each
+from krpds.verification.check_values import of_each
 from krpds.verification.cues import cued, is_named, marked, name_words, unexplained, words_of
 from krpds.verification.scene import VALUE, Clause, Finding, Party, Scene
 from krpds.verification.sense import is_denial, pattern
@@ -21,8 +21,9 @@ _FREE_OF = re.compile(r"-free\b|\bnon-?(?=\w)|免(?!费)")
 _STOCKED = pattern(r"(?:in|out of) stock|sold out", r"[有现缺没无]货|售罄|(?:没有?|有|无)库存")
 _LACKS = pattern(r"(?:\w+n['’]t|not) have|ha(?:s|ve) no", r"没有")
 _GIVEN = re.compile(
-    rf"(?:\b(?:is|was|are)\b|[:：是为叫]|位于)\s*(?P<last>[^\W\d_][\w -]{{1,30}}?)[\s.。!！]*$|由\s*(?P<doer>[{HAN}·]{{2,12}}?)\s*\4".replace("\\4", "\4")
+    rf"(?:\b(?:is|was|are)\b(?: an?\b)?|[:：是为叫]|位于)\s*(?P<last>[^\W\d_][\w -]{{1,30}}?)[\s.。!！]*$|由\s*(?P<doer>[{HAN}·]{{2,12}}?)\s*\4".replace("\\4", "\4")
 )
+_IS_A = re.compile(r"^\s*是|\bis an? \w+\W*$")
 _NO_NAME = re.compile("[个位很挺的了不没什谁这那他她它我你您吧啊哦呢]")
 _UNKNOWN = pattern(r"not|none|unknown|unlisted|varies|various|\w+ly", "未|暂无|不详")
 
@@ -86,7 +87,7 @@ def unknown_word(scene: Scene, clause: Clause) -> Term | None:
     if clause.label:
         found = re.search(r"\S.*\S", own) if meant and not clause.names else None
     else:
-        meant = meant or (asked_relations(scene, relations) if own.strip()[:1] == "是" else [])
+        meant = meant or (cued(relations, scene.focus.words) if _IS_A.search(own) else [])
         given = _GIVEN.search(own) or (meant and _GIVEN.search(marked(own, meant[0], "\4")))
         group = given and given[given.lastgroup or 0]
         found = re.compile(re.escape(group)).search(own) if meant and group else None
@@ -98,6 +99,6 @@ def unknown_word(scene: Scene, clause: Clause) -> Term | None:
     if has_han(found[0]):
         is_like = min(sizes, default=9) - 1 <= len(found[0]) <= max(sizes, default=0) + 2
     else:
-        labelled = clause.label or ":" in own
+        labelled = clause.label or ":" in own or _IS_A.search(own)
         is_like = len(words) < 4 and FUNCTION_WORDS.isdisjoint(words) and bool(labelled or any(s[:1].islower() for s in meant[0].samples))
     return Term(clause.start + found.start(), clause.start + found.end()) if is_like else None

@@ -67,6 +67,8 @@ _AKIN = {
     "cast": r"actors?|actress|cast|lead|stars|starring|主演|演员",
     "runtime": r"run ?time|running time|runs|duration|length|long|玩",
     "rate": r"price|costs?|rates?|rent|sells?|night(?:ly)?|价|每晚|一晚",
+    "from": r"origin|出发[地站]|起点|始发",
+    "to": r"destination|目的地|终点",
     "age": r"aged?|old|年龄|岁",
     "stock": r"stock(?:ed)?|inventory|on hand|sold out|库存|[有现缺没无]货|售罄",
     "max": r"max(?:imum)?|limits?|most|exceed\w*|up to|more than|最[大多高]|[上极]限|超过",
@@ -146,14 +148,18 @@ def _slots(name: str) -> tuple[Words, ...]:
     )
 
 
+def _names(relation: Relation) -> tuple[str, ...]:
+    return relation.name, *relation.synonyms, *(("open", "closed") if relation.is_hours else ())
+
+
 @lru_cache(maxsize=8192)
 def name_words(relation: Relation) -> Words:
-    return frozenset().union(*(words_of(relation_words(n)) for n in (relation.name, *relation.synonyms)))
+    return frozenset().union(*(words_of(relation_words(n)) for n in _names(relation)))
 
 
 def is_named(relation: Relation, words: Words) -> bool:
     """Whether the words give the whole of a relation's name, or of a synonym."""
-    names = map(_slots, (relation.name, *relation.synonyms))
+    names = map(_slots, _names(relation))
     return any(slots and all(slot & words for slot in slots) for slots in names)
 
 
@@ -161,7 +167,7 @@ def cued(relations: Iterable[Relation], words: Words) -> list[Relation]:
     """Those that the words point to best. "Dose" fits two doses, and "maximum dose" one."""
     shared = {}
     for relation in relations:
-        hits = [slot & words for n in (relation.name, *relation.synonyms) for slot in _slots(n)]
+        hits = [slot & words for n in _names(relation) for slot in _slots(n)]
         if meant := {word for hit in hits for word in ({w for w in hit if w[0] == "#"} or hit)}:
             shared[relation] = meant
     best = [r for r, own in shared.items() if not any(own < other for other in shared.values())]

@@ -56,10 +56,11 @@ def read_focus(turns: Sequence[LinkedTurn], asked: Asked, sheets: Sheets) -> Foc
         words = _asking(turns[-3])
     held = sheets.graph.outgoing(subjects[0]) if subjects else {}
     heads = [fact.head for fact in asked.facts if fact.head in subjects or fact.relation not in held]
-    if not subjects:  # "the clinic in Hull"
+    if not (subjects or heads):  # "the clinic in Hull"
         values = (m.names[0] for m in last.mentions if m.how == "value" and not m.weak)
-        heads += [t.head for v in values for held in sheets.graph.incoming(v).values() for t in held[:MOST_NAMES]]
-    is_settled = bool(heads) and heads[:1] == list(subjects[:1])
+        holding = (facts for value in values for facts in sheets.graph.incoming(value).values())
+        heads = [fact.head for facts in holding if len(facts) <= MOST_NAMES for fact in facts]
+    is_settled = len({*heads, *subjects[:1]}) == 1 and bool(heads)
     return Focus(unique([*subjects[:1], *heads, *subjects]), last.text, words, asked, is_settled)
 
 

@@ -209,7 +209,10 @@ class Scene:
                     clause.carried = [unique([*(label for party in carried for label in party), *ahead])]
             clause.stranger = stranger
             clause.is_explicit = named_in == clause.piece or PRONOUN.search(said) is not None
-            if clause.names:
+            if (row := self._row(clause)) is not None:
+                carried = clause.carried = row
+                clause.is_explicit, clause.stranger = True, ""
+            elif clause.names:
                 linked = PRONOUN.search(said) or not clause.values
                 before = [label for party in carried for label in party if linked]
                 carried = self.owners(clause)
@@ -217,6 +220,22 @@ class Scene:
                     graph, first = self.sheets.graph, carried[0][0]
                     near = (b for b in before if graph.between(b, first) or graph.between(first, b))
                     carried = [unique([*carried[0], *near])]
+
+    def _row(self, clause: Clause) -> list[Party] | None:
+        """The row with no name of its own that a clause's values tell apart, as "Kenya" and "1982" do."""
+        for kind in (kind for kind in self.sheets.kinds.values() if kind.named_by[1:] and not kind.has_names):
+            said = [*(self.question.terms if self.question else ()), *within(self.terms, 0, clause.end)[-20:]]
+            parts, own = [], 0
+            for column in kind.named_by:
+                held = [t for t in said if any((r.kind, r.name) == (kind.name, column) for r in self.sheets.holders((t.values or t.records)[:1]))]
+                here = [term for term in held if any(term in terms for terms in clause.lists)]
+                if here[1:]:
+                    return []
+                parts, own = [*parts, *((t.values or t.records)[0] for t in held[-1:])], own + len(here)
+            if (own or not clause.names) and self.sheets.kind_of(label := ", ".join(parts)) is kind:
+                clause.lists = [terms for terms in clause.lists if not set(terms[0].records) & set(parts)]
+                return [(label,)]
+        return None
 
     def _stranger(self, clause: Clause) -> str:
         """The unknown name that a clause is about, if it is about one."""
@@ -235,7 +254,7 @@ class Scene:
         first = piece.row[0]
         named = next((cell for cell in piece.row if NAME in self.frame[slice(*cell)]), None)
         sideways = NAME in self.frame[slice(*piece.heading)]
-        by_row = sideways or (not named and bool(words_of(self.frame[slice(*first)]) & self.sheets.words))
+        by_row = sideways or ((not named or len(piece.row) == 2) and bool(words_of(self.frame[slice(*first)]) & self.sheets.words))
         owner, label = (piece.heading, first) if by_row else (named or first, piece.heading)
         clause.label, clause.is_explicit = self.text[slice(*label)], True
         clause.is_hedged |= piece[:2] in (owner, label)

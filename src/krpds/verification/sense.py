@@ -42,7 +42,7 @@ _NEGATION = re.compile(
 _BETWEEN = pattern("between|rang(?:e|es|ing)", "之间|介于")
 _LEAD = r"(?: (?:the|a|about|around))?\s*$"
 _BOUNDS: dict[Bound, tuple[str, str]] = {  # before a figure, and after it
-    "<=": (r"\b(?:up to|at most|no (?:more|later) than|within)|不超过|不高于|最多|至多", r"or (?:less|fewer)|以[内下]"),
+    "<=": (r"\b(?:(?<!add )(?<!adds )up to|at most|no (?:more|later) than|within)|不超过|不高于|最多|至多", r"or (?:less|fewer)|以[内下]"),
     ">=": (r"\b(?:at least|no (?:less|fewer) than)|不[少低]于|至少|起码", r"or more|\+|以上"),
     "<": (r"\b(?:under|below|before|(?:less|fewer|cheaper|lower|earlier) than)|不[到足]|[低少小早]于", "[之以]?前"),
     ">": (r"\b(?:over|above|after|(?:more|higher|later) than|exceeds?)|超过了?|[高多大晚]于", "[之以]?后|[多余]"),

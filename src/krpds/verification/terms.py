@@ -72,7 +72,9 @@ def find_terms(
             opened = len(re.findall("[(（]", text[slice(*span)])) > len(re.findall("[)）]", text[slice(*span)]))
             span = span[0], span[1] + (opened and text[span[1] : span[1] + 1] in (")", "）"))
             found.append(Term(*span, values=mention.names[:MOST_NAMES]))
-        elif is_record(draft, mention, known) and not (inside and _DATED.search(text, 0, mention.start)):
+        elif is_record(draft, mention, known) and not (inside and _DATED.search(text, max(0, mention.start - 6), mention.start)):
+            owns = text[slice(*span)].endswith(("'s", "’s")) and not mention.names[0].endswith("s")
+            span = span[0], span[1] - 2 * owns  # the linker may take the s for a slip
             found.append(Term(*span, records=discussed_first(mention, known)))
     found.sort(key=lambda term: (term.start - term.end, not term.records))
     for word in _WORD.finditer(text):
@@ -90,7 +92,7 @@ def _among_values(text: str, terms: Sequence[Term], sheets: Sheets) -> Iterator[
     frame = blanked(text, listed, "\0")
     for item in _LISTED.finditer(frame) if listed[1:] else ():
         words = item[1].split()
-        if FUNCTION_WORDS.isdisjoint(words) and unexplained(item[1], sheets.words) and not re.search("other|etc|等|其", item[1]):
+        if FUNCTION_WORDS.isdisjoint(words) and unexplained(item[1], frozenset()) and not re.search("other|etc|等|其", item[1]):
             yield Term(*item.span(1))
 
 
@@ -135,6 +137,10 @@ def _figures(text: str) -> list[Figure]:
             figure = figure._replace(kind="number", unit="", scale=1)
         if figure.kind == "number" and (scale := _SCALE.match(text, figure.end)) and scale[0][1:3] != "of":
             figure = figure._replace(end=scale.end())
+        if figure.is_year and not figure.is_range and figure.kind == "number" and _DATED.search(text, max(0, figure.start - 6), figure.start):
+            figure = Figure("date", figure.start, figure.end, parts=(f"{figure.low:.0f}", "", ""))
+        if figure.low > figure.high and figure.kind != "time":
+            continue  # no range: "from 49 in 1982 to 63"
         if figure.spelt and len(figure.parts) == 7 and not _OPENING.search(text[max(0, figure.start - 30) : figure.end + 30]):
             continue  # "daily" as in a daily rate
         if not figures or figures[-1].end <= figure.start:
