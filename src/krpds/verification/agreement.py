@@ -82,7 +82,9 @@ def agrees(said: Figure, stored: Figure, sense: Sense = _PLAIN) -> bool:
     return _same_amount(said, stored, sense)
 
 
-def fits_hours(said: Figure, hours: str, stored: Sequence[Figure], sense: Sense, days: Sequence[str]) -> bool | None:
+def fits_hours(
+    said: Figure, hours: str, stored: Sequence[Figure], sense: Sense, days: Sequence[str]
+) -> bool | None:
     """For days or a time, against opening hours. `days` are those that a time is said of."""
     today, alike = date.today(), [figure for figure in stored if fit(said, figure)]
     if said.kind == "days":
@@ -139,7 +141,9 @@ def _same_time(said: Figure, stored: Figure, sense: Sense) -> bool:
     scale = 60 if said.kind == "number" else 1
     cycle = 720 if said.half_day or stored.half_day or said.kind == "number" else 1440
     if sense.bound != "=" and not said.is_range:
-        return bool(_COMPARE[sense.bound](stored.high if sense.end == "high" else stored.low, said.low * scale))
+        return bool(
+            _COMPARE[sense.bound](stored.high if sense.end == "high" else stored.low, said.low * scale)
+        )
     low, high = (said.low * scale - stored.low) % cycle == 0, (said.high * scale - stored.high) % cycle == 0
     if said.is_range and stored.is_range:
         return low and high
@@ -158,7 +162,9 @@ def _same_amount(said: Figure, stored: Figure, sense: Sense) -> bool:
     if low is None or high is None or not (fit(said, stored) or "count" in (said.kind, stored.kind)):
         return False
     if said.is_range:
-        return (_close(said.low, low) and _close(said.high, high)) or (sense.between and said.low <= low <= high <= said.high)
+        return (_close(said.low, low) and _close(said.high, high)) or (
+            sense.between and said.low <= low <= high <= said.high
+        )
     if sense.bound != "=":
         return bool(_COMPARE[sense.bound](high if sense.bound[0] == "<" else low, said.low))
     if stored.is_range:

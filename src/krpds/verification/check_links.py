@@ -5,20 +5,25 @@ from collections.abc import Sequence
 
 from krpds.store.schema import Relation
 from krpds.text.keys import relation_words
-from krpds.verification.check_values import asked_relations, of_each
+from krpds.verification.check_values import of_each
 from krpds.verification.cues import cued, marked, name_words, unexplained, words_of
 from krpds.verification.focus import is_compared, unique
 from krpds.verification.scene import NAME, VALUE, Clause, Finding, Party, Scene
 from krpds.verification.sense import PRONOUN, is_denial
+from krpds.verification.statement import asked_relations
 from krpds.verification.terms import Term
 
 _THIS, _OTHER, _CUE = "\2", "\3", "\4"
 _OWNING = re.compile(r"\b(?:its|his|their|her(?= \w))\b", re.IGNORECASE)
 _OWNS = re.compile(r"\s*(?:['’]s\b|的|周边|附近)")
 _FROM_BELOW = re.compile(r"\breports\b(?! (?:\w+ly )?to)|下属")  # the noun, whose sense is the verb's reverse
-_FILLER = re.compile(r"\b(?:the|an?|our|also|both|all|now|not|never|\w+ly)\b|n['’]t|[了都也不]|\s", re.IGNORECASE)
+_FILLER = re.compile(
+    r"\b(?:the|an?|our|also|both|all|now|not|never|\w+ly)\b|n['’]t|[了都也不]|\s", re.IGNORECASE
+)
 # Where the words show that H has the relation and T is its value.
-_BY_NOUN = "H(?:['’]s|的)R|R(?:of|for)H|R(?:is|was|are|were|[:：是为有])T|T(?:is|was|are|were|是)R(?!by|to)|RtoT|向T"
+_BY_NOUN = (
+    "H(?:['’]s|的)R|R(?:of|for)H|R(?:is|was|are|were|[:：是为有])T|T(?:is|was|are|were|是)R(?!by|to)|RtoT|向T"
+)
 _BY_VERB = "RbyT|由T|TR(?:H|$)"  # so for "founder" and "founded by", and the reverse for "supplies"
 _DOER = re.compile(r"(?:[eo]rs?|boss| by| to)$|[人者长师级理管演]$")
 
@@ -48,7 +53,9 @@ def _judge(scene: Scene, clause: Clause, names: Sequence[Term], name: Term, othe
     words = scene.words(clause)
     meant = cued(links, words)
     is_paired = len(clause.names) > 1 or clause.piece.role == "cell"
-    if not meant and (clause.piece.role == "cell" or (clause.values and not is_paired and clause.piece.role != "item")):
+    if not meant and (
+        clause.piece.role == "cell" or (clause.values and not is_paired and clause.piece.role != "item")
+    ):
         return None
     candidates = meant or asked_relations(scene, links) or (links if is_paired else [])
     before = scene.frame[clause.start : name.start].rpartition(VALUE)[2]
@@ -62,19 +69,31 @@ def _judge(scene: Scene, clause: Clause, names: Sequence[Term], name: Term, othe
         ways = [(a, b, "tail") for a in others for b in this] + [(b, a, "head") for a in others for b in this]
         stored = [(t, way) for a, b, way in ways for t in graph.between(a, b) if t.relation == relation.name]
         right = [fact for fact, way in stored if role in ("", way)]
-        known = frozenset().union(*map(name_words, sheets.of_kind(relation.kind) if clause.values else [relation]), *map(sheets.nouns, kinds))
+        known = frozenset().union(
+            *map(name_words, sheets.of_kind(relation.kind) if clause.values else [relation]),
+            *map(sheets.nouns, kinds),
+        )
         matter = unexplained(scene.said(clause), known | (scene.focus.words if not meant else frozenset()))
         if right and not denied:
             return Finding(name.span, clause, "supported", "the data says so", right[:1])
         heads = [(a, way) for a, _, way in ways if role in ("", way) and relation in sheets.of(a)]
-        head, way = next((pair for pair in heads if sheets.held(pair[0], relation)), heads[0] if heads else ("", ""))
+        head, way = next(
+            (pair for pair in heads if sheets.held(pair[0], relation)), heads[0] if heads else ("", "")
+        )
         facts = [held.fact for held in sheets.held(head, relation)[:10]] if head else []
         if denied and not right and facts and meant:
             return Finding(name.span, clause, "supported", "the data says so", facts[:1])
         asked = relation in asked_relations(scene, links)
-        if not head or (denied and not right) or len(matter) > asked * 2 + (bool(meant) and not asked) or not (meant or asked):
+        if (
+            not head
+            or (denied and not right)
+            or len(matter) > asked * 2 + (bool(meant) and not asked)
+            or not (meant or asked)
+        ):
             continue
-        if not (meant or (facts and way == "tail" and not scene.question_names(this))) or (not facts and not role):
+        if not (meant or (facts and way == "tail" and not scene.question_names(this))) or (
+            not facts and not role
+        ):
             continue
         facts = right[:1] or [*(fact for fact, _ in stored), *facts]
         if not facts:
@@ -84,7 +103,17 @@ def _judge(scene: Scene, clause: Clause, names: Sequence[Term], name: Term, othe
         plain = way == "tail" and not (stored or names[1:] or (matter and meant)) and len(candidates) == 1
         swap = facts[0].tail if plain and (not facts[1:] or (asked and len(clause.names) == 1)) else None
         reason = f"the data gives {facts[0].head}'s {relation.name} as {facts[0].tail}"
-        faults.append(Finding(name.span, clause, "contradicted", reason, facts, swap, not matter and (bool(meant) or relation.many)))
+        faults.append(
+            Finding(
+                name.span,
+                clause,
+                "contradicted",
+                reason,
+                facts,
+                swap,
+                not matter and (bool(meant) or relation.many),
+            )
+        )
     return min(faults, key=lambda fault: not fault.facts, default=None)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from krpds.store.schema import Relation
-from krpds.text.keys import HAN, has_han
+from krpds.text.keys import HAN, has_han, relation_words
 from krpds.text.polarity import truth
 from krpds.text.tokens import FUNCTION_WORDS
 from krpds.values.cells import is_blank
@@ -15,13 +15,16 @@ from krpds.verification.sense import is_denial, pattern
 from krpds.verification.terms import Term
 
 _STATES = pattern(
-    r"is|are|ha(?:s|ve)|need\w*|requir\w+|allow\w*|offers?|comes?|includ\w+|available|no|not|without|yes", r"[有是可能需不没无:：]|支持|提供|允许"
+    r"is|are|ha(?:s|ve)|need\w*|requir\w+|allow\w*|offers?|comes?|includ\w+|available|no|not|without|yes",
+    r"[有是可能需不没无:：]|支持|提供|允许",
 )
 _FREE_OF = re.compile(r"-free\b|\bnon-?(?=\w)|免(?!费)")
 _STOCKED = pattern(r"(?:in|out of) stock|sold out", r"[有现缺没无]货|售罄|(?:没有?|有|无)库存")
 _LACKS = pattern(r"(?:\w+n['’]t|not) have|ha(?:s|ve) no", r"没有")
 _GIVEN = re.compile(
-    rf"(?:\b(?:is|was|are)\b(?: an?\b)?|[:：是为叫]|位于)\s*(?P<last>[^\W\d_][\w -]{{1,30}}?)[\s.。!！]*$|由\s*(?P<doer>[{HAN}·]{{2,12}}?)\s*\4".replace("\\4", "\4")
+    rf"(?:\b(?:is|was|are)\b(?: an?\b)?|[:：是为叫]|位于)\s*(?P<last>[^\W\d_][\w -]{{1,30}}?)[\s.。!！]*$|由\s*(?P<doer>[{HAN}·]{{2,12}}?)\s*\4".replace(
+        "\\4", "\4"
+    )
 )
 _IS_A = re.compile(r"^\s*是|\bis an? \w+\W*$")
 _NO_NAME = re.compile("[个位很挺的了不没什谁这那他她它我你您吧啊哦呢]")
@@ -37,7 +40,9 @@ def flags_in(scene: Scene, clause: Clause, relations: Sequence[Relation]) -> Ite
     own = scene.text[clause.start : clause.end].strip()
     for relation in flags:
         name = re.sub("是否|可否|能否|有无", "", relation.name)
-        denied = is_denial(said.replace(relation.name, "") if not name.isascii() else said) or truth(own) is False
+        denied = (
+            is_denial(said.replace(relation.name, "") if not name.isascii() else said) or truth(own) is False
+        )
         turned = bool(_FREE_OF.search(said)) and not re.search("free|non|免", name.lower())
         if not clause.label or truth(own) is not None or words_of(own) & name_words(relation):
             yield relation, not (denied ^ turned ^ (name.isascii() and is_denial(name.replace("_", " "))))
@@ -51,20 +56,26 @@ def judge_flags(scene: Scene, clause: Clause) -> None:
     for relation, value in flags_in(scene, clause, relations):
         asked = bool(cued([relation], scene.focus.words))
         matter = unexplained(said, scene.sheets.words | words_of("need require allow welcome permit free"))
-        if len(matter) <= 1 + asked and (clause.is_explicit or asked or _STATES.search(said)):
+        if len(matter) <= 1 + asked and (
+            clause.is_explicit or asked or _STATES.search(said.replace(relation_words(relation.name), ""))
+        ):
             findings = [_flag(scene, clause, party, relation, value, not matter) for party in parties]
             if all(findings):
                 scene.add(of_each([finding for finding in findings if finding]))
     if _LACKS.search(said) and not (clause.values or clause.names[1:] or parties[1:]) and clause.is_explicit:
         words = scene.words(clause)
-        for relation in cued([r for r in relations if r.type in ("text", "link") and is_named(r, words)], words)[:1]:
+        for relation in cued(
+            [r for r in relations if r.type in ("text", "link") and is_named(r, words)], words
+        )[:1]:
             facts = [held.fact for held in scene.sheets.held(parties[0][0], relation)[:10]]
             if facts and truth(facts[0].tail) is not False and not unexplained(said, name_words(relation)):
                 reason = f"the data gives {facts[0].head}'s {relation.name} as {facts[0].tail[:200]}"
                 scene.add(Finding(scene.extent(clause), clause, "contradicted", reason, facts))
 
 
-def _flag(scene: Scene, clause: Clause, party: Party, relation: Relation, value: bool, firm: bool) -> Finding | None:
+def _flag(
+    scene: Scene, clause: Clause, party: Party, relation: Relation, value: bool, firm: bool
+) -> Finding | None:
     held = [h for label in party for h in scene.sheets.held(label, relation)[:1] if h.number is not None]
     span, right = scene.extent(clause), [h.fact for h in held if bool(h.number) == value]
     if right:
@@ -83,7 +94,9 @@ def unknown_word(scene: Scene, clause: Clause) -> Term | None:
         return None
     sheets, own = scene.sheets, scene.frame[clause.start : clause.end]
     relations = [r for r in sheets.of(parties[0][0]) if r.type in ("text", "link") and not sheets.forms(r)]
-    meant = [r for r in cued(relations, scene.words(clause)) if is_named(r, scene.words(clause)) or has_han(own)]
+    meant = [
+        r for r in cued(relations, scene.words(clause)) if is_named(r, scene.words(clause)) or has_han(own)
+    ]
     if clause.label:
         found = re.search(r"\S.*\S", own) if meant and not clause.names else None
     else:
@@ -100,5 +113,9 @@ def unknown_word(scene: Scene, clause: Clause) -> Term | None:
         is_like = min(sizes, default=9) - 1 <= len(found[0]) <= max(sizes, default=0) + 2
     else:
         labelled = clause.label or ":" in own or _IS_A.search(own)
-        is_like = len(words) < 4 and FUNCTION_WORDS.isdisjoint(words) and bool(labelled or any(s[:1].islower() for s in meant[0].samples))
+        is_like = (
+            len(words) < 4
+            and FUNCTION_WORDS.isdisjoint(words)
+            and bool(labelled or any(s[:1].islower() for s in meant[0].samples))
+        )
     return Term(clause.start + found.start(), clause.start + found.end()) if is_like else None

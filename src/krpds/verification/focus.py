@@ -103,6 +103,8 @@ def _subjects_after(turn: LinkedTurn, before: tuple[str, ...]) -> tuple[str, ...
 
 def reached(labels: Sequence[str], words: Words, sheets: Sheets) -> tuple[str, ...]:
     """The records that some words pass on to, as "its founder's birthplace" does to the founder."""
-    links = ((label, r) for label in labels for r in cued([r for r in sheets.of(label) if r.type == "link"], words))
+    links = (
+        (label, r) for label in labels for r in cued([r for r in sheets.of(label) if r.type == "link"], words)
+    )
     ends = ((held.fact.tail, link) for label, link in links for held in sheets.held(label, link)[:MOST_NAMES])
     return unique(end for end, link in ends if cued([r for r in sheets.of(end) if r != link], words))

@@ -41,7 +41,9 @@ def pieces(text: str) -> Iterator[Piece]:
     signed = False
     for line, following in zip(lines, [*(line[0] for line in lines[1:]), ""], strict=False):
         if "|" in line[0] and (header or ("|" in following and _RULE.fullmatch(following))):
-            cells = [_trimmed(text, *cell.span()) for cell in _CELL.finditer(text, *_trimmed(text, *line.span()))]
+            cells = [
+                _trimmed(text, *cell.span()) for cell in _CELL.finditer(text, *_trimmed(text, *line.span()))
+            ]
             if header and not _RULE.fullmatch(line[0]):
                 filled = (pair for pair in zip(cells, header, strict=False) if pair[0][0] < pair[0][1])
                 yield from (Piece(*cell, "cell", tuple(cells), heading) for cell, heading in filled)
@@ -49,7 +51,9 @@ def pieces(text: str) -> Iterator[Piece]:
             continue
         header, marker = [], _MARKER.match(line[0])
         assert marker
-        signed = signed or (line is not lines[0] and len(lines) - lines.index(line) < 7 and bool(_SIGN_OFF.fullmatch(line[0])))
+        signed = signed or (
+            line is not lines[0] and len(lines) - lines.index(line) < 7 and bool(_SIGN_OFF.fullmatch(line[0]))
+        )
         offset, rest = line.start() + marker.end(), line[0][marker.end() :]
         for start, end in sentences(rest) if rest.strip() else ():
             role = "item" if marker["item"] else "sentence"

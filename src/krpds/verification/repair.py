@@ -21,7 +21,10 @@ StateResult = Callable[[Query, Language], str]
 
 MOST_FAULTS = 100
 STOPPED = {"en": "Checking stopped here, and the rest was left out.", "zh": "核对到此为止，其余内容已略去。"}
-_LEANS = pattern(r"so|making|makes|therefore|thus|hence|because|since|too|also|both|same|other way|\w+est", "所以|因此|因为|[也都最]|同样|反过来")
+_LEANS = pattern(
+    r"so|making|makes|therefore|thus|hence|because|since|too|also|both|same|other way|\w+est",
+    "所以|因此|因为|[也都最]|同样|反过来",
+)
 _STOP = {"en": ".", "zh": "。"}
 _SPACE = {"en": " ", "zh": ""}
 
@@ -51,7 +54,14 @@ def appended(text: str, sentence: str, language: Language) -> str:
 
 
 class Mender:
-    def __init__(self, scene: Scene, findings: Sequence[Finding], facts: StateFacts, result: StateResult, language: Language) -> None:
+    def __init__(
+        self,
+        scene: Scene,
+        findings: Sequence[Finding],
+        facts: StateFacts,
+        result: StateResult,
+        language: Language,
+    ) -> None:
         self._scene, self._facts, self._result, self._language = scene, facts, result, language
         ordered = sorted(findings, key=lambda finding: finding.clause.piece)
         self._pieces = {piece: list(found) for piece, found in groupby(ordered, lambda f: f.clause.piece)}
@@ -67,14 +77,18 @@ class Mender:
             if len(repairs) >= MOST_FAULTS or len(text) - place > MAX_MESSAGE_LENGTH:
                 start = draft.rfind("\n", place, piece.start) + 1 if piece.role != "sentence" else piece.start
                 start, note = max(start, place), STOPPED[self._language]
-                repairs.append(Repair(draft[start:], note, "the draft has too many faults, so checking stopped here"))
+                repairs.append(
+                    Repair(draft[start:], note, "the draft has too many faults, so checking stopped here")
+                )
                 return Mended(text + draft[place:start] + note, repairs, (start, len(draft)))
             if swaps := list(self._swaps(piece, findings, faults, in_place)):
                 edits = swaps
                 repairs += [Repair(draft[start:end], new, reason) for start, end, new, reason in swaps]
             else:
                 start, end = self._extent(piece)
-                new = _SPACE[self._language].join(s for s in self.restated(findings) if s not in told or piece.role == "item")
+                new = _SPACE[self._language].join(
+                    s for s in self.restated(findings) if s not in told or piece.role == "item"
+                )
                 told.update(self.restated(findings))
                 edits = [Edit(len(draft[:start].rstrip(" ")) if not new else start, end, new, "")]
                 repairs += [Repair(draft[start:end], new, fault.reason) for fault in faults[:MOST_FAULTS]]
@@ -98,34 +112,60 @@ class Mender:
         """A yes or no that stands as a sentence goes with the next, if that has a fault."""
         for (first, own), (second, rest) in list(pairwise(self._pieces.items()))[:1]:
             doubted = own[0].is_reply and own[0].status != "supported" and not own[1:]
-            if doubted and second.role == "sentence" and any(f.is_fault for f in rest) and not self._scene.text[first.end : second.start].strip():
+            if (
+                doubted
+                and second.role == "sentence"
+                and any(f.is_fault for f in rest)
+                and not self._scene.text[first.end : second.start].strip()
+            ):
                 later = list(self._pieces.items())[2:]
                 self._pieces = {Piece(first.start, second.end): [*own, *rest], **dict(later)}
 
     def _extent(self, piece: Piece) -> Span:
         """A sentence with the marks of emphasis that it opens or closes."""
         draft = self._scene.draft
-        start = len(re.sub(r"(?:(?<=\s)|^)[*_`]+$|[《“「\"]+$|(?<=[。！？])[*_`]+$", "", draft[: piece.start]))
+        start = len(
+            re.sub(r"(?:(?<=\s)|^)[*_`]+$|[《“「\"]+$|(?<=[。！？])[*_`]+$", "", draft[: piece.start])
+        )
         closing = re.match(r"[*_`》”」\"]*", draft[piece.end :])
-        return start, piece.end + (closing.end() if closing and draft[start : piece.end].count("**") % 2 else 0)
+        return start, piece.end + (
+            closing.end() if closing and draft[start : piece.end].count("**") % 2 else 0
+        )
 
-    def _swaps(self, piece: Piece, findings: Sequence[Finding], faults: Sequence[Finding], in_place: bool) -> Iterator[Edit]:
+    def _swaps(
+        self, piece: Piece, findings: Sequence[Finding], faults: Sequence[Finding], in_place: bool
+    ) -> Iterator[Edit]:
         first = faults[0]
         if piece.role == "cell":
             stored = ", ".join(dict.fromkeys(fact.tail for fault in faults for fact in fault.facts))
             text = first.swap if first.swap and not faults[1:] and first.span == piece[:2] else stored
             yield Edit(piece.start, piece.end, re.sub(r"[|\n]", " ", text) or "—", first.reason)
         elif in_place and all(fault.swap for fault in faults) and not self._leans(piece, findings):
-            if all(one.span[1] <= other.span[0] and one.facts != other.facts for one, other in pairwise(faults)):
+            if all(
+                one.span[1] <= other.span[0] and one.facts != other.facts for one, other in pairwise(faults)
+            ):
                 yield from (Edit(*fault.span, fault.swap or "", fault.reason) for fault in faults)
 
     def _leans(self, piece: Piece, findings: Sequence[Finding]) -> bool:
         """Whether anything else in a sentence may rest on a wrong value, as "cheap" does on a price."""
         scene = self._scene
         terms = {term.span: term for term in scene.terms if piece.start <= term.start < piece.end}
-        graded = any(f.is_fault and f.span in terms and any(g.kind not in ("phone", "email", "url", "address", "code") for g in terms[f.span].figures) for f in findings)
+        graded = any(
+            f.is_fault
+            and f.span in terms
+            and any(g.kind not in ("phone", "email", "url", "address", "code") for g in terms[f.span].figures)
+            for f in findings
+        )
         for finding in findings:
             doubted = finding.status == "unchecked" and not finding.clause.is_hedged
-            if finding.query or (finding.is_reply and doubted) or (doubted and graded and (finding.span in terms or unexplained(scene.said(finding.clause), scene.sheets.words))):
+            if (
+                finding.query
+                or (finding.is_reply and doubted)
+                or (
+                    doubted
+                    and graded
+                    and (finding.span in terms or unexplained(scene.said(finding.clause), scene.sheets.words))
+                )
+            ):
                 return True
         return _LEANS.search(scene.frame, piece.start, piece.end) is not None

@@ -51,13 +51,20 @@ def first_fault(draft: Draft, result: Result, said: int, store: Store) -> str | 
 def claims_of(reply: Reply) -> tuple[Claim, ...]:
     """Those of one of the bot's own replies: each fact that it quotes, or else all that its query gave."""
     claims = [
-        Claim(fact.span, "supported", "the data says so", (Evidence(fact.head, fact.relation, fact.tail, fact.source),))
+        Claim(
+            fact.span,
+            "supported",
+            "the data says so",
+            (Evidence(fact.head, fact.relation, fact.tail, fact.source),),
+        )
         for fact in reply.facts
     ]
     whole = 0, len(reply.text)
     if reply.kind != "answer":
         return (Claim(whole, "unchecked", "it states no fact"),)
-    return tuple(sorted(claims, key=lambda c: c.span)) or (Claim(whole, "supported", "a query on the data gives it"),)
+    return tuple(sorted(claims, key=lambda c: c.span)) or (
+        Claim(whole, "supported", "a query on the data gives it"),
+    )
 
 
 def _rounds_to(figure: float, value: float, decimals: int) -> bool:

@@ -22,10 +22,16 @@ from krpds.verification.terms import Term, find_terms
 VALUE, NAME = "\0", "\1"  # stand for a term's characters in a scene's frame
 Party = tuple[str, ...]  # the labels that one name may mean
 
-_BREAK = re.compile(r"[,，;；、!！?？]|\s(?:and|but|or|while|whereas|though|although|so|versus|vs\.?|because)\s|\s[-–—]\s|—")
-_JOIN = re.compile(r"\s*(?:(?P<comma>,)|,?\s*(?:and|n?or|&)\s|[、和与及跟或/]|以及|还有)\s*(?:the\s+)?", re.IGNORECASE)
+_BREAK = re.compile(
+    r"[,，;；、!！?？]|\s(?:and|but|or|while|whereas|though|although|so|versus|vs\.?|because)\s|\s[-–—]\s|—"
+)
+_JOIN = re.compile(
+    r"\s*(?:(?P<comma>,)|,?\s*(?:and|n?or|&)\s|[、和与及跟或/]|以及|还有)\s*(?:the\s+)?", re.IGNORECASE
+)
 _PREDICATE = re.compile(r"\s*(?:['’]s\b|(?:is|are|was|were|has|have|(?!as\b)[a-z]+(?:s|ed))\b|[的是在有])")
-_OBJECT = re.compile(r"(?:\b(?:by|is|was|are|to|near|from|with|includes?|in|at)|[是为有由在:：])\s*(?:(?:the|our|an?)\s+)?$")
+_OBJECT = re.compile(
+    r"(?:\b(?:by|is|was|are|to|near|from|with|includes?|in|at)|[是为有由在:：])\s*(?:(?:the|our|an?)\s+)?$"
+)
 _OPENS_QUESTION = pattern(r"wh\w+|how|do|did|does|is|are|would|shall|can")
 _OWNER = re.compile(rf"\s*([{HAN}]{{2,12}}?)\s*的")
 _RESPECTIVELY = pattern("respectively", "分别")
@@ -73,7 +79,13 @@ class Finding:
 
 class Scene:
     def __init__(
-        self, draft: str, mentions: Sequence[Mention], focus: Focus, sheets: Sheets, question: "Scene | None" = None, asking: bool = False
+        self,
+        draft: str,
+        mentions: Sequence[Mention],
+        focus: Focus,
+        sheets: Sheets,
+        question: "Scene | None" = None,
+        asking: bool = False,
     ) -> None:
         """With `asking`, the text is the user's question, read as if it were a statement."""
         self.draft, self.focus, self.sheets, self.asking = draft, focus, sheets, asking
@@ -112,7 +124,11 @@ class Scene:
         return start, max(start, clause.start + len(text.rstrip(" .。")))
 
     def question_names(self, labels: Party) -> bool:
-        return any(not set(labels).isdisjoint(t.records) for t in self.question.terms) if self.question else False
+        return (
+            any(not set(labels).isdisjoint(t.records) for t in self.question.terms)
+            if self.question
+            else False
+        )
 
     def lead_in(self, clause: Clause) -> str:
         """The words of the clause before, if that is in the same sentence and has no value."""
@@ -163,12 +179,18 @@ class Scene:
 
     def _clauses(self, piece: Piece) -> Iterator[Clause]:
         lists = self._lists(within(self.terms, piece.start, piece.end), piece)
-        masked = blanked(self.frame[piece.start : piece.end], ((t[0].start - piece.start, t[-1].end - piece.start) for t in lists), VALUE)
+        masked = blanked(
+            self.frame[piece.start : piece.end],
+            ((t[0].start - piece.start, t[-1].end - piece.start) for t in lists),
+            VALUE,
+        )
         marks = [(piece.start + m.start(), piece.start + m.end()) for m in _BREAK.finditer(masked)]
         question = masked[-1:] == "?" and _OPENS_QUESTION.match(masked)
         for (_, start), (end, _) in pairwise([(0, piece.start), *marks, (piece.end, 0)]):
             said = self.frame[start:end]
-            if own := [terms for terms in lists if start <= terms[0].start < end] or any(map(str.isalnum, said)):
+            if own := [terms for terms in lists if start <= terms[0].start < end] or any(
+                map(str.isalnum, said)
+            ):
                 asks = question or self.frame[end : end + 1] in ("?", "？") or said.rstrip("。")[-1:] == "吗"
                 hedged = piece.role == "signature" or (not self.asking and bool(asks or HEDGE.search(said)))
                 yield Clause(start, end, piece, own if isinstance(own, list) else [], is_hedged=hedged)
@@ -177,7 +199,11 @@ class Scene:
         lists: list[list[Term]] = []
         for term in terms:
             last = lists[-1][-1] if lists else None
-            join = last and self._sort(last) == self._sort(term) and _JOIN.fullmatch(self.frame, last.end, term.start)
+            join = (
+                last
+                and self._sort(last) == self._sort(term)
+                and _JOIN.fullmatch(self.frame, last.end, term.start)
+            )
             if join and len(lists) > 1 and term.records and _PREDICATE.match(self.frame, term.end, piece.end):
                 join = None  # "A is near B and C is near D"
             if join and not (join["comma"] and term.figures):
@@ -227,7 +253,14 @@ class Scene:
             said = [*(self.question.terms if self.question else ()), *within(self.terms, 0, clause.end)[-20:]]
             parts, own = [], 0
             for column in kind.named_by:
-                held = [t for t in said if any((r.kind, r.name) == (kind.name, column) for r in self.sheets.holders((t.values or t.records)[:1]))]
+                held = [
+                    t
+                    for t in said
+                    if any(
+                        (r.kind, r.name) == (kind.name, column)
+                        for r in self.sheets.holders((t.values or t.records)[:1])
+                    )
+                ]
                 here = [term for term in held if any(term in terms for terms in clause.lists)]
                 if here[1:]:
                     return []
@@ -254,7 +287,10 @@ class Scene:
         first = piece.row[0]
         named = next((cell for cell in piece.row if NAME in self.frame[slice(*cell)]), None)
         sideways = NAME in self.frame[slice(*piece.heading)]
-        by_row = sideways or ((not named or len(piece.row) == 2) and bool(words_of(self.frame[slice(*first)]) & self.sheets.words))
+        by_row = sideways or (
+            (not named or len(piece.row) == 2)
+            and bool(words_of(self.frame[slice(*first)]) & self.sheets.words)
+        )
         owner, label = (piece.heading, first) if by_row else (named or first, piece.heading)
         clause.label, clause.is_explicit = self.text[slice(*label)], True
         clause.is_hedged |= piece[:2] in (owner, label)

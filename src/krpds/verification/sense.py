@@ -13,9 +13,9 @@ def pattern(english: str, chinese: str = "") -> re.Pattern[str]:
 
 HEDGE = pattern(
     r"if|unless|whether|suppose|in case|might|used to|formerly|previously|originally|"
-    r"you(?:['’]ve| have)? (?:said|mentioned|asked|quoted|heard|saw)|not sure|no (?:information|record|data)|"
+    r"you(?:['’]ve| have)? (?:said|mentioned|asked|quoted|heard|saw)|not sure|no (?:information|record|data)|have nothing|"
     r"(?:i|we|graph|data) (?:do|does|can|could)(?: ?not|n?['’]t) (?:know|have|find|see|confirm|tell|say|use)",
-    r"如果|假如|要是|是否(?!\S*[:：是为])|曾经?[是为在]|以前|原[来先本价]|[你您]说的|不知道|不清楚|不确定|[查找]不到|"
+    r"如果|假如|要是|是否(?!\S*[:：是为])|曾经?[是为在]|以前|原[来先本价]|[你您](?:说的|想问)|(?:数据|图谱)里没有|不知道|不清楚|不确定|[查找]不到|"
     r"没有?[查找]到|没有.{0,12}(?:信息|记录|资料)",
 )
 WORKED_OUT = pattern(
@@ -23,7 +23,9 @@ WORKED_OUT = pattern(
     r"additional|plus|half|double|twice|difference|average|budget|deposit|refund\w*|comes to",
     r"折|优惠|[一总]共|共计|[合总]计|总[价额]|加[上起收]|另[加收]|省|平均|差[价额]|相差|预算|押金|定金|满(?=\0)",
 )
-PRONOUN = pattern(r"it|its|they|them|their|he|him|his|she|her|this|that|who|which", r"[它他她其该]|[这那][家里儿本部个款位]")
+PRONOUN = pattern(
+    r"it|its|they|them|their|he|him|his|she|her|this|that|who|which", r"[它他她其该]|[这那][家里儿本部个款位]"
+)
 PLURAL = pattern(r"they|their|both|all|each|neither", r"[它他她]们|都|均|两[者家位]")
 SPEAKER = pattern(r"us|our|me|my", r"我们|本[店公]|客服")
 YES = pattern(
@@ -42,18 +44,32 @@ _NEGATION = re.compile(
 _BETWEEN = pattern("between|rang(?:e|es|ing)", "之间|介于")
 _LEAD = r"(?: (?:the|a|about|around))?\s*$"
 _BOUNDS: dict[Bound, tuple[str, str]] = {  # before a figure, and after it
-    "<=": (r"\b(?:(?<!add )(?<!adds )up to|at most|no (?:more|later) than|within)|不超过|不高于|最多|至多", r"or (?:less|fewer)|以[内下]"),
+    "<=": (
+        r"\b(?:(?<!add )(?<!adds )up to|at most|no (?:more|later) than|within)|不超过|不高于|最多|至多",
+        r"or (?:less|fewer)|以[内下]",
+    ),
     ">=": (r"\b(?:at least|no (?:less|fewer) than)|不[少低]于|至少|起码", r"or more|\+|以上"),
-    "<": (r"\b(?:under|below|before|(?:less|fewer|cheaper|lower|earlier) than)|不[到足]|[低少小早]于", "[之以]?前"),
-    ">": (r"\b(?:over|above|after|(?:more|higher|later) than|exceeds?)|超过了?|[高多大晚]于", "[之以]?后|[多余]"),
+    "<": (
+        r"\b(?:under|below|before|(?:less|fewer|cheaper|lower|earlier) than)|不[到足]|[低少小早]于",
+        "[之以]?前",
+    ),
+    ">": (
+        r"\b(?:over|above|after|(?:more|higher|later) than|exceeds?)|超过了?|[高多大晚]于",
+        "[之以]?后|[多余]",
+    ),
 }
 _BOUND_PATTERNS = {
     bound: (re.compile(f"(?:{before}){_LEAD}", re.IGNORECASE), re.compile(rf"\s*(?:{after})"))
     for bound, (before, after) in _BOUNDS.items()
 }
 _ENDS = {
-    "low": pattern(r"opens|(?:do|does|will|they|we|doors)\b(?:(?! be ).)* open|opening|from|starts?|begins?", "开[门馆园始]|最少|至少"),
-    "high": pattern(r"until|till|ends?|clos(?:es?|ing)|shuts?", "[开放业]到|直到|到几点|关[门闭]|闭[馆园店]|打烊|结束"),
+    "low": pattern(
+        r"opens|(?:do|does|will|they|we|doors)\b(?:(?! be ).)* open|opening|from|starts?|begins?",
+        "开[门馆园始]|最少|至少",
+    ),
+    "high": pattern(
+        r"until|till|ends?|clos(?:es?|ing)|shuts?", "[开放业]到|直到|到几点|关[门闭]|闭[馆园店]|打烊|结束"
+    ),
 }
 
 

@@ -10,7 +10,7 @@ from krpds.store.inference.headings import singular
 from krpds.store.names import without_qualifier
 from krpds.text.keys import HAN, has_han, key
 from krpds.text.passages import sentences
-from krpds.text.ranges import Span, blanked, covering, disjoint, overlapping
+from krpds.text.ranges import Span, blanked, disjoint, overlapping
 from krpds.text.tokens import FUNCTION_WORDS
 from krpds.values.figure import Figure
 from krpds.values.reading import read_figures
@@ -19,7 +19,9 @@ from krpds.verification.sheets import Sheets
 
 MOST_NAMES = 8  # of those that one mention may mean
 _DEMONSTRATIVE = re.compile(r"(?:\b(?:this|that|its|an?) |[这那该此一].?)$", re.IGNORECASE)
-_CAPITALS = re.compile(r"(?<![\w'’@./-])[A-ZÀ-Þ][^\W\d_%s]+(?:(?:[ -]| & | of |'(?=[A-Z]))[A-ZÀ-Þ][^\W\d_%s]*)*" % (HAN, HAN))
+_CAPITALS = re.compile(
+    r"(?<![\w'’@./-])[A-ZÀ-Þ][^\W\d_%s]+(?:(?:[ -]| & | of |'(?=[A-Z]))[A-ZÀ-Þ][^\W\d_%s]*)*" % (HAN, HAN)
+)
 _WORD = re.compile(r"[A-Za-z]+")
 _OPENS = re.compile(r"(?:^|[.!?:|\n#>•–—-])\W*$")
 _DATED = re.compile(r"\b(?:in|since|from) $")
@@ -65,14 +67,20 @@ def find_terms(
     for mention in mentions:
         span, inside = mention[:2], overlapping(figures, mention.start, mention.end)
         if any(f.start < mention.start or f.end > mention.end for f in inside) and not (
-            mention.is_entity and not mention.weak and all(f.spelt or f.kind in ("code", "number") for f in inside)
+            mention.is_entity
+            and not mention.weak
+            and all(f.spelt or f.kind in ("code", "number") for f in inside)
         ):
             continue
         if mention.how == "value" and not mention.weak:
-            opened = len(re.findall("[(（]", text[slice(*span)])) > len(re.findall("[)）]", text[slice(*span)]))
+            opened = len(re.findall("[(（]", text[slice(*span)])) > len(
+                re.findall("[)）]", text[slice(*span)])
+            )
             span = span[0], span[1] + (opened and text[span[1] : span[1] + 1] in (")", "）"))
             found.append(Term(*span, values=mention.names[:MOST_NAMES]))
-        elif is_record(draft, mention, known) and not (inside and _DATED.search(text, max(0, mention.start - 6), mention.start)):
+        elif is_record(draft, mention, known) and not (
+            inside and _DATED.search(text, max(0, mention.start - 6), mention.start)
+        ):
             owns = text[slice(*span)].endswith(("'s", "’s")) and not mention.names[0].endswith("s")
             span = span[0], span[1] - 2 * owns  # the linker may take the s for a slip
             found.append(Term(*span, records=discussed_first(mention, known)))
@@ -92,7 +100,11 @@ def _among_values(text: str, terms: Sequence[Term], sheets: Sheets) -> Iterator[
     frame = blanked(text, listed, "\0")
     for item in _LISTED.finditer(frame) if listed[1:] else ():
         words = item[1].split()
-        if FUNCTION_WORDS.isdisjoint(words) and unexplained(item[1], frozenset()) and not re.search("other|etc|等|其", item[1]):
+        if (
+            FUNCTION_WORDS.isdisjoint(words)
+            and unexplained(item[1], frozenset())
+            and not re.search("other|etc|等|其", item[1])
+        ):
             yield Term(*item.span(1))
 
 
@@ -113,7 +125,9 @@ def is_record(text: str, mention: Mention, known: Sequence[str]) -> bool:
     if typed.isascii():
         after_the = text[: mention.start].lower().endswith("the ") and name.endswith(key(typed))
         return after_the or (typed[0].isupper() and not _OPENS.search(text[: mention.start][-12:]))
-    return 5 * len(typed) >= 2 * len(name) and (name.startswith(typed) or name.endswith(typed) or len(typed) > 3)
+    return 5 * len(typed) >= 2 * len(name) and (
+        name.startswith(typed) or name.endswith(typed) or len(typed) > 3
+    )
 
 
 def _is_everyday(text: str, mention: Mention, known: Sequence[str]) -> bool:
@@ -123,7 +137,11 @@ def _is_everyday(text: str, mention: Mention, known: Sequence[str]) -> bool:
         return False
     if has_han(typed):
         embedded = has_han(before[-1:]) and before[-1] not in "是和与有由向比为叫的给找及跟于在去到过道说下那"
-        return len(typed) < 3 and after[:1] != "的" and (embedded or (not has_han(before[-1:]) and after[:1] in ("，", "！", "吧")))
+        return (
+            len(typed) < 3
+            and after[:1] != "的"
+            and (embedded or (not has_han(before[-1:]) and after[:1] in ("，", "！", "吧")))
+        )
     if typed.lower() in FUNCTION_WORDS:
         return _OPENS.search(before[-12:]) is not None
     return typed.isalpha() and typed.islower() and len(typed) < 6 and typed not in mention.names
@@ -137,11 +155,20 @@ def _figures(text: str) -> list[Figure]:
             figure = figure._replace(kind="number", unit="", scale=1)
         if figure.kind == "number" and (scale := _SCALE.match(text, figure.end)) and scale[0][1:3] != "of":
             figure = figure._replace(end=scale.end())
-        if figure.is_year and not figure.is_range and figure.kind == "number" and _DATED.search(text, max(0, figure.start - 6), figure.start):
+        if (
+            figure.is_year
+            and not figure.is_range
+            and figure.kind == "number"
+            and _DATED.search(text, max(0, figure.start - 6), figure.start)
+        ):
             figure = Figure("date", figure.start, figure.end, parts=(f"{figure.low:.0f}", "", ""))
         if figure.low > figure.high and figure.kind != "time":
             continue  # no range: "from 49 in 1982 to 63"
-        if figure.spelt and len(figure.parts) == 7 and not _OPENING.search(text[max(0, figure.start - 30) : figure.end + 30]):
+        if (
+            figure.spelt
+            and len(figure.parts) == 7
+            and not _OPENING.search(text[max(0, figure.start - 30) : figure.end + 30])
+        ):
             continue  # "daily" as in a daily rate
         if not figures or figures[-1].end <= figure.start:
             figures.append(figure)
@@ -172,8 +199,12 @@ def _strangers(text: str, terms: Sequence[Term], sheets: Sheets, question: str) 
         start, end = run.span()
         first, _, rest = run[0].partition(" ")
         opens = _OPENS.search(text[:start][-12:]) is not None
-        if first.lower() in FUNCTION_WORDS or (opens and unread[start] != " " and not unexplained(first, sheets.words)):
+        if first.lower() in FUNCTION_WORDS or (
+            opens and unread[start] != " " and not unexplained(first, sheets.words)
+        ):
             start, opens = end - len(rest), False
         asked = f" {text[start:end]}" in question
-        if unexplained(unread[start:end], sheets.words) and (asked or not opens or (rest and not overlapping(terms, start, end))):
+        if unexplained(unread[start:end], sheets.words) and (
+            asked or not opens or (rest and not overlapping(terms, start, end))
+        ):
             yield Term(start, end)

@@ -27,11 +27,15 @@ _NOTHING = Asked()
 class Verifier:
     """`state_facts` and `state_result` word stored facts and a query's result, for a sentence said anew."""
 
-    def __init__(self, graph: Graph, linker: Linker, state_facts: StateFacts, state_result: StateResult) -> None:
+    def __init__(
+        self, graph: Graph, linker: Linker, state_facts: StateFacts, state_result: StateResult
+    ) -> None:
         self._graph, self._linker, self._sheets = graph, linker, Sheets(graph)
         self._state_facts, self._state_result = state_facts, state_result
 
-    def check(self, turns: Sequence[LinkedTurn], draft: str, asked: Asked = _NOTHING, required: bool = False) -> Verdict:
+    def check(
+        self, turns: Sequence[LinkedTurn], draft: str, asked: Asked = _NOTHING, required: bool = False
+    ) -> Verdict:
         """Check anyone's draft. With `required`, it must also state the facts that were asked for."""
         focus = read_focus(turns, asked, self._sheets)
         scene, findings = self._read(draft, focus, turns)
@@ -65,7 +69,9 @@ class Verifier:
         scene = Scene(text, self._linker.mentions(text), focus, self._sheets, question)
         return scene, judge(scene)
 
-    def _mend(self, scene: Scene, findings: Sequence[Finding], turns: Sequence[LinkedTurn], language: Language) -> Mended:
+    def _mend(
+        self, scene: Scene, findings: Sequence[Finding], turns: Sequence[LinkedTurn], language: Language
+    ) -> Mended:
         """The lightest mending that passes a second check: values, then sentences, then the whole draft."""
         mender = Mender(scene, findings, self._state_facts, self._state_result, language)
         for in_place in (True, False):
@@ -77,7 +83,9 @@ class Verifier:
 
     def _states(self, text: str, triple: Triple, focus: Focus) -> bool:
         """Whether a draft that has passed gives this fact: all its figures, or most of its words."""
-        if has_words(focus.question, triple.tail) and not has_words(focus.question, triple.head):  # in reverse
+        if has_words(focus.question, triple.tail) and not has_words(
+            focus.question, triple.head
+        ):  # in reverse
             named = any(triple.head in mention.names for mention in self._linker.mentions(text))
             return named or has_words(text, triple.head)
         if has_words(text, triple.tail):

@@ -136,7 +136,9 @@ def _word(
 def _verified(every: Sequence[Draft], plan: Plan, situation: Situation, verifier: Verifier) -> str:
     """A bot says the first draft that passes. One that marks no quotation is mended as anyone's would be."""
     if plan.facts and not every[0].quoted:
-        return verifier.check(situation.linked, every[0].text, Asked(tuple(fact.triple for fact in plan.facts))).text
+        return verifier.check(
+            situation.linked, every[0].text, Asked(tuple(fact.triple for fact in plan.facts))
+        ).text
     for draft in every:
         if (verdict := verifier.check_draft(situation.linked, draft)).ok:
             break
