@@ -6,8 +6,8 @@ The bot's own replies are its history, and every fourth graph is talked about as
 unsupported if a span is not verbatim, a path is not stored and connected, something other than an answer has
 facts, or its text has a number that its facts lack. The exit status is then 1.
 
-Each reply is also given to `Bot.verify` as anyone's draft, which is not told where the facts are quoted. A
-supported reply that it would change is a false alarm.
+Each reply is also given to `Bot.verify`, and a supported one that it would change is a false alarm. It knows a
+query's own reply by its text, so each is first given with a line break added, to be read as anyone's draft.
 """
 
 import argparse
@@ -18,14 +18,15 @@ from collections.abc import Iterator
 from itertools import islice
 
 from krpds import Bot, Reply, Verdict
+from krpds.messages import MAX_MESSAGE_LENGTH
 from krpds.research.corpora.generated.conversations import generate
 from krpds.research.evaluation.backing import Backing
 
 CONVERSATIONS = 40  # on each graph
 
 
-def turns(count: int, seed: int) -> Iterator[tuple[list[dict[str, str]], Reply, list[str], Verdict]]:
-    """Each turn's messages, reply, faults, and what `Bot.verify` makes of the reply."""
+def turns(count: int, seed: int) -> Iterator[tuple[list[dict[str, str]], Reply, list[str], Verdict, bool]]:
+    """Each turn's messages, reply, faults, the verdict on it as anyone's draft, and whether it passes."""
     for number, (graph, conversations) in enumerate(generate(count, CONVERSATIONS, seed)):
         bot, backing = Bot(graph, style="companion" if number % 8 > 5 else "assistant"), Backing(graph)
         for conversation in conversations:
@@ -33,7 +34,9 @@ def turns(count: int, seed: int) -> Iterator[tuple[list[dict[str, str]], Reply, 
             for exchange in conversation:
                 messages = [*messages, {"role": "user", "content": exchange.message}]
                 reply = bot.reply(messages)
-                yield messages, reply, backing.faults(reply), bot.verify(messages, reply.text)
+                read = bot.verify(messages, reply.text[: MAX_MESSAGE_LENGTH - 1] + "\n")
+                passes = read.ok or bot.verify(messages, reply.text[:MAX_MESSAGE_LENGTH]).ok
+                yield messages, reply, backing.faults(reply), read, passes
                 messages = [*messages, {"role": "assistant", "content": reply.text}]
 
 
@@ -43,12 +46,15 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     counts: Counter[str] = Counter()
-    for messages, reply, faults, verdict in islice(turns(arguments.turns, arguments.seed), arguments.turns):
+    run = islice(turns(arguments.turns, arguments.seed), arguments.turns)
+    for messages, reply, faults, verdict, passes in run:
         counts.update(
             turns=1,
+            queries=int(reply.query is not None),
             facts=len(reply.facts),
             unsupported=int(bool(faults)),
-            false_alarms=int(not faults and not verdict.ok),
+            false_alarms=int(not faults and not passes),
+            misread=int(not faults and not verdict.ok),
         )
         if faults or not verdict.ok:
             faults += [f"{repair.before}: {repair.reason}" for repair in verdict.repairs]

@@ -57,7 +57,10 @@ def fit(said: Figure, stored: Figure) -> int:
     if kinds & {"number", "count"} and kinds <= AMOUNTS:
         return int(not stored.is_year and ("number" in kinds or "ordinal" in kinds))
     short = said.kind == "number" and said.high <= 24
-    return int(kinds in ({"number", "phone"}, {"number", "code"}) or (stored.kind == "time" and short))
+    return int(
+        (kinds in ({"number", "phone"}, {"number", "code"}) and said.low + stored.low >= 100)
+        or (stored.kind == "time" and short)
+    )
 
 
 def agrees(said: Figure, stored: Figure, sense: Sense = _PLAIN) -> bool:

@@ -105,7 +105,7 @@ _VAGUE = _roots(
     "时间 日期 年份 主要 数量 是否 可否 有无 能否 需要 支持 提供 允许"
 )
 # Those that frame an answer without saying what it is about.
-_FRAME = _roots(
+_FRAME = _VAGUE | _roots(
     "yes sure course think believe only just around about approx then still now today current exact full "
     "listed called named reach contact visit allow plan spend take come go set back person each every "
     "run include found stand measure until till between day place work live serve carry use belong fall "
@@ -177,23 +177,17 @@ def cued(relations: Iterable[Relation], words: Words) -> list[Relation]:
     return [r for r in best if not any(shared[r] == shared[o] and spelt[o] > spelt[r] for o in best)]
 
 
-def unexplained(text: str, known: Words) -> list[str]:
+def unexplained(text: str, *explained: Iterable[str]) -> list[str]:
     """The words that speak of something else, as "parking" does beside a price; in Chinese, each pair."""
+    known = frozenset[str]().union(*explained)
     for notion in known & words_of(text) & _PATTERNS.keys():
         text = _PATTERNS[notion].sub(" ", text)
     spelt = "".join(word for word in known if not word.isascii())
     characters = [c for c in _HAN.findall(text) if c not in _HAN_FRAME and c not in spelt]
-    words = (unit.key for unit in unit_spans(_HAN.sub(" ", text)))
-    return [
-        *(a + b for a, b in zip(characters[::2], characters[1::2], strict=False)),
-        *(
-            word
-            for word in words
-            if word not in FUNCTION_WORDS
-            and not (word.endswith("ly") or word.isdigit())
-            and not any(_root(word) in roots for roots in (known, _FRAME, _VAGUE))
-        ),
-    ]
+    words = [unit.key for unit in unit_spans(_HAN.sub(" ", text)) if unit.key not in FUNCTION_WORDS]
+    words = [word for word in words if not (word.endswith("ly") or word.isdigit() or _root(word) in known)]
+    pairs = [a + b for a, b in zip(characters[::2], characters[1::2], strict=False)]
+    return pairs + [word for word in words if _root(word) not in _FRAME]
 
 
 def marked(text: str, relation: Relation, mark: str) -> str:

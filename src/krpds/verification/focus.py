@@ -30,6 +30,7 @@ class Asked:
 
 @dataclass(frozen=True)
 class Focus:
+    sheets: Sheets
     subjects: tuple[str, ...] = ()  # what "it" may fairly mean, the likeliest first
     question: str = ""
     words: Words = frozenset()  # of the clauses that ask
@@ -49,7 +50,7 @@ def is_compared(text: str, start: int) -> bool:
 def read_focus(turns: Sequence[LinkedTurn], asked: Asked, sheets: Sheets) -> Focus:
     subjects: tuple[str, ...] = ()
     for turn in turns:
-        subjects = _subjects_after(turn, subjects)
+        subjects = _subjects_after(turn, subjects, sheets.words)
     last = turns[-1] if turns and turns[-1].by_user else LinkedTurn("", True, (), ())
     words = _asking(last)
     if last.mentions and not words & sheets.words and len(turns) > 2:  # "And the theatre?"
@@ -61,7 +62,7 @@ def read_focus(turns: Sequence[LinkedTurn], asked: Asked, sheets: Sheets) -> Foc
         holding = (facts for value in values for facts in sheets.graph.incoming(value).values())
         heads = [fact.head for facts in holding if len(facts) <= MOST_NAMES for fact in facts]
     is_settled = len({*heads, *subjects[:1]}) == 1 and bool(heads)
-    return Focus(unique([*subjects[:1], *heads, *subjects]), last.text, words, asked, is_settled)
+    return Focus(sheets, unique([*subjects[:1], *heads, *subjects]), last.text, words, asked, is_settled)
 
 
 def _asking(turn: LinkedTurn) -> Words:
@@ -76,7 +77,7 @@ def _asking(turn: LinkedTurn) -> Words:
     return frozenset().union(*(words_of(text[clause.start : clause.end]) for clause in clauses))
 
 
-def _subjects_after(turn: LinkedTurn, before: tuple[str, ...]) -> tuple[str, ...]:
+def _subjects_after(turn: LinkedTurn, before: tuple[str, ...], headings: Words) -> tuple[str, ...]:
     """A name that is only given as a fact, or in passing, does not displace the subject."""
     tails = {triple.tail for triple in turn.said}
     clauses = split_clauses(turn.text) if turn.by_user and turn.mentions else []
@@ -84,7 +85,7 @@ def _subjects_after(turn: LinkedTurn, before: tuple[str, ...]) -> tuple[str, ...
     asked: list[str] = []
     fresh: list[str] = []
     passing: list[str] = []
-    for mention in (m for m in turn.mentions[-40:] if is_record(turn.text, m, before)):
+    for mention in (m for m in turn.mentions[-40:] if is_record(turn.text, m, before, headings)):
         names = discussed_first(mention, before)
         if is_compared(turn.text, mention.start) or (mention.weak and not turn.by_user):
             passing += names
@@ -103,8 +104,6 @@ def _subjects_after(turn: LinkedTurn, before: tuple[str, ...]) -> tuple[str, ...
 
 def reached(labels: Sequence[str], words: Words, sheets: Sheets) -> tuple[str, ...]:
     """The records that some words pass on to, as "its founder's birthplace" does to the founder."""
-    links = (
-        (label, r) for label in labels for r in cued([r for r in sheets.of(label) if r.type == "link"], words)
-    )
-    ends = ((held.fact.tail, link) for label, link in links for held in sheets.held(label, link)[:MOST_NAMES])
+    links = {label: cued([r for r in sheets.of(label) if r.type == "link"], words) for label in labels}
+    ends = ((t.tail, r) for label in labels for r in links[label] for t in sheets.facts(label, r))
     return unique(end for end, link in ends if cued([r for r in sheets.of(end) if r != link], words))

@@ -1,7 +1,7 @@
 """Mend a draft: swap in a stored value where nothing leans on it, and else say the sentence anew."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from krpds.query.tree import Query
 from krpds.reply import Repair
 from krpds.store import Triple
 from krpds.text.ranges import Span
-from krpds.verification.cues import unexplained
+from krpds.verification.check_values import CONTACTS
 from krpds.verification.layout import Piece
 from krpds.verification.scene import Finding, Scene
 from krpds.verification.sense import pattern
@@ -54,44 +54,43 @@ def appended(text: str, sentence: str, language: Language) -> str:
 
 
 class Mender:
-    def __init__(
-        self,
-        scene: Scene,
-        findings: Sequence[Finding],
-        facts: StateFacts,
-        result: StateResult,
-        language: Language,
-    ) -> None:
+    def __init__(self, scene: Scene, facts: StateFacts, result: StateResult, language: Language) -> None:
         self._scene, self._facts, self._result, self._language = scene, facts, result, language
-        ordered = sorted(findings, key=lambda finding: finding.clause.piece)
-        self._pieces = {piece: list(found) for piece, found in groupby(ordered, lambda f: f.clause.piece)}
-        self._join_bare_reply()
+        ordered = sorted(scene.findings, key=lambda finding: (finding.clause.piece, finding.span))
+        self._pieces = [(piece, list(found)) for piece, found in groupby(ordered, lambda f: f.clause.piece)]
+        for (first, own), (second, rest) in list(pairwise(self._pieces[:2])):
+            is_bare = own[0].is_reply and own[0].status != "supported" and not own[1:]
+            follows = second.role == "sentence" and not scene.text[first.end : second.start].strip()
+            if is_bare and follows and any(finding.is_fault for finding in rest):  # the yes goes with it
+                self._pieces[:2] = [(Piece(first.start, second.end), own + rest)]
 
     def mend(self, in_place: bool) -> Mended:
         """Without `in_place`, each sentence with a fault is said anew."""
-        draft, told = self._scene.draft, set[str]()
+        draft, language, told = self._scene.draft, self._language, set[str]()
         text, place, repairs = "", 0, list[Repair]()
-        for piece, findings in self._pieces.items():
+        for piece, findings in self._pieces:
             if not (faults := [finding for finding in findings if finding.is_fault]):
                 continue
             if len(repairs) >= MOST_FAULTS or len(text) - place > MAX_MESSAGE_LENGTH:
-                start = draft.rfind("\n", place, piece.start) + 1 if piece.role != "sentence" else piece.start
-                start, note = max(start, place), STOPPED[self._language]
+                start = (
+                    max(draft.rfind("\n", 0, piece.start) + 1, place)
+                    if piece.role != "sentence"
+                    else piece.start
+                )
                 repairs.append(
-                    Repair(draft[start:], note, "the draft has too many faults, so checking stopped here")
+                    Repair(draft[start:], STOPPED[language], "it has too many faults to check further")
                 )
-                return Mended(text + draft[place:start] + note, repairs, (start, len(draft)))
-            if swaps := list(self._swaps(piece, findings, faults, in_place)):
-                edits = swaps
-                repairs += [Repair(draft[start:end], new, reason) for start, end, new, reason in swaps]
+                return Mended(text + draft[place:start] + STOPPED[language], repairs, (start, len(draft)))
+            if edits := self._swaps(piece, findings, faults, in_place):
+                repairs += [Repair(draft[start:end], new, reason) for start, end, new, reason in edits]
             else:
-                start, end = self._extent(piece)
-                new = _SPACE[self._language].join(
-                    s for s in self.restated(findings) if s not in told or piece.role == "item"
-                )
-                told.update(self.restated(findings))
-                edits = [Edit(len(draft[:start].rstrip(" ")) if not new else start, end, new, "")]
-                repairs += [Repair(draft[start:end], new, fault.reason) for fault in faults[:MOST_FAULTS]]
+                sentences, (start, end) = self.restated(findings), self._extent(piece)
+                new = _SPACE[language].join(s for s in sentences if s not in told or piece.role == "item")
+                edits = [Edit(start if new else len(draft[:start].rstrip(" ")), end, new, "")]
+                repairs += [
+                    Repair(draft[start:end], new, fault.claim.reason) for fault in faults[:MOST_FAULTS]
+                ]
+                told.update(sentences)
             for edit in edits:
                 text, place = text + draft[place : edit.start] + edit.text, edit.end
         return Mended(text + draft[place:], repairs)
@@ -108,64 +107,32 @@ class Mender:
         ]
         return list(filter(None, dict.fromkeys(sentences)))
 
-    def _join_bare_reply(self) -> None:
-        """A yes or no that stands as a sentence goes with the next, if that has a fault."""
-        for (first, own), (second, rest) in list(pairwise(self._pieces.items()))[:1]:
-            doubted = own[0].is_reply and own[0].status != "supported" and not own[1:]
-            if (
-                doubted
-                and second.role == "sentence"
-                and any(f.is_fault for f in rest)
-                and not self._scene.text[first.end : second.start].strip()
-            ):
-                later = list(self._pieces.items())[2:]
-                self._pieces = {Piece(first.start, second.end): [*own, *rest], **dict(later)}
-
     def _extent(self, piece: Piece) -> Span:
         """A sentence with the marks of emphasis that it opens or closes."""
         draft = self._scene.draft
-        start = len(
-            re.sub(r"(?:(?<=\s)|^)[*_`]+$|[《“「\"]+$|(?<=[。！？])[*_`]+$", "", draft[: piece.start])
-        )
-        closing = re.match(r"[*_`》”」\"]*", draft[piece.end :])
-        return start, piece.end + (
-            closing.end() if closing and draft[start : piece.end].count("**") % 2 else 0
-        )
+        start = len(re.sub(r"(?<![^\s。！？])[*_`]+$|[《“「\"]+$", "", draft[: piece.start]))
+        is_open = draft[start : piece.end].count("**") % 2
+        return start, len(draft) - len(draft[piece.end :].lstrip('*_`》”」"')) if is_open else piece.end
 
     def _swaps(
-        self, piece: Piece, findings: Sequence[Finding], faults: Sequence[Finding], in_place: bool
-    ) -> Iterator[Edit]:
-        first = faults[0]
+        self, piece: Piece, findings: list[Finding], faults: list[Finding], in_place: bool
+    ) -> list[Edit]:
         if piece.role == "cell":
             stored = ", ".join(dict.fromkeys(fact.tail for fault in faults for fact in fault.facts))
-            text = first.swap if first.swap and not faults[1:] and first.span == piece[:2] else stored
-            yield Edit(piece.start, piece.end, re.sub(r"[|\n]", " ", text) or "—", first.reason)
-        elif in_place and all(fault.swap for fault in faults) and not self._leans(piece, findings):
-            if all(
-                one.span[1] <= other.span[0] and one.facts != other.facts for one, other in pairwise(faults)
-            ):
-                yield from (Edit(*fault.span, fault.swap or "", fault.reason) for fault in faults)
+            text = faults[0].swap if not faults[1:] and faults[0].span == piece[:2] else None
+            return [Edit(*piece[:2], re.sub(r"[|\n]", " ", text or stored) or "—", faults[0].claim.reason)]
+        apart = all(
+            one.span[1] <= other.span[0] and one.facts != other.facts for one, other in pairwise(faults)
+        )
+        if in_place and apart and all(fault.swap for fault in faults) and not self._leans(piece, findings):
+            return [Edit(*fault.span, fault.swap or "", fault.claim.reason) for fault in faults]
+        return []
 
     def _leans(self, piece: Piece, findings: Sequence[Finding]) -> bool:
         """Whether anything else in a sentence may rest on a wrong value, as "cheap" does on a price."""
         scene = self._scene
-        terms = {term.span: term for term in scene.terms if piece.start <= term.start < piece.end}
-        graded = any(
-            f.is_fault
-            and f.span in terms
-            and any(g.kind not in ("phone", "email", "url", "address", "code") for g in terms[f.span].figures)
-            for f in findings
-        )
-        for finding in findings:
-            doubted = finding.status == "unchecked" and not finding.clause.is_hedged
-            if (
-                finding.query
-                or (finding.is_reply and doubted)
-                or (
-                    doubted
-                    and graded
-                    and (finding.span in terms or unexplained(scene.said(finding.clause), scene.sheets.words))
-                )
-            ):
-                return True
-        return _LEANS.search(scene.frame, piece.start, piece.end) is not None
+        figures = (t for t in scene.terms if any(f.kind not in (*CONTACTS, "code") for f in t.figures))
+        doubted = [f for f in findings if f.status == "unchecked" and not f.clause.is_hedged]
+        graded = not {term.span for term in figures}.isdisjoint(f.span for f in findings if f.is_fault)
+        leaning = (graded and doubted) or any(f.query for f in findings) or any(f.is_reply for f in doubted)
+        return bool(leaning or _LEANS.search(scene.frame, piece.start, piece.end))

@@ -50,21 +50,11 @@ def first_fault(draft: Draft, result: Result, said: int, store: Store) -> str | 
 
 def claims_of(reply: Reply) -> tuple[Claim, ...]:
     """Those of one of the bot's own replies: each fact that it quotes, or else all that its query gave."""
-    claims = [
-        Claim(
-            fact.span,
-            "supported",
-            "the data says so",
-            (Evidence(fact.head, fact.relation, fact.tail, fact.source),),
-        )
-        for fact in reply.facts
-    ]
-    whole = 0, len(reply.text)
     if reply.kind != "answer":
-        return (Claim(whole, "unchecked", "it states no fact"),)
-    return tuple(sorted(claims, key=lambda c: c.span)) or (
-        Claim(whole, "supported", "a query on the data gives it"),
-    )
+        return (Claim((0, len(reply.text)), "unchecked", "it states no fact"),)
+    quoted = sorted((f.span, f.head, f.relation, f.tail, f.source) for f in reply.facts)
+    claims = tuple(Claim(q[0], "supported", "the data says so", (Evidence(*q[1:]),)) for q in quoted)
+    return claims or (Claim((0, len(reply.text)), "supported", "a query on the data gives it"),)
 
 
 def _rounds_to(figure: float, value: float, decimals: int) -> bool:

@@ -1,14 +1,14 @@
 """A draft as clauses, each with its terms and whom it is about; and what is found in them."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, pairwise
 
 from krpds.linking.context import Mention
 from krpds.query.result import Result
 from krpds.query.tree import Query
-from krpds.reply import Status
+from krpds.reply import Claim, Evidence, Status
 from krpds.store import Triple
 from krpds.text.keys import HAN
 from krpds.text.ranges import Span, blanked, within
@@ -16,37 +16,39 @@ from krpds.verification.cues import Words, cued, unexplained, words_of
 from krpds.verification.focus import Focus, is_compared, unique
 from krpds.verification.layout import Piece, pieces, without_emphasis
 from krpds.verification.sense import HEDGE, PLURAL, PRONOUN, pattern
-from krpds.verification.sheets import Sheets
 from krpds.verification.terms import Term, find_terms
 
 VALUE, NAME = "\0", "\1"  # stand for a term's characters in a scene's frame
 Party = tuple[str, ...]  # the labels that one name may mean
 
 _BREAK = re.compile(
-    r"[,，;；、!！?？]|\s(?:and|but|or|while|whereas|though|although|so|versus|vs\.?|because)\s|\s[-–—]\s|—"
+    r"[,，;；、!！?？—]|\s(?:and|but|or|while|whereas|though|although|so|versus|vs\.?|because|[-–])\s"
 )
-_JOIN = re.compile(
-    r"\s*(?:(?P<comma>,)|,?\s*(?:and|n?or|&)\s|[、和与及跟或/]|以及|还有)\s*(?:the\s+)?", re.IGNORECASE
-)
-_PREDICATE = re.compile(r"\s*(?:['’]s\b|(?:is|are|was|were|has|have|(?!as\b)[a-z]+(?:s|ed))\b|[的是在有])")
+_JOIN = re.compile(r"(?i)\s*(?:(?P<comma>,)|,?\s*(?:and|n?or|&)\s|[、和与及跟或/]|以及|还有)\s*(?:the\s+)?")
+_PREDICATE = re.compile(r"\s*(?:['’]s\b|(?:are|were|have|(?!as\b)[a-z]+(?:s|ed))\b|[的是在有])")
 _OBJECT = re.compile(
     r"(?:\b(?:by|is|was|are|to|near|from|with|includes?|in|at)|[是为有由在:：])\s*(?:(?:the|our|an?)\s+)?$"
 )
 _OPENS_QUESTION = pattern(r"wh\w+|how|do|did|does|is|are|would|shall|can")
 _OWNER = re.compile(rf"\s*([{HAN}]{{2,12}}?)\s*的")
-_RESPECTIVELY = pattern("respectively", "分别")
+_REASONS = {
+    "supported": "the data says so",
+    "contradicted": "the data says otherwise",
+    "unsupported": "the data has no such fact",
+    "unchecked": "it could not be tied surely to the data",
+}
 
 
-@dataclass
+@dataclass(eq=False)
 class Clause:
     start: int
     end: int
     piece: Piece
     lists: list[list[Term]]  # its terms; "A, B and C" are one list
+    is_hedged: bool  # it asks or supposes, and so claims nothing
     carried: list[Party] = field(default_factory=list)  # the subjects of what came before
     stranger: str = ""  # a subject that the data lacks
     is_explicit: bool = False  # a name in its sentence, a pronoun or a table says whom it is about
-    is_hedged: bool = False  # it asks or supposes, and so claims nothing
     label: str = ""  # the heading of a table's cell
 
     @property
@@ -62,9 +64,9 @@ class Clause:
 class Finding:
     span: Span
     clause: Clause
-    status: Status
-    reason: str
+    status: Status = "unchecked"
     facts: Sequence[Triple] = ()
+    reason: str = ""  # if the rest does not give it
     swap: str | None = None  # what may stand in its very place
     is_firm: bool = True  # if not, the draft may mean something else, and does if it also has the true value
     subject: str = ""  # of which the data lacks something
@@ -76,33 +78,52 @@ class Finding:
     def is_fault(self) -> bool:
         return self.status in ("contradicted", "unsupported")
 
+    @property
+    def claim(self) -> Claim:
+        facts, reason = tuple(Evidence(*fact) for fact in dict.fromkeys(self.facts)), _REASONS[self.status]
+        if self.status == "unsupported" and self.subject:
+            reason = f"{reason} on {self.subject}"
+        elif self.status == "contradicted" and facts:
+            stored = self.passage or facts[0].tail
+            reason = f"the data gives {facts[0].head}'s {facts[0].relation} as {stored[:200]}"
+        return Claim(self.span, self.status, self.reason or reason, facts)
+
+
+def status_of(holds: object) -> Status:
+    return "supported" if holds else "contradicted"
+
+
+def of_each(findings: Sequence[Finding]) -> Finding:
+    """One claim that is made of several records."""
+    worst = max(findings, key=lambda f: (f.is_fault, f.status == "unchecked", f.status == "contradicted"))
+    facts = [*worst.facts, *(fact for finding in findings for fact in finding.facts)]
+    return replace(worst, facts=facts, swap=None) if findings[1:] and worst.status != "unchecked" else worst
+
+
+def labels_of(lists: Iterable[Sequence[Term]]) -> list[str]:
+    return [label for terms in lists for term in terms for label in term.records]
+
 
 class Scene:
+    """`question` is the scene of the user's last message, which is read with `asking`, as a statement."""
+
     def __init__(
-        self,
-        draft: str,
-        mentions: Sequence[Mention],
-        focus: Focus,
-        sheets: Sheets,
-        question: "Scene | None" = None,
-        asking: bool = False,
+        self, draft: str, mentions: Sequence[Mention], focus: Focus, question: "Scene | None", asking: bool
     ) -> None:
-        """With `asking`, the text is the user's question, read as if it were a statement."""
-        self.draft, self.focus, self.sheets, self.asking = draft, focus, sheets, asking
-        self.text = without_emphasis(draft.replace(VALUE, " ").replace(NAME, " "))
-        self.terms = find_terms(draft, self.text, mentions, sheets, focus.subjects, focus.question)
-        self.frame = blanked(self.text, (term.span for term in self.terms), VALUE)
-        self.frame = blanked(self.frame, (term.span for term in self.terms if term.records), NAME)
-        self.pieces = list(pieces(blanked(self.text, (term.span for term in self.terms), "X")))
-        self.clauses = [clause for piece in self.pieces for clause in self._clauses(piece)]
-        self.question = question
+        self.draft, self.focus, self.sheets = draft, focus, focus.sheets
+        self.question, self.asking = question, asking
+        self.text = without_emphasis(re.sub("[\0-\4]", " ", draft))
+        self.terms = find_terms(draft, self.text, mentions, self.sheets, focus.subjects, focus.question)
+        spans = [term.span for term in self.terms]
+        self.frame = blanked(
+            blanked(self.text, spans, VALUE), (t.span for t in self.terms if t.records), NAME
+        )
+        self.clauses = [c for piece in pieces(blanked(self.text, spans, "X")) for c in self._clauses(piece)]
+        self.asked_names = set(labels_of([question.terms])) if question else set()
         self.results: dict[Query, Result | None] = {}
         self.findings: list[Finding] = []
         self._judged: set[Span] = set()
         self._follow_subjects()
-
-    def typed(self, term: Term) -> str:
-        return self.text[term.start : term.end]
 
     def said(self, clause: Clause) -> str:
         """A clause's own words, with its terms masked."""
@@ -113,7 +134,7 @@ class Scene:
 
     def around(self, clause: Clause, term: Term) -> tuple[str, str]:
         """The words between a term, or its list, and the values on either side."""
-        own = next(terms for terms in clause.lists if term in terms)
+        own = next(terms for terms in clause.lists if terms[0].start <= term.start <= terms[-1].start)
         before, after = self.frame[clause.start : own[0].start], self.frame[own[-1].end : clause.end]
         return before.rpartition(VALUE)[2], after.partition(VALUE)[0]
 
@@ -123,24 +144,6 @@ class Scene:
         start = clause.end - len(text.lstrip())
         return start, max(start, clause.start + len(text.rstrip(" .。")))
 
-    def question_names(self, labels: Party) -> bool:
-        return (
-            any(not set(labels).isdisjoint(t.records) for t in self.question.terms)
-            if self.question
-            else False
-        )
-
-    def lead_in(self, clause: Clause) -> str:
-        """The words of the clause before, if that is in the same sentence and has no value."""
-        start = max(clause.piece.start, clause.start - 40)
-        last = _BREAK.split(self.frame[start : clause.start].rstrip(",，:： "))[-1]
-        return "" if VALUE in last else last
-
-    def admit(self, clause: Clause, term: Term) -> None:
-        """Take some plain words as a value."""
-        clause.lists = sorted([*clause.lists, [term]])
-        self.frame = blanked(self.frame, [term.span], VALUE)
-
     def add(self, finding: Finding, *used: Term) -> None:
         self.findings.append(finding)
         self._judged |= {finding.span, *(term.span for term in used)}
@@ -148,24 +151,16 @@ class Scene:
     def is_open(self, term: Term) -> bool:
         return term.span not in self._judged
 
-    def is_object(self, clause: Clause, names: Sequence[Term]) -> bool:
-        """Whether names are said of the subject before, as in "it was founded by X"."""
-        before = self.frame[clause.start : names[0].start]
-        links = [r for party in clause.carried[:1] for r in self.sheets.of(party[0]) if r.type == "link"]
-        leads = PRONOUN.search(before) or cued(links, words_of(before))
-        return is_compared(self.text, names[0].start) or bool(leads and _OBJECT.search(before))
-
     def owners(self, clause: Clause, term: Term | None = None) -> list[Party]:
         """Those of whom a value is said. It must hold of each."""
         named = [names for names in clause.names if not is_compared(self.text, names[0].start)]
+        others = labels_of(named)
         if clause.piece.role == "cell" and clause.carried:
             return clause.carried
-        others = [label for names in named for name in names for label in name.records]
-        if not named or self.is_object(clause, named[0]):
+        if not named or self._is_object(clause, named[0]):
             if clause.carried[1:] and PLURAL.search(self.said(clause)):
                 return clause.carried
-            labels = unique([*(label for party in clause.carried for label in party), *others])
-            return [labels] if labels else []
+            return list(filter(None, [unique(chain(*clause.carried, others))]))
         main = named[0]
         for last, names in pairwise(named):  # "A $5 B $6"
             between = self.frame[last[-1].end : names[0].start]
@@ -173,130 +168,109 @@ class Scene:
                 main, others = names, []
         listed = next((terms for terms in clause.lists if term in terms), [])
         if term and len(listed) == len(main) > 1:
-            paired = _RESPECTIVELY.search(self.text, *clause.piece[:2])
-            return [main[listed.index(term)].records] if paired else [unique(others)]
+            paired = re.search("respectively|分别", self.text[clause.piece.start : clause.piece.end])
+            return [main[listed.index(term)].records] if paired else [unique(labels_of([main]))]
         return [name.records for name in main] if main[1:] else [unique([*main[0].records, *others])]
 
+    def _is_object(self, clause: Clause, names: Sequence[Term]) -> bool:
+        """Whether names are said of the subject before, as in "it was founded by X"."""
+        before = self.frame[clause.start : names[0].start]
+        links = [r for party in clause.carried[:1] for r in self.sheets.of(party[0]) if r.type == "link"]
+        leads = _OBJECT.search(before) and (PRONOUN.search(before) or cued(links, words_of(before)))
+        return is_compared(self.text, names[0].start) or bool(leads)
+
     def _clauses(self, piece: Piece) -> Iterator[Clause]:
-        lists = self._lists(within(self.terms, piece.start, piece.end), piece)
-        masked = blanked(
-            self.frame[piece.start : piece.end],
-            ((t[0].start - piece.start, t[-1].end - piece.start) for t in lists),
-            VALUE,
-        )
-        marks = [(piece.start + m.start(), piece.start + m.end()) for m in _BREAK.finditer(masked)]
+        lists, first = self._lists(within(self.terms, piece.start, piece.end), piece), piece.start
+        listed = ((terms[0].start - first, terms[-1].end - first) for terms in lists)
+        masked = blanked(self.frame[first : piece.end], listed, VALUE)
+        marks = [(first + mark.start(), first + mark.end()) for mark in _BREAK.finditer(masked)]
         question = masked[-1:] == "?" and _OPENS_QUESTION.match(masked)
-        for (_, start), (end, _) in pairwise([(0, piece.start), *marks, (piece.end, 0)]):
-            said = self.frame[start:end]
-            if own := [terms for terms in lists if start <= terms[0].start < end] or any(
-                map(str.isalnum, said)
-            ):
-                asks = question or self.frame[end : end + 1] in ("?", "？") or said.rstrip("。")[-1:] == "吗"
-                hedged = piece.role == "signature" or (not self.asking and bool(asks or HEDGE.search(said)))
-                yield Clause(start, end, piece, own if isinstance(own, list) else [], is_hedged=hedged)
+        for (_, start), (end, _) in pairwise([(0, first), *marks, (piece.end, 0)]):
+            said, own = self.frame[start:end], [terms for terms in lists if start <= terms[0].start < end]
+            asks = question or self.frame[end : end + 1] in ("?", "？") or said.rstrip("。")[-1:] == "吗"
+            hedged = piece.role == "signature" or (not self.asking and bool(asks or HEDGE.search(said)))
+            if own or piece.role == "cell" or any(map(str.isalnum, said)):
+                yield Clause(start, end, piece, own, hedged)
 
     def _lists(self, terms: Sequence[Term], piece: Piece) -> list[list[Term]]:
-        lists: list[list[Term]] = []
-        for term in terms:
-            last = lists[-1][-1] if lists else None
-            join = (
-                last
-                and self._sort(last) == self._sort(term)
-                and _JOIN.fullmatch(self.frame, last.end, term.start)
-            )
-            if join and len(lists) > 1 and term.records and _PREDICATE.match(self.frame, term.end, piece.end):
-                join = None  # "A is near B and C is near D"
-            if join and not (join["comma"] and term.figures):
+        def sort(term: Term) -> tuple[str, ...]:
+            return *map(self.sheets.kind_of, term.records[:1]), *(f.kind for f in term.figures[:1])
+
+        lists = [[term] for term in terms[:1]]
+        for last, term in pairwise(terms):
+            join = _JOIN.fullmatch(self.frame, last.end, term.start) if sort(last) == sort(term) else None
+            opens = lists[1:] and term.records and _PREDICATE.match(self.frame, term.end, piece.end)
+            if join and not opens and not (join["comma"] and term.figures):  # "A is near B and C is near D"
                 lists[-1].append(term)
             else:
                 lists.append([term])
         return lists
 
-    def _sort(self, term: Term) -> object:
-        if term.records:
-            return self.sheets.kind_of(term.records[0])
-        return term.figures[0].kind if term.figures else "text"
-
     def _follow_subjects(self) -> None:
         carried: list[Party] = [self.focus.subjects] if self.focus.subjects else []
-        stranger, named_in = "", None
+        stranger, named_in, between = "", None, self.sheets.graph.between
         for clause, following in zip(self.clauses, [*self.clauses[1:], None], strict=False):
             if clause.piece.role == "cell":
                 self._place_cell(clause, carried)
                 continue
-            clause.carried, said = carried, self.said(clause)
+            clause.carried, pronoun = carried, bool(PRONOUN.search(self.said(clause)))
             if unknown := self._stranger(clause):
                 stranger, named_in = unknown, clause.piece
-            if clause.names and not (self.is_object(clause, clause.names[0]) and (carried or stranger)):
+            if clause.names and not (self._is_object(clause, clause.names[0]) and (carried or stranger)):
                 stranger, named_in = "", clause.piece
-            elif following and following.piece == clause.piece != named_in and not PRONOUN.search(said):
-                ahead = [label for names in following.names[:1] for name in names for label in name.records]
-                if ahead:  # "At $80, the tent is cheap"
-                    clause.carried = [unique([*(label for party in carried for label in party), *ahead])]
-            clause.stranger = stranger
-            clause.is_explicit = named_in == clause.piece or PRONOUN.search(said) is not None
+            elif (
+                following and following.names and following.piece == clause.piece != named_in and not pronoun
+            ):
+                clause.carried = [unique(chain(*carried, labels_of(following.names[:1])))]  # "At $80, X is"
+            clause.stranger, clause.is_explicit = stranger, named_in == clause.piece or pronoun
             if (row := self._row(clause)) is not None:
                 carried = clause.carried = row
                 clause.is_explicit, clause.stranger = True, ""
             elif clause.names:
-                linked = PRONOUN.search(said) or not clause.values
-                before = [label for party in carried for label in party if linked]
-                carried = self.owners(clause)
+                before, carried = chain(*carried) if pronoun or not clause.values else (), self.owners(clause)
                 if len(carried) == 1:
-                    graph, first = self.sheets.graph, carried[0][0]
-                    near = (b for b in before if graph.between(b, first) or graph.between(first, b))
-                    carried = [unique([*carried[0], *near])]
+                    linked = (b for b in before if between(b, carried[0][0]) or between(carried[0][0], b))
+                    carried = [unique([*carried[0], *linked])]
 
     def _row(self, clause: Clause) -> list[Party] | None:
         """The row with no name of its own that a clause's values tell apart, as "Kenya" and "1982" do."""
         for kind in (kind for kind in self.sheets.kinds.values() if kind.named_by[1:] and not kind.has_names):
+            own, parts = list(chain(*clause.lists)), dict.fromkeys(kind.named_by, "")
             said = [*(self.question.terms if self.question else ()), *within(self.terms, 0, clause.end)[-20:]]
-            parts, own = [], 0
-            for column in kind.named_by:
-                held = [
-                    t
-                    for t in said
-                    if any(
-                        (r.kind, r.name) == (kind.name, column)
-                        for r in self.sheets.holders((t.values or t.records)[:1])
-                    )
+            found = [(t, text) for t in said for text in (t.values or t.records)[:1]]
+            held = [(r.name, t, v) for t, v in found for r in self.sheets.holders([v]) if r.kind == kind.name]
+            here = [column for column, term, _ in held if term in own and column in parts]
+            parts |= {column: text for column, _, text in held if column in parts}
+            if len(here) > len(set(here)):
+                return []
+            if (here or not clause.names) and self.sheets.kind_of(", ".join(parts.values())) == kind.name:
+                clause.lists = [
+                    terms for terms in clause.lists if not {*terms[0].records} & {*parts.values()}
                 ]
-                here = [term for term in held if any(term in terms for terms in clause.lists)]
-                if here[1:]:
-                    return []
-                parts, own = [*parts, *((t.values or t.records)[0] for t in held[-1:])], own + len(here)
-            if (own or not clause.names) and self.sheets.kind_of(label := ", ".join(parts)) is kind:
-                clause.lists = [terms for terms in clause.lists if not set(terms[0].records) & set(parts)]
-                return [(label,)]
+                return [(", ".join(parts.values()),)]
         return None
 
     def _stranger(self, clause: Clause) -> str:
         """The unknown name that a clause is about, if it is about one."""
         if clause.names or not clause.lists:
             return ""
-        first = clause.lists[0][0]
+        first, question = clause.lists[0][0], self.focus.question
         if first.is_strange and not _OBJECT.search(self.frame[clause.start : first.start]):
-            return self.typed(first) if clause.lists[1:] or self.typed(first) in self.focus.question else ""
+            name = self.text[first.start : first.end]
+            return name if clause.lists[1:] or name in question else ""
         owner = _OWNER.match(self.frame, clause.start, first.start)
         name = owner[1] if owner and not PRONOUN.search(owner[1]) else ""
-        return name if len(unexplained(name, self.sheets.words)) and name in self.focus.question else ""
+        return name if name in question and unexplained(name, self.sheets.words) else ""
 
     def _place_cell(self, clause: Clause, carried: list[Party]) -> None:
         """Records may head the rows or the columns; with neither, the table is about the subject before."""
-        piece = clause.piece
-        first = piece.row[0]
+        piece, first = clause.piece, clause.piece.row[0]
         named = next((cell for cell in piece.row if NAME in self.frame[slice(*cell)]), None)
-        sideways = NAME in self.frame[slice(*piece.heading)]
-        by_row = sideways or (
-            (not named or len(piece.row) == 2)
-            and bool(words_of(self.frame[slice(*first)]) & self.sheets.words)
-        )
+        is_field = words_of(self.frame[slice(*first)]) & self.sheets.words and not (named and piece.row[2:])
+        by_row = NAME in self.frame[slice(*piece.heading)] or is_field
         owner, label = (piece.heading, first) if by_row else (named or first, piece.heading)
         clause.label, clause.is_explicit = self.text[slice(*label)], True
         clause.is_hedged |= piece[:2] in (owner, label)
-        if parties := [term.records for term in within(self.terms, *owner) if term.records]:
-            clause.carried = parties[:1]
-        elif by_row and len(piece.row) == 2:
-            clause.carried = carried
-        else:
-            clause.stranger = self.text[slice(*owner)]
+        parties = [term.records for term in within(self.terms, *owner) if term.records]
+        clause.carried = parties[:1] or (carried if by_row and not piece.row[2:] else [])
+        clause.stranger = "" if clause.carried else self.text[slice(*owner)]

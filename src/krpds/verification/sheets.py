@@ -8,14 +8,16 @@ from typing import NamedTuple
 from krpds.store import Graph, Triple
 from krpds.store.inference.headings import singular, spoken
 from krpds.store.records import Cell
-from krpds.store.schema import Kind, Relation
+from krpds.store.schema import Relation
 from krpds.text.keys import key
 from krpds.values.figure import Figure
 from krpds.values.measures import unit_parts
 from krpds.values.reading import read_figures
+from krpds.verification.agreement import fit
 from krpds.verification.cues import Words, name_words, words_of
 
 MOST_VALUES = 300  # of one relation of one record, that are compared by their normal forms
+_MOST_STATED = 10
 _NUMERAL = re.compile(r"\d+(?:[.,' \u00a0\u202f]\d+)*")
 _ISO = re.compile(r"(\d{4})(?:-(\d\d))?(?:-(\d\d))?(?:[T ](\d\d):(\d\d))?")
 
@@ -38,8 +40,13 @@ class Sheets:
 
     def of(self, label: str) -> Sequence[Relation]:
         """The relations that a record's kind has, but for passages."""
-        kind = self.kind_of(label)
-        return self.of_kind(kind.name) if kind else ()
+        return self.of_kind(self.kind_of(label))
+
+    def facts(self, label: str, relation: Relation) -> list[Triple]:
+        return list(self.graph.outgoing(label).get(relation.name, ())[:_MOST_STATED])
+
+    def fit(self, said: Figure, relation: Relation) -> int:
+        return max((fit(said, form) for form in self.forms(relation)), default=0)
 
     def holders(self, values: Iterable[str]) -> list[Relation]:
         return list(dict.fromkeys(r for value in values for r in self.store.holders(value)))
@@ -68,9 +75,9 @@ class Sheets:
     def _of_kind(self, name: str) -> list[Relation]:
         return [r for r in self.relations if r.kind == name and r.name not in self.graph.passage_relations]
 
-    def _kind_of(self, label: str) -> Kind | None:
+    def _kind_of(self, label: str) -> str:
         record = self.store.labelled(label)
-        return self.kinds[record.kind] if record else None
+        return record.kind if record else ""
 
     def _held(self, label: str, relation: Relation) -> list[Held]:
         facts = self.graph.outgoing(label).get(relation.name, ())

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from krpds.linking.context import LinkedTurn
 from krpds.linking.linker import Linker
 from krpds.plan import Draft, Language
-from krpds.reply import Claim, Evidence, Repair, Verdict
+from krpds.reply import Claim, Repair, Verdict
 from krpds.store import Graph, Triple
 from krpds.text.keys import HAN
 from krpds.text.tokens import share, units
@@ -43,7 +43,7 @@ class Verifier:
         text, repairs, stopped = Mended(draft, [])
         if any(finding.is_fault for finding in findings):
             text, repairs, stopped = self._mend(scene, findings, turns, language)
-        claims = [_claim(finding) for finding in findings if not stopped or finding.span[0] < stopped[0]]
+        claims = [finding.claim for finding in findings if not stopped or finding.span[0] < stopped[0]]
         claims += [Claim(stopped, "unchecked", repairs[-1].reason)] if stopped else []
         if required and (omitted := [fact for fact in asked.facts if not self._states(text, fact, focus)]):
             added = self._state_facts(omitted, language)
@@ -62,24 +62,22 @@ class Verifier:
         return Verdict(False, text, (Repair(draft.text, text, fault),))
 
     def _read(self, text: str, focus: Focus, turns: Sequence[LinkedTurn]) -> tuple[Scene, list[Finding]]:
-        question = None
-        if focus.question:
-            before = Focus(focus.subjects)
-            question = Scene(focus.question, turns[-1].mentions, before, self._sheets, asking=True)
-        scene = Scene(text, self._linker.mentions(text), focus, self._sheets, question)
+        before = Focus(self._sheets, focus.subjects)
+        question = Scene(focus.question, turns[-1].mentions, before, None, True) if focus.question else None
+        scene = Scene(text, self._linker.mentions(text), focus, question, False)
         return scene, judge(scene)
 
     def _mend(
         self, scene: Scene, findings: Sequence[Finding], turns: Sequence[LinkedTurn], language: Language
     ) -> Mended:
         """The lightest mending that passes a second check: values, then sentences, then the whole draft."""
-        mender = Mender(scene, findings, self._state_facts, self._state_result, language)
+        mender = Mender(scene, self._state_facts, self._state_result, language)
         for in_place in (True, False):
             mended = mender.mend(in_place)
             if not any(finding.is_fault for finding in self._read(mended.text, scene.focus, turns)[1]):
                 return mended
         text = (" " if language == "en" else "").join(mender.restated(findings))
-        return Mended(text, [Repair(scene.draft, text, f.reason) for f in findings if f.is_fault])
+        return Mended(text, [Repair(scene.draft, text, f.claim.reason) for f in findings if f.is_fault])
 
     def _states(self, text: str, triple: Triple, focus: Focus) -> bool:
         """Whether a draft that has passed gives this fact: all its figures, or most of its words."""
@@ -95,11 +93,6 @@ class Verifier:
         if stored := read_figures(triple.tail):
             return all(any(agrees(said, figure) for said in read_figures(text)) for figure in stored)
         return share(units(triple.tail), units(text)) > 0.75
-
-
-def _claim(finding: Finding) -> Claim:
-    facts = tuple(Evidence(*fact) for fact in dict.fromkeys(finding.facts))
-    return Claim(finding.span, finding.status, finding.reason, facts)
 
 
 def _language(own_words: str, turns: Sequence[LinkedTurn], draft: str) -> Language:
