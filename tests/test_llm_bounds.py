@@ -52,8 +52,9 @@ What is the phone number of Saltmarsh Clinic? | Saltmarsh Clinic > phone
   I like turtles. | =The phone number of Saltmarsh Clinic is 555-0112.
   Call Saltmarsh Clinic, which is closed for good, on 555-0112. | closed
   Saltmarsh Clinic's phone is 555-0112 and it has a lovely garden. | lovely garden
-  Saltmarsh Clinic's phone is not 555-0112. | negation
-  Saltmarsh Clinic's phone isn't 555-0112. | isn t
+  Saltmarsh Clinic's phone is not 555-0112. | =The phone number of Saltmarsh Clinic is 555-0112.
+  Saltmarsh Clinic's phone isn't 555-0112. | =The phone number of Saltmarsh Clinic is 555-0112.
+  Saltmarsh Clinic's phone is 555-0112, not so. | negation
   Saltmarsh Clinic's phone used to be 555-0112. | used
   Is Saltmarsh Clinic's phone 555-0112? | question
   The phone number is 555-0112. | whose
@@ -78,10 +79,10 @@ Where is Heron Park? | Heron Park > address
 Who founded the Lantern Museum? | Lantern Museum > founder
   The Lantern Museum was founded by Edwina Tarrow. | kept
   Edwina Tarrow founded the Lantern Museum. | kept
-  The Lantern Museum founded Edwina Tarrow. | round
+  The Lantern Museum founded Edwina Tarrow. | =The founder of Lantern Museum is Edwina Tarrow.
 What did Edwina Tarrow found? | Edwina Tarrow > ~founder
   Edwina Tarrow founded Heron Park and the Lantern Museum. | kept
-  Edwina Tarrow was founded by Heron Park and the Lantern Museum. | round
+  Edwina Tarrow was founded by Heron Park and the Lantern Museum. | =The founder of Heron Park is Edwina Tarrow. The founder of Lantern Museum is Edwina Tarrow.
 Where was the founder of the Lantern Museum born? | Lantern Museum > founder > birthplace
   The Lantern Museum was founded by Edwina Tarrow, who was born on Gullstone Island. | kept
   Edwina Tarrow was born on Gullstone Island. | whose
@@ -120,14 +121,14 @@ What is Tin Shed's parent company? | Tin Shed > parent company
   好的，您可以拨打555-0172联系杏庐诊所。 | kept
   杏庐诊所的电话号码是555-0179。 | =杏庐诊所的电话号码是555-0172。
   杏庐诊所的电话是555-0172。那里风景很好。 | =杏庐诊所的电话是555-0172。
-  杏庐诊所的电话不是555-0172。 | negation
+  杏庐诊所的电话不是555-0172。 | =杏庐诊所的电话是555-0172。
   杏庐诊所已经倒闭，电话是555-0172。 | 倒闭
   杏庐诊所的电话是555-0172吗 | 吗
   The phone number of 杏庐诊所 is 555-0172. | language
 竹纸博物馆是谁创办的？ | 竹纸博物馆 > 创办人
   闻砚秋是竹纸博物馆的创办人。 | kept
   竹纸博物馆由闻砚秋创办。 | kept
-  闻砚秋的创办人是竹纸博物馆。 | round
+  闻砚秋的创办人是竹纸博物馆。 | =竹纸博物馆的创办人是闻砚秋。
 """
 
 

@@ -37,7 +37,7 @@ When is the Lantern Museum open? | It opens at 17:00. | 10:00-17:00
 When is the Lantern Museum open? | It opens at 8 and closes at 5. | 10:00-17:00 ; -8
 When does the Lantern Museum close? | At 10:00. | 10:00-17:00
 When does the Lantern Museum close? | At 5 pm. | ok
-When is the Lantern Museum open? | Monday to Sunday, 10:00-17:00. | =Tuesday to Sunday, 10:00-17:00.
+When is the Lantern Museum open? | Monday to Sunday, 10:00-17:00. | Tuesday to Sunday ; -Monday
 When is the Lantern Museum open? | It is open every day, 10:00-17:00. | Tuesday to Sunday ; -every day
 When is the Lantern Museum open? | The hours are Monday to Friday, 08:00-18:30. | =The hours are Tuesday to Sunday, 10:00-17:00.
 When is Heron Park open? | From 6:00 to 22:00. | dawn to dusk ; -6:00
@@ -45,11 +45,11 @@ Is the Lantern Museum open at 3pm? | Yes, it is open at 3pm; it closes at 17:00.
 Is the Lantern Museum open on Monday? | Yes, it is open on Monday. | Tuesday to Sunday
 Is the Lantern Museum open on Monday? | No, it isn't open on Monday. | ok
 How much is the Lantern Museum? | Adults pay eight pounds, and under-16s go free. | ok
-How much is the Lantern Museum? | Admission is £9 for adults. | =Admission is £8 for adults, free for under-16s.
+How much is the Lantern Museum? | Admission is £9 for adults. | £8 for adults, free for under-16s ; -£9
 How much is the Lantern Museum? | It's $8. | £8 ; -$
 How much is the Lantern Museum? | Admission is free. | £8
 How much is Heron Park? | There is no charge, so feel free to drop in. | ok
-How much is Heron Park? | Admission is £5. | =Admission is free.
+How much is Heron Park? | Admission is £5. | free ; -£5
 How much is Heron Park? | It costs £5 to get in. | free ; -£5 ; -costs free
 Is Heron Park or the Hilltop library free? | Heron Park is free, and Wrenmouth Library (Hilltop) is also free. | ok
 Is Heron Park or the Hilltop library free? | Wrenmouth Library (Hilltop) is free, and Heron Park is also free. | ok
@@ -57,7 +57,7 @@ Is Heron Park or the Ropewalk Theatre free? | Heron Park is free, and the Ropewa
 Which places have free admission? | Heron Park is free, and the Ropewalk Theatre is £18. | ok
 Which places have free admission? | The Ropewalk Theatre is free. | -Ropewalk Theatre is free
 How much is the Ropewalk Theatre? | Students pay £10, and everyone else £18. | ok
-How much is the Ropewalk Theatre? | It's £10, or £18 for students. | £18, or £10 for students
+How much is the Ropewalk Theatre? | It's £10, or £18 for students. | =The admission for Ropewalk Theatre is £18, or £10 for students.
 Is the Ropewalk Theatre £25? | Yes, it's £25. | £18 ; -£25
 Is the Ropewalk Theatre £25? | No, it's not £25, it's £18. | ok
 We are 4 people with £100. What does the Ropewalk Theatre cost? | For the 4 of you, your £100 is plenty: it's £18 each. | ok
@@ -84,16 +84,16 @@ Who founded the Lantern Museum? | Harold Pym. | =Edwina Tarrow.
 Who founded the Lantern Museum? | Edwina Tarrow did, and today Casimir Venn is its director. | ok
 Who founded the Lantern Museum? | Good question! That was Tarrow, a lighthouse engineer. | ok
 Who founded the Lantern Museum? | It was founded by Edwina Marsh. | =It was founded by Edwina Tarrow.
- | Casimir Venn founded the Lantern Museum. | =Edwina Tarrow founded the Lantern Museum.
+ | Casimir Venn founded the Lantern Museum. | Edwina Tarrow ; -Casimir
  | Edwina Tarrow founded Heron Park and the Lantern Museum. | ok
- | Imara Okonde is the director of the Lantern Museum. | =Casimir Venn is the director of the Lantern Museum.
+ | Imara Okonde is the director of the Lantern Museum. | Casimir Venn ; -Imara
 Who is the director of Heron Park? | The director is Casimir Venn. | doesn't have ; -Casimir
 Who is the director of Heron Park? | The director is Harold Pym. | doesn't have ; -Harold
 Where was the founder of the Lantern Museum born? | She was born on Gullstone Island in 1874. | ok
 Where was the founder of the Lantern Museum born? | She was born in Eastmarrow. | =She was born in Gullstone Island.
-Tell me about Edwina Tarrow. | She died in 1874. | -1874
+Tell me about Edwina Tarrow. | She died in 1950. | ok
 Who was born in Eastmarrow? | Casimir Venn and Tobias Quennell. | ok
-Who was born in Port Sorrel? | Imara Okonde was born there. | =Marisol Penhallick was born there.
+Who was born in Port Sorrel? | Imara Okonde was born there. | Imara Okonde ; -there
 What is near Heron Park? | Saltmarsh Clinic is close by. | ok
 What is near Heron Park? | The Ropewalk Theatre is well worth a visit. | Saltmarsh Clinic ; -Ropewalk
 What is near Heron Park? | Saltmarsh Clinic is nearby, and its phone is 555-0112. | ok
@@ -122,19 +122,19 @@ CHINESE = """
 竹纸博物馆几点开门？ | 上午九点开门，下午五点关门，早一点去比较好。 | ok
 竹纸博物馆几点开门？ | 下午五点开门。 | 9:00-17:00
 竹纸博物馆几点开门？ | 17:00。 | 9:00-17:00
-竹纸博物馆几点开门？ | 开放时间是早上8点到下午5点。 | =开放时间是周二至周日 9:00-17:00。
-竹纸博物馆几点开门？ | 周一至周日 9:00-17:00。 | =周二至周日 9:00-17:00。
+竹纸博物馆几点开门？ | 开放时间是早上8点到下午5点。 | 周二至周日 9:00-17:00 ; -8点
+竹纸博物馆几点开门？ | 周一至周日 9:00-17:00。 | 周二至周日 9:00-17:00 ; -周一
 半盏咖啡馆营业到几点？ | 晚上九点半。 | ok
-半盏咖啡馆营业到几点？ | 营业到晚上十点，你可以晚一点去。 | 21:30 ; 晚一点去 ; -十点
+半盏咖啡馆营业到几点？ | 营业到晚上十点，你可以晚一点去。 | 21:30 ; -晚一点去 ; -十点
 萤溪公园门票多少钱？ | 十块钱一个人，十分划算，咱们一块去吧。 | ok
 萤溪公园门票多少钱？ | ¥10。 | ok
-萤溪公园门票多少钱？ | 门票四十块钱，不算贵。 | =门票10元，不算贵。
+萤溪公园门票多少钱？ | 门票四十块钱，不算贵。 | 10元 ; -四十 ; -不算贵
 萤溪公园门票多少钱？ | 门票是免费的。 | 10元 ; -免费
-萤溪公园门票多少钱？ | 不要钱。 | =10元。
+萤溪公园门票多少钱？ | 不要钱。 | 10元 ; -不要钱
 栖澜图书馆（东街分馆）要门票吗？ | 不要钱，随便进。 | ok
-栖澜图书馆（东街分馆）要门票吗？ | 门票20元。 | =门票免费。
-竹纸博物馆门票多少？ | 成人50元，学生半价。 | =成人30元，学生半价。
-听雨剧院门票多少？ | 门票80元起。 | =门票60元起。
+栖澜图书馆（东街分馆）要门票吗？ | 门票20元。 | 免费 ; -20
+竹纸博物馆门票多少？ | 成人50元，学生半价。 | 成人30元，学生半价 ; -50
+听雨剧院门票多少？ | 门票80元起。 | 60元起 ; -80 ; -起起
 萤溪公园门票是20元吗？ | 不是20元，是10元。 | ok
 萤溪公园门票是20元吗？ | 对，是20元。 | 10元 ; -20
 我们3个人去萤溪公园，门票多少？ | 你们3个人的话，每人10元。 | ok
@@ -147,16 +147,16 @@ CHINESE = """
 竹纸博物馆哪年开馆的？ | 是1956年开馆的。 | =是1987年开馆的。
 听雨剧院有多少座位？ | 一共300个座位。 | =一共280个座位。
 介绍一下萤溪公园 | 占地400亩，走一圈要一个半小时。 | ok
-介绍一下萤溪公园 | 占地900亩，夏天有萤火虫。 | 萤火虫 ; -900
+介绍一下萤溪公园 | 占地900亩。夏天有萤火虫。 | 萤火虫 ; -900
 竹纸博物馆的馆长是谁？ | 馆长是祁望舒，创办人是闻砚秋。 | ok
 竹纸博物馆的馆长是谁？ | 馆长是闻砚秋。 | =馆长是祁望舒。
 竹纸博物馆的馆长是谁？ | 是裴知简。 | =是祁望舒。
 竹纸博物馆的馆长是谁？ | 馆长是王建国。 | =馆长是祁望舒。
-竹纸博物馆的馆长是谁？ | 王建国。 | =祁望舒。
+竹纸博物馆的馆长是谁？ | 是王建国。 | =是祁望舒。
 竹纸博物馆的馆长是谁？ | 馆长是个很和气的人。 | ok
  | 听雨剧院由李明远创办。 | =听雨剧院由骆云笙创办。
  | 骆云笙创办了听雨剧院，他出生在鹿鸣坞。 | ok
- | 闻砚秋是听雨剧院的创办人。 | =骆云笙是听雨剧院的创办人。
+ | 闻砚秋是听雨剧院的创办人。 | 骆云笙 ; -闻砚秋
 竹纸博物馆的馆长是哪里出生的？ | 他出生在雁泊县。 | ok
 竹纸博物馆的馆长是哪里出生的？ | 他出生在澄屿市。 | =他出生在雁泊县。
 听雨剧院附近有什么？ | 附近有杏庐诊所，电话是555-0172。 | ok

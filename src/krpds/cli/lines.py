@@ -33,7 +33,7 @@ def reply(options: BotOptions) -> None:
 
 @with_options
 def verify(options: BotOptions) -> None:
-    """Read {"messages": [...], "draft": "..."} lines, and write {"ok", "text", "repairs"} for each."""
+    """Read {"messages": [...], "draft": "..."} lines; write each one's claims, and its text as mended."""
     bot = options.make_bot()
     _answer_lines(
         chain.from_iterable(_arrivals()),

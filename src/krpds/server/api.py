@@ -43,7 +43,7 @@ def api_routes(service: Service) -> APIRouter:
 
     @router.post("/api/verify")
     async def verify(request: Request, body: VerifyRequest) -> Verdict:
-        """Check a draft of the next reply against the graph and mend it. One that fails is a 200 too."""
+        """Give each claim of a draft its status, and mend the false ones. One that fails is a 200 too."""
         return await service.verify(request, body.messages, body.draft)
 
     @router.get("/api/graph")

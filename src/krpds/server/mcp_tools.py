@@ -129,8 +129,9 @@ class _Tools:
     ) -> Verdict:
         """Check the values and names in a draft reply against the knowledge graph, and mend them.
 
-        `ok` is true only if nothing had to change; `text` is the mended draft, and `repairs` says why.
-        Claims in plain words, such as "it has a lovely garden", are not checked.
+        `ok` means that nothing had to change, not that the draft is true: each of `claims` is `supported`,
+        `contradicted`, `unsupported` (the graph lacks it) or `unchecked`, as "it has a lovely garden" is.
+        `text` is the mended draft, and `repairs` says why.
         """
         with _as_tool_error():
             _require(draft, "the draft")

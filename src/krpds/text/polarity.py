@@ -23,7 +23,6 @@ _NEGATOR = re.compile(
     r"|(?<!是)[不没未非无]|除了?|缺",
     re.IGNORECASE,
 )
-_REFUSAL = re.compile(r"\b(?:no|without|banned|forbidden|prohibited)\b|[不没无否]|禁止", re.IGNORECASE)
 
 
 def truth(text: str) -> bool | None:
@@ -40,8 +39,3 @@ def denies(words_before: str) -> bool:
 def negators(text: str) -> list[tuple[int, int]]:
     """The range of each word that may negate something, "unpaid" and "arent" among them."""
     return [found.span() for found in _NEGATOR.finditer(text)]
-
-
-def refuses(clause: str) -> bool:
-    """Whether a clause says that something is absent or not allowed."""
-    return _REFUSAL.search(clause) is not None

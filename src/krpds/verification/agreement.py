@@ -58,7 +58,7 @@ def fit(said: Figure, stored: Figure) -> int:
         return int(not stored.is_year and ("number" in kinds or "ordinal" in kinds))
     short = said.kind == "number" and said.high <= 24
     return int(
-        (kinds in ({"number", "phone"}, {"number", "code"}) and said.low + stored.low >= 100)
+        (kinds in ({"number", "phone"}, {"number", "code"}) and said.low + stored.low >= 1e4)
         or (stored.kind == "time" and short)
     )
 

@@ -10,7 +10,7 @@ from krpds.text.passages import sentences
 from krpds.text.tokens import units
 from krpds.values.reading import read_figures
 from krpds.verification.agreement import agrees, fit, has_words
-from krpds.verification.cues import cued, is_named, name_words, unexplained, words_of
+from krpds.verification.cues import PERIODS, cued, is_named, name_words, unexplained, words_of
 from krpds.verification.focus import reached, unique
 from krpds.verification.scene import NAME, Clause, Finding, Party, Scene, of_each
 from krpds.verification.sense import SPEAKER, WORKED_OUT, is_denial, pattern
@@ -34,10 +34,13 @@ _BEFORE = pattern(
     "near|from|outside|than|like|unlike|between|beyond", "附近|[距离]|旁边|类似|比(?!较)|(?<!好)像"
 )
 _AFTER = pattern("too|enough|away|than|more|less|cheaper", "附近|旁边|太")
+_CIRCUMSTANCE = pattern("in|for|with|if|when|after", "如|若")  # "in an emergency, call"
 _SUBJECT = rf"(?i)(?:{NAME}|\b(?:it|he|she|they))"
 _DESCRIBES = re.compile(rf"{_SUBJECT}\s*(?:is|are|was|['’]s|是)\s*(?:an?\b|一)")
 _OWNED = re.compile(rf"{NAME}\s*(?:['’]s\b|的)")
-_COUNTS = re.compile(r"(?i)\b(?:there (?:is|are)|first|top|next|th[eo]se|showing)\s+\0|\0\s*(?:\x01|of |records?\b)")
+_COUNTS = re.compile(
+    r"(?i)\b(?:there (?:is|are)|first|top|next|th[eo]se|showing)\s+\0|\0\s*(?:\x01|of |records?\b)"
+)
 _NUMBER = re.compile(r"-?[\d.,]+")
 _ORDER = ("supported", "contradicted", "unsupported", "unchecked")
 
@@ -107,7 +110,7 @@ class _Reading(Statement):
         term, clause, (meant, by) = self.term, self.clause, self.meant()
         truths = {relation: self.truth(relation) for relation in meant}
         for relation, (truth, facts) in truths.items():
-            allowed = 4 if by else 2 * _has_many_verbs(relation)
+            allowed = 4 if by else 2 * (_has_many_verbs(relation) and self.fits[relation] == 2)
             if truth and (by or not self.sense.denied) and len(self._matter(relation)) <= allowed:
                 return Finding(term.span, clause, "supported", facts)
         if not meant or any(truth is not False for r, (truth, _) in truths.items() if self.held(r)):
@@ -125,6 +128,7 @@ class _Reading(Statement):
             lacks = not self.sense.denied and (by == "clause" or (by and term.figures))
             return Finding(term.span, clause, "unsupported", subject=self.label) if lacks else None
         sure = relation in self.asked or self.fits[relation] == 2 or is_named(relation, self.words)
+        sure = sure or (by == "clause" and not term.figures)
         plain = sure and not (meant[1:] or matter) and self.sense[:2] == (False, "=")
         swap = self._swap(relation) if plain else None
         return Finding(term.span, clause, "contradicted", facts, swap=swap, is_firm=firm)
@@ -141,7 +145,11 @@ class _Reading(Statement):
         ]
         known += [words_of(item.fact.tail[:300]) for item in self.held(relation)[:3] if item.figures]
         known += [focus.words] if relation in self.asked and focus.asked.query else []
-        return unexplained(self.near, *known, self.sheets.nouns(relation.kind), _SPEAKS_OF.get(self.kind, ()))
+        known += [PERIODS] if PERIODS & name_words(relation) else []
+        near = self.near + (
+            self.lead if _CIRCUMSTANCE.match(self.lead.strip()) and not clause.is_explicit else ""
+        )
+        return unexplained(near, *known, self.sheets.nouns(relation.kind), _SPEAKS_OF.get(self.kind, ()))
 
     def _is_about_more(self, relation: Relation) -> bool:
         """Whether a small word makes it a sum, a distance, a comparison or a count of other things."""

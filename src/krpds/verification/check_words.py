@@ -59,6 +59,7 @@ def judge_flags(scene: Scene, clause: Clause) -> None:
             [h for label in party for h in sheets.held(label, relation) if h.number is not None]
             for party in parties
         ]
+        states = states or any(finding.clause.piece == clause.piece for finding in scene.findings[-1:])
         if states and all(held) and len(matter) <= 1 + asked:
             best = [max(cells, key=lambda cell: bool(cell.number) == value) for cells in held]
             found = of_each(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from krpds.store import Graph, Triple
 from krpds.store.inference.headings import singular, spoken
+from krpds.store.names import without_qualifier
 from krpds.store.records import Cell
 from krpds.store.schema import Relation
 from krpds.text.keys import key
@@ -59,6 +60,13 @@ class Sheets:
     def words(self) -> Words:
         """Those of the names of all kinds and relations."""
         return frozenset().union(*map(name_words, self.relations), *map(self.nouns, self.kinds))
+
+    @cached_property
+    def numbered(self) -> re.Pattern[str]:
+        """The names of relations that hold a digit, which is then no figure."""
+        names = {key(form) for r in self.relations for form in (r.name, without_qualifier(r.name))}
+        mixed = sorted((n for n in names if re.search(r"\d", n) and not n.isdigit()), key=len, reverse=True)
+        return re.compile("|".join(r"\W{0,2}".join(map(re.escape, n)) for n in mixed) or "(?!)", re.I)
 
     @cached_property
     def categories(self) -> Mapping[str, str]:

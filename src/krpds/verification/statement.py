@@ -13,7 +13,16 @@ from krpds.text.tokens import units
 from krpds.values.figure import Figure
 from krpds.verification import agreement
 from krpds.verification.agreement import AMOUNTS, agrees, has_words, same_words
-from krpds.verification.cues import PERIODS, Words, cued, is_named, name_words, unexplained, words_of
+from krpds.verification.cues import (
+    PERIODS,
+    Words,
+    cued,
+    is_named,
+    name_words,
+    notions_of,
+    unexplained,
+    words_of,
+)
 from krpds.verification.scene import VALUE, Clause, Scene
 from krpds.verification.sense import Sense, is_denial, range_end, sense_of
 from krpds.verification.sheets import Held
@@ -49,6 +58,10 @@ class Statement:
         self.sense = sense_of(self.before, self.after) if term.figure else Sense(is_denial(self.before))
         relations = self.sheets.of(label) if label else self.sheets.relations
         self.fits = {r: degree for r in relations if r.type != "yes-no" and (degree := self._fit(r))}
+        filled = {notions_of(relation.name) for relation in self.fits if self.held(relation)} - {frozenset()}
+        self.fits = {r: n for r, n in self.fits.items() if self.held(r) or notions_of(r.name) not in filled}
+        lead = _LEAD_IN.search(scene.frame[clause.piece.start : clause.start][-40:])
+        self.lead = lead[1] if lead else ""  # the clause before, if it has no value
         self.asked = asked_relations(scene, list(self.fits))
 
     def held(self, relation: Relation) -> list[Held]:
@@ -63,13 +76,12 @@ class Statement:
         if not figures and not cued(exact, self.words | hints):  # a stored word, but put in another column
             last = words_of(" ".join(self.before.split()[-2:])[-12:]) | (hints - {"#town"})
             fitting = [*fitting, *(r for r in self.fits if is_named(r, last))]
-        lead = _LEAD_IN.search(self.scene.frame[self.clause.piece.start : self.clause.start][-40:])
         for words in (
             words_of(self.next_word[:12] if self.kind in ("number", "count") else ""),
             self.words | hints,
             words_of(self.typed if self.kind not in ("", "days") else ""),
             self.scene.words(self.clause),
-            words_of(lead[1] if lead and exact and not (self.asked or unexplained(self.near)) else ""),
+            words_of(self.lead if exact and not (self.asked or unexplained(self.near)) else ""),
         ):
             found = cued(fitting, words)
             found = [r for r in found if r in exact] or [r for r in found if not exact or is_named(r, words)]
@@ -77,7 +89,7 @@ class Statement:
                 return [r for r in found if r in self.asked] or found, "clause"
         if asked := [r for r in self.asked if r in exact or not exact]:
             return asked, "question"
-        return exact or [r for r in self.fits if figures and self.truth(r)[0]], ""
+        return exact or [r for r in self.fits if self.kind in ("number", "count") and self.truth(r)[0]], ""
 
     def truth(self, relation: Relation) -> tuple[bool | None, list[Triple]]:
         """Whether the claim holds, if that can be told, and the facts that show it."""

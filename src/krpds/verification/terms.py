@@ -56,13 +56,15 @@ def find_terms(
     draft: str, text: str, mentions: Sequence[Mention], sheets: Sheets, known: Sequence[str], question: str
 ) -> list[Term]:
     """In order. `text` is the draft without its emphasis, and `known` are the records under discussion."""
-    figures = disjoint(_figures(text), len(text))
+    figures = disjoint(_figures(sheets.numbered.sub(lambda name: " " * len(name[0]), text)), len(text))
     named = [m.names[0] for m in mentions if not m.weak and is_record(draft, m, known, sheets.words)]
     known = list(dict.fromkeys([*known, *named]))[: 4 * MOST_NAMES]
     found = list(_quotations(draft, sheets, known))
     for mention in mentions:
         start, end = mention[:2]
         typed, inside = text[start:end], overlapping(figures, start, end)
+        if inside and mention.how == "value" and not any(map(str.isalnum, text[inside[0].start : start])):
+            start = min(start, inside[0].start)  # a currency's sign
         outweighs = mention.is_entity and all(f.spelt or f.kind in ("code", "number") for f in inside)
         if any(f.start < start or f.end > end for f in inside) and (mention.weak or not outweighs):
             continue
