@@ -6,8 +6,9 @@ The bot's own replies are its history, and every fourth graph is talked about as
 unsupported if a span is not verbatim, a path is not stored and connected, something other than an answer has
 facts, or its text has a number that its facts lack. The exit status is then 1.
 
-Each reply is also given to `Bot.verify`, and a supported one that it would change is a false alarm. It knows a
-query's own reply by its text, so each is first given with a line break added, to be read as anyone's draft.
+Each reply is also given to `Bot.verify`, and a supported one that it would change is a false alarm. It knows
+a query's own reply by its text, so each is first given with a line break added, to be read as anyone's draft.
+One that is changed only then is misread.
 """
 
 import argparse

@@ -52,7 +52,7 @@ def judge_flags(scene: Scene, clause: Clause) -> None:
     relations, words = sheets.of(parties[0][0]), scene.words(clause)
     for relation, value in flags_in(scene, clause, relations):
         asked, matter = bool(cued([relation], scene.focus.words)), unexplained(said, sheets.words, _PERMITS)
-        states = (
+        states: object = (
             clause.is_explicit or asked or _STATES.search(said.replace(relation_words(relation.name), ""))
         )
         held = [

@@ -13,7 +13,8 @@ def pattern(english: str, chinese: str = "") -> re.Pattern[str]:
 
 HEDGE = pattern(
     r"if|unless|whether|suppose|in case|might|used to|formerly|previously|originally|"
-    r"you(?:['’]ve| have)? (?:said|mentioned|asked|quoted|heard|saw)|not sure|no (?:information|record|data)|have nothing|"
+    r"you(?:['’]ve| have)? (?:said|mentioned|asked|quoted|heard|saw)|not sure|"
+    r"no (?:information|record|data)|have nothing|"
     r"(?:i|we|graph|data) (?:do|does|can|could)(?: ?not|n?['’]t) (?:know|have|find|see|confirm|tell|say|use)",
     r"如果|假如|要是|是否(?!\S*[:：是为])|曾经?[是为在]|以前|原[来先本价]|[你您](?:说的|想问)|"
     r"(?:数据|图谱)里没有|不知道|不清楚|不确定|[查找]不到|没有?[查找]到|没有.{0,12}(?:信息|记录|资料)",
