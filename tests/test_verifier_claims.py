@@ -57,6 +57,7 @@ inns | | Crown Inn has fewer than 10 rooms. | 12 ; -fewer
 inns | Book Aire Lodge. | See you at 2pm!\n\nBest,\nJo\nPhone: 555-0199 | ok
 inns | What is the phone of Oak Lodge? | Oak Lodge can be reached on 555-0101. | =The graph doesn't have that for Oak Lodge.
 inns | What is the phone of Quay Rest? | Call 555-0104. | =The graph doesn't have that for Quay Rest.
+inns | Where is Mill House? | What I do have: city, price and rooms. | ok
 inns | | There are two inns in Leeds. | ok
 inns | | There are three inns in Leeds. | 2 inns ; -three
 inns | | The total number of rooms is 28. | ok

@@ -89,6 +89,8 @@ def unknown_word(scene: Scene, clause: Clause) -> Term | None:
     is_cued = cued(meant, words_of(scene.said(clause).replace(typed, VALUE)) | scene.focus.words)
     if not (typed and is_cued and typed in own) or is_blank(typed) or _NO_VALUE.search(typed):
         return None
+    if words_of(typed) <= sheets.words:  # a list of what can be looked up
+        return None
     samples, parts = meant[0].samples, typed.lower().split()
     if has_han(typed):
         is_like = min(map(len, samples), default=9) - 1 <= len(typed) <= max(map(len, samples), default=0) + 2

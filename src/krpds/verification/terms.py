@@ -25,6 +25,7 @@ _OPENS = re.compile(r"(?:^|[.!?:|\n#>•–—-])\W*$")
 _DATED = re.compile(r"\b(?:in|since|from) $", re.IGNORECASE)
 _SCALE = re.compile(r" ?(?:/|out of) ?(?:5|10|100)(?:\.0)?(?![\d/])")
 _OPENING = re.compile(r"(?i)open|clos|hours|\d ?[ap]m|\d[:：点]|开|营业")
+_SLIGHT = ("code", "number")  # figures that give way to a name, as one that begins inside it does
 _AND = "(?:, |、|,? and |和)"
 _LISTED = re.compile(rf"\0{_AND}([a-z]+(?: (?!and )[a-z]+)?|[{HAN}]{{2,5}}?)(?={_AND}\0|[.。]|$)")
 
@@ -65,7 +66,7 @@ def find_terms(
         typed, inside = text[start:end], overlapping(figures, start, end)
         if inside and mention.how == "value" and not any(map(str.isalnum, text[inside[0].start : start])):
             start = min(start, inside[0].start)  # a currency's sign
-        outweighs = mention.is_entity and all(f.spelt or f.kind in ("code", "number") for f in inside)
+        outweighs = mention.is_entity and all(f.spelt or f.kind in _SLIGHT or start < f.start for f in inside)
         if any(f.start < start or f.end > end for f in inside) and (mention.weak or not outweighs):
             continue
         if mention.how == "value" and not mention.weak:
