@@ -169,7 +169,8 @@ class _Reading(Statement):
         term, figure, loose = self.term, self.term.figure, self.kind in _COMMONPLACE
         if term.is_strange or (figure and figure.spelt and self.kind in ("number", "count")):
             return int(relation in self.asked) if by else -1
-        if figure and self.kind in ("days", "time") and by != "clause" and not figure.is_range:
+        is_moment = self.kind in ("days", "time") and (relation.is_hours or not self.clause.names)
+        if figure and is_moment and by != "clause" and not figure.is_range:
             return 0 if by else -1
         if relation in self.asked or (term.values and term.figures and not figure):
             return 4 if term.figures else 2

@@ -87,6 +87,9 @@ class Statement:
             found = [r for r in found if r in exact] or [r for r in found if not exact or is_named(r, words)]
             if found:
                 return [r for r in found if r in self.asked] or found, "clause"
+        counted = [r for r in self.fits if self.kind == "count" and figures[0].unit in r.name.strip("个")]
+        if len(counted) == 1:  # 12间, of 房间数
+            return counted, "clause"
         if asked := [r for r in self.asked if r in exact or not exact]:
             return asked, "question"
         return exact or [r for r in self.fits if self.kind in ("number", "count") and self.truth(r)[0]], ""
