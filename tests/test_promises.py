@@ -65,16 +65,17 @@ def test_replies_on_odd_graphs_are_backed_and_pass_the_verifier(graph, texts):
     check(Bot(graph), texts)
 
 
-def test_the_order_of_rows_seldom_changes_a_single_valued_answer(world):
+def test_the_order_of_rows_changes_no_single_valued_answer_that_is_sure(world):
     """It is also the order of the columns, which the parser sees."""
     rows = [triple.bare for triple in world.graph]
     bot, shuffled = Bot(world.graph), Bot(Graph.from_triples(Random(0).sample(rows, len(rows))))
     same = []
     for conversation in world.conversations:
         for history, reply in replies(bot, [exchange.message for exchange in conversation]):
-            if len(reply.facts) == 1 and reply.facts[0].relation not in bot.graph.passage_relations:
+            sure = len(reply.facts) == 1 and reply.facts[0].score > 0.95
+            if sure and reply.facts[0].relation not in bot.graph.passage_relations:
                 same.append(shuffled.reply(history).text == reply.text)
-    assert sum(same) > 0.8 * len(same)
+    assert set(same) == {True}
 
 
 def test_a_value_of_100000_characters_is_quoted_whole():

@@ -15,6 +15,7 @@ from krpds.store.names import without_qualifier
 from krpds.text.keys import key
 
 DIGITS = re.compile(r"\d+")
+_LACKING_YEAR = re.compile(r"(?:\bno |没有)(\d{4})(?: figures|年的数据)")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
 
@@ -29,7 +30,7 @@ class Backing:
         self._graph = graph
         self._stored = {triple.bare for triple in graph}
         self._names = _by_digits([*graph.entities, *graph.relations])
-        self._years = any(map(_YEAR.search, graph.relations))
+        self._years = set(_YEAR.findall(" ".join(graph.relations)))
         self._values = _by_digits([t.tail for t in graph if t.relation not in graph.passage_relations])
 
     def faults(self, reply: Reply) -> list[str]:
@@ -43,8 +44,8 @@ class Backing:
             words = re.sub("“[^”]*”", "", words)
         if numbers := DIGITS.findall(without_query_numbers(words, reply, self._graph)):
             known = self._on_paths(reply) | {str(count) for count in self._counts(reply)}
-            if reply.kind == "unknown" and self._years:  # it may say which years the headings lack and have
-                known |= set(_YEAR.findall(words))
+            if reply.kind == "unknown" and (lacking := _LACKING_YEAR.findall(words)):
+                known |= {*lacking, *self._years}  # it goes on to the years that the headings have
             found += [
                 f"the number {number} is not from the graph"
                 for number in numbers
