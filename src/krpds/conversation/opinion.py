@@ -16,6 +16,8 @@ from krpds.query.frame import Clause, Frame, Records
 from krpds.query.running import run
 from krpds.reasoning.reasoner import Reasoner
 from krpds.store import Graph
+from krpds.text.keys import relation_words
+from krpds.text.tokens import units
 
 _SURE = 0.8  # a reading as likely as this needs no second opinion
 _CONSIDERED = 4  # readings
@@ -58,7 +60,7 @@ class SecondOpinion:
             return ranked
         paths = dict.fromkeys(tuple(step.triple.relation for step in fact.steps) for fact in facts)
         own = Frame("query", record.kind, tuple(paths), (named,))
-        if empty:
+        if empty and any(units(relation_words(p[-1])) & units(message) for p in best.frame.select):
             same = self._is_synonym(best, facts)
             return (
                 self._favouring(Outcome(own, None, best.chance), ranked[1:], 0, today) or ranked

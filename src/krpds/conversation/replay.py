@@ -120,5 +120,7 @@ def _led_in(reply: Reply, state: State) -> Reply:
     facts = []
     for fact in reply.facts:
         lead = leads.get(fact.path[0][0]) if fact.path else None
-        facts.append(replace(fact, path=(lead, *fact.path)) if lead and lead not in fact.path else fact)
+        onward = len(fact.path) < 2 or fact.path[0][2] in fact.path[1][::2]  # it starts at its first head
+        led = lead and onward and lead not in fact.path
+        facts.append(replace(fact, path=(lead, *fact.path)) if lead and led else fact)
     return replace(reply, facts=tuple(facts))

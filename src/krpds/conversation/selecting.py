@@ -15,6 +15,7 @@ from krpds.store import Graph
 from krpds.text.clauses import asks, split_clauses
 
 _LIKELY = 0.5
+_SURE = 0.75
 
 
 class Selection:
@@ -48,6 +49,8 @@ class Selection:
         if not labels:
             return Plan("no_entity", language)
         decision = self._about(labels, linked)
+        if exchange.chance < _LIKELY and not decision.answer(language):  # an overview may not be wanted
+            return Plan("no_fact", language, subject=labels[0])
         plan = decision.plan(language)
         if plan.act == "answer" and _concerns(plan, labels):
             return plan
@@ -114,7 +117,8 @@ def _is_request(exchange: Exchange, text: str) -> bool:
     """Whether a message asks something, or the parser is sure that it searches or chooses."""
     if any(asks(text, clause) for clause in split_clauses(text)):
         return True
-    return exchange.chance >= _LIKELY and not lacks_something(exchange.frame)
+    lacking = lacks_something(exchange.frame) and not exchange.frame.yes_no
+    return exchange.chance >= (_SURE if lacking else _LIKELY)
 
 
 def _knows_better(plan: Plan, exchange: Exchange) -> bool:

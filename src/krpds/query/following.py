@@ -47,7 +47,7 @@ def unanswered(state: State, frame: Frame) -> State:
         return _turned_to(state, subject, replace(frame, act="describe")) if subject else state
     lacking = bool(frame.unplaced) and not (frame.missing and frame.clauses)
     narrowing = bool(frame.clauses) and subject is None
-    if lacking and not narrowing and not any(clause.span for clause in frame.clauses):
+    if lacking and not (narrowing or frame.yes_no) and not any(clause.span for clause in frame.clauses):
         subject = ABSENT
     return _turned_to(state, subject, frame)
 

@@ -17,7 +17,7 @@ from krpds.research.corpora.generated.parsed.phrases import phrase
 from krpds.research.corpora.generated.parsed.sample import Sample, Unfit
 from krpds.research.corpora.generated.parsed.words import column_word, trimmed
 
-_RULES = {"lookup": 20, "list": 24, "count": 10, "sum": 9, "rank": 13, "group": 9, "check": 13, "suggest": 6}
+_RULES = {"lookup": 20, "list": 24, "count": 10, "sum": 9, "rank": 13, "group": 9, "check": 13, "suggest": 12}
 _RULES |= {"keyed": 12, "related": 3, "term": 14, "hours_asked": 40}
 _TALK: dict[Act, int] = {"greet": 3, "thanks": 3, "bye": 2, "chat": 6, "help": 2, "more": 1}
 
