@@ -272,6 +272,9 @@ class ConditionWords(Titles, ABC):
         if isinstance(value, str) or not (condition.aggregate or (relation and relation.type == "number")):
             return [Stored(as_text(value))]
         number = value if condition.unit else as_number(value, "", condition.op, relation)
+        free = [text for text in relation.samples if key(text) in ("free", "免费")] if relation else []
+        if free and number == 0 and condition.op == "=":
+            return [Stored(free[0])]
         amount = self.amount(number or 0, condition.unit, relation)
         if condition.op in ("=", "!=") or abs(number or 0) < _GROUPED:
             return [text_of(piece).replace(",", "") for piece in amount]
