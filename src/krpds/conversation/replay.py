@@ -1,14 +1,16 @@
 """Derive a conversation's state from its messages, one exchange after another."""
 
 import threading
+import zlib
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
+from itertools import islice
 
 from krpds.conversation.exchange import Exchange, Exchanger
 from krpds.linking.linker import Linker
-from krpds.messages import Turn
+from krpds.messages import RECENT_TURNS, Turn
 from krpds.plan import Language
 from krpds.query.frame import Records
 from krpds.query.state import State
@@ -43,7 +45,7 @@ class Replayer:
         only = tuple(self._graph.entities) if len(self._graph.entities) == 1 else ()
         state = State(subjects=(Records(only),) if only else ())
         own = None
-        for count, turn in enumerate(turns, 1):
+        for count, turn in islice(enumerate(turns, 1), _first_replayed(turns), None):
             if not turn.by_user:
                 state = self._heard(turn.text, own, state)
                 continue
@@ -97,6 +99,14 @@ class Replayer:
         links = (t.bare for head in heads for label in labels for t in self._graph.between(head, label)[:1])
         leads = {link[2]: link for link in links if link[0] != link[2]} | dict(after.leads)
         return replace(after, leads=tuple(leads.items())[-_MOST_LEADS:])
+
+
+def _first_replayed(turns: Sequence[Turn]) -> int:
+    """A full window slides at each turn. A start chosen by its text stays put, and the cache holds."""
+    starts = [place for place, turn in enumerate(turns[: RECENT_TURNS // 2]) if turn.by_user]
+    if len(turns) < RECENT_TURNS - 1 or not starts:
+        return 0
+    return min(starts, key=lambda place: zlib.crc32(turns[place].text.encode(errors="replace")))
 
 
 def _labels(reply: Reply) -> set[str]:

@@ -10,6 +10,8 @@ from krpds.query.tree import Figure, Order, Query
 from krpds.store.records import Store
 from krpds.store.schema import Schema
 
+_HUB = 200  # values in one cell
+
 
 def assemble(frame: Frame, store: Store, today: date) -> Query:
     """Raises `Unfit` if the parts make no sense together."""
@@ -33,6 +35,8 @@ def assemble(frame: Frame, store: Store, today: date) -> Query:
         raise Unfit
     else:
         query = _ungrouped(query, frame, schema)
+        if _asks_of_a_hub(frame, store):
+            query = query.model_copy(update={"distinct": True})
     if not frame.yes_no or (frame.select and not tested and any(map(_names_a_record, plain))):
         return query  # with nothing to test, the cell itself answers
     if tested and (query.figures or query.group is not None):
@@ -148,6 +152,16 @@ def _ungrouped(query: Query, frame: Frame, schema: Schema) -> Query:
         select = (*select, frame.group)
     distinct = order is None and len(select) == 1 and _wants_values(frame, select[0], schema)
     return query.model_copy(update={"select": select, "order": order, "distinct": distinct})
+
+
+def _asks_of_a_hub(frame: Frame, store: Store) -> bool:
+    """Whether it asks for one cell with very many values, which as rows need not all be read."""
+    if len(frame.select) != 1 or len(frame.clauses) != 1 or frame.aggregates or frame.order or frame.yes_no:
+        return False
+    clause, (hop, *further) = frame.clauses[0], store.schema.follow(frame.kind, frame.select[0])
+    labels = clause.value.labels if isinstance(clause.value, Records) and not clause.path else ()
+    record = store.labelled(labels[0]) if len(labels) == 1 and not (further or hop.inverse) else None
+    return record is not None and hop.relation.many and store.has_more_than(_HUB, record.id, hop.relation)
 
 
 def _wants_values(frame: Frame, path: Path, schema: Schema) -> bool:

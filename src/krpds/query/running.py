@@ -128,12 +128,10 @@ class _Runner:
         record = self._store.record(found[0])
         figures = dict(zip(computed(query), found[2:], strict=False))
         shared = columns[0].trail if grouped else ()
-        starts = self._walker.along(record, shared)
         if query.per:
             periods = (Entry(figure=tidy(figures[c.figure], c) if c.aggregate else found[1]) for c in columns)
             return Row(None, tuple(periods))
-        if shared:
-            starts = [value for value in starts if value.identity == found[1]][:1]
+        starts = self._walker.only(record, shared, found[1]) if shared else [Reached.itself(record)]
         entries = tuple(
             Entry(figure=tidy(figures[column.figure], column))
             if column.aggregate

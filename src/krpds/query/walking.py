@@ -51,6 +51,7 @@ class Walker:
     def __init__(self, store: Store) -> None:
         self._store, self.schema = store, store.schema
         self._known: dict[tuple[int, Way], list[Reached]] = {}
+        self._by_identity: dict[tuple[int, Trail], dict[object, list[Reached]]] = {}
         self._record = cache(store.record)
         self._seconds = 0.0
 
@@ -64,6 +65,24 @@ class Walker:
             if here.record
             for end in self._forward(here.record, trail[-1], key(name))
         ]
+
+    def only(self, start: Record, trail: Trail, identity: object) -> list[Reached]:
+        """The one value at a trail's end that has this identity. A hub's other links are not read."""
+        way = trail[0]
+        if (
+            len(trail) == 1
+            and way.type == "link"
+            and way.relation.many
+            and not way.inverse
+            and str(identity)[1:].isdecimal()
+        ):
+            linked = self._forward(start, way, target=int(str(identity)[1:]))
+            if found := [value for value in linked if value.identity == identity]:
+                return found[:1]
+        if (start.id, trail) not in self._by_identity:
+            values = reversed(self.along(start, trail))
+            self._by_identity[start.id, trail] = {value.identity: [value] for value in values}
+        return self._by_identity[start.id, trail].get(identity, [])
 
     def onward(self, starts: Sequence[Reached], trail: Trail) -> list[Reached]:
         """A record that several chains lead to is reached once, by the first of them."""
@@ -99,7 +118,9 @@ class Walker:
             self._known[record.id, way] = self._forward(record, way)
         return self._known[record.id, way]
 
-    def _forward(self, record: Record, way: Way, wanted: str = "") -> list[Reached]:
+    def _forward(
+        self, record: Record, way: Way, wanted: str = "", target: int | None = None
+    ) -> list[Reached]:
         return [
             Reached(
                 cell.text,
@@ -110,6 +131,6 @@ class Walker:
             )
             for relation, _ in way.hops
             if relation.kind == record.kind
-            for cell in self._store.cells(record.id, relation)
+            for cell in self._store.cells(record.id, relation, target)
             if not wanted or wanted in key(cell.text)
         ]

@@ -78,9 +78,18 @@ class Store:
             return map(self._record, self.database.paged(f"{_RECORDS} true"))
         return map(self._record, self.database.paged(f"{_RECORDS} kind = ?", [self.kind_number(kind)]))
 
-    def cells(self, record_id: int, relation: Relation) -> Sequence[Cell]:
-        sql = f"SELECT {', '.join(Cell._fields)} FROM facts WHERE record = ? AND relation = ? ORDER BY id"
-        return list(map(Cell._make, self.database.rows(sql, [record_id, self.stretches[relation].number])))
+    def cells(self, record_id: int, relation: Relation, target: int | None = None) -> Sequence[Cell]:
+        """With a `target`, only the links to that record."""
+        where = (
+            "record = ? AND relation = ?" if target is None else "+record = ? AND relation = ? AND target = ?"
+        )
+        given = [record_id, self.stretches[relation].number, *[target] * (target is not None)]
+        sql = f"SELECT {', '.join(Cell._fields)} FROM facts WHERE {where} ORDER BY id"
+        return list(map(Cell._make, self.database.rows(sql, given)))
+
+    def has_more_than(self, count: int, record_id: int, relation: Relation) -> bool:
+        sql = "SELECT 1 FROM facts WHERE record = ? AND relation = ? LIMIT 1 OFFSET ?"
+        return bool(list(self.database.rows(sql, [record_id, self.stretches[relation].number, count])))
 
     def hops_of(self, record_id: int) -> set[Hop]:
         """The relations that a record fills, and backwards the links that reach it."""

@@ -67,9 +67,12 @@ def _is_stored(triple: Triple, store: Store) -> bool:
     record = store.labelled(triple.head)
     relations = store.schema.kinds[record.kind].relations if record else ()
     named = (relation for relation in relations if relation.name == triple.relation)
-    return any(
-        cell.text == triple.tail for relation in named if record for cell in store.cells(record.id, relation)
+    linked = store.labelled(triple.tail)
+    targets = (linked.id, None) if linked else (None,)  # a hub's other links need not be read
+    cells = (
+        cell for r in named if record for target in targets for cell in store.cells(record.id, r, target)
     )
+    return any(cell.text == triple.tail for cell in cells)
 
 
 def _is_verbatim(quoted: Quoted, text: str) -> bool:
