@@ -256,3 +256,28 @@ def test_a_word_of_the_sentence_or_of_a_relation_is_no_value(line):
     graph = Graph.from_triples([*flights, *flags, ("Spruce", "t1/2 (h)", "4 h"), ("Spruce", "ref", "B7")])
     linker = Linker(graph)
     judge(line, linker, plain_verifier(graph, linker))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "青石馆 / 好的。 / 这个场馆的电话是多少？ | 电话是010-55501002。 | =电话是010-55501001。",
+        "青石馆附近场馆的电话是多少？ | 电话是010-55501002。 | ok",
+        "白沙馆的地址在哪？ / 在青石馆以北三百米的河边。 / 它的电话是多少？ | 电话是010-55501001。 | =电话是010-55501002。",
+        "青石馆几点开放？ | 开放时间是8:00-16:00。 | 8:30-16:30 ; -8:00",
+        "青石馆几点开放？ | 开放时间是8:30-16:30。 | ok",
+    ],
+)
+def test_a_value_is_not_passed_for_a_neighbour_or_by_one_end(line):
+    graph = Graph.from_triples(
+        [
+            ("青石馆", "电话", "010-55501001"),
+            ("青石馆", "开放时间", "8:30-16:30（16:00停止入场）"),
+            ("青石馆", "附近场馆", "白沙馆"),
+            ("白沙馆", "电话", "010-55501002"),
+            ("白沙馆", "开放时间", "9:00-17:00"),
+            ("白沙馆", "地址", "青石馆以北三百米的河边"),
+        ]
+    )
+    linker = Linker(graph)
+    judge(line, linker, plain_verifier(graph, linker))

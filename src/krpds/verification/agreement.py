@@ -96,6 +96,8 @@ def fits_hours(
             listed = any(agrees(said, figure) for figure in alike) and not CLOSED.search(hours)
             return not sense.closed if listed else None
         return not (all if len(states) == 7 else any)(states) if sense.closed else all(states)
+    if said.is_range:  # it does not agree by one end with a lone time, such as the last entry
+        alike = [figure for figure in alike if figure.is_range] or alike
     scale = 60 if said.kind == "number" else 1
     if not (said.is_range or sense.end) and (sense.closed or days or not any(agrees(said, f) for f in alike)):
         readings = [said.low * scale + late for late in ((0, 720) if said.half_day else (0,))]

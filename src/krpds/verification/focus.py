@@ -8,9 +8,10 @@ from itertools import islice
 from krpds.linking.context import LinkedTurn
 from krpds.query.tree import Query
 from krpds.store import Triple
+from krpds.store.schema import Relation
 from krpds.text.clauses import asks, split_clauses
 from krpds.text.ranges import blanked, covering
-from krpds.verification.cues import Words, cued, words_of
+from krpds.verification.cues import Words, cued, is_named, name_words, words_of
 from krpds.verification.sense import pattern
 from krpds.verification.sheets import Sheets
 from krpds.verification.terms import MOST_NAMES, discussed_first, is_record
@@ -78,8 +79,7 @@ def _asking(turn: LinkedTurn) -> Words:
 
 
 def _subjects_after(turn: LinkedTurn, before: tuple[str, ...], headings: Words) -> tuple[str, ...]:
-    """A name that is only given as a fact, or in passing, does not displace the subject."""
-    tails = {triple.tail for triple in turn.said}
+    """A name that is only given as a fact, within one or in passing, does not displace the subject."""
     clauses = split_clauses(turn.text) if turn.by_user and turn.mentions else []
     questions = [clause for clause in clauses if asks(turn.text, clause)]
     asked: list[str] = []
@@ -87,11 +87,12 @@ def _subjects_after(turn: LinkedTurn, before: tuple[str, ...], headings: Words) 
     passing: list[str] = []
     for mention in (m for m in turn.mentions[-40:] if is_record(turn.text, m, before, headings)):
         names = discussed_first(mention, before)
+        is_given = any(t.head not in names and any(name in t.tail for name in names) for t in turn.said)
         if is_compared(turn.text, mention.start) or (mention.weak and not turn.by_user):
             passing += names
         elif covering(questions, mention.start, mention.start + 1):
             asked += names
-        elif not mention.weak and (tails.isdisjoint(names) or _POSSESSIVE.match(turn.text, mention.end)):
+        elif not mention.weak and (not is_given or _POSSESSIVE.match(turn.text, mention.end)):
             fresh += names
         else:
             passing += names
@@ -104,6 +105,10 @@ def _subjects_after(turn: LinkedTurn, before: tuple[str, ...], headings: Words) 
 
 def reached(labels: Sequence[str], words: Words, sheets: Sheets) -> tuple[str, ...]:
     """The records that some words pass on to, as "its founder's birthplace" does to the founder."""
-    links = {label: cued([r for r in sheets.of(label) if r.type == "link"], words) for label in labels}
+
+    def is_said(link: Relation) -> bool:  # "the company" is not "parent company"
+        return is_named(link, words) or any(word[0] == "#" for word in name_words(link) & words)
+
+    links = {a: cued([r for r in sheets.of(a) if r.type == "link" and is_said(r)], words) for a in labels}
     ends = ((t.tail, r) for label in labels for r in links[label] for t in sheets.facts(label, r))
     return unique(end for end, link in ends if cued([r for r in sheets.of(end) if r != link], words))
