@@ -35,7 +35,7 @@ class ParserSettings:
     layers: int = 4
     heads: int = 6
     dropout: float = 0.1
-    threshold: float = 0.5  # how sure a reading must be to be answered
+    threshold: float = 0.45  # how sure a reading must be to be answered
 
 
 class Scores(NamedTuple):
