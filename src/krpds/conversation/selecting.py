@@ -49,7 +49,7 @@ class Selection:
         if not labels:
             return Plan("no_entity", language)
         decision = self._about(labels, linked)
-        if exchange.chance < _LIKELY and not decision.answer(language):  # an overview may not be wanted
+        if exchange.chance < _SURE and not decision.answer(language):  # an overview may not be wanted
             return Plan("no_fact", language, subject=labels[0])
         plan = decision.plan(language)
         if plan.act == "answer" and _concerns(plan, labels):
@@ -66,13 +66,9 @@ class Selection:
             if frame.act in ("help", "greet", "thanks", "bye") and exchange.chance >= _LIKELY:
                 return Plan(frame.act, language)
             named = subject and any(clause.span for clause in frame.clauses)
-            if (
-                frame.act == "describe"
-                and subject
-                and named
-                and plan.facts
-                and not _touches(plan, subject.labels)
-            ):
+            astray = subject and named and plan.facts and not _touches(plan, subject.labels)
+            lost = subject and not plan.facts and (language == "en" or plan.act != "chat")
+            if frame.act == "describe" and (astray or lost):
                 return self._for_assistant(exchange, linked, language)
             return plan
         if not _is_request(exchange, linked[-1].text):

@@ -65,14 +65,16 @@ def rerooted(frame: Frame, route: Route, schema: Schema) -> Frame | None:
 
 def narrowing_a_list(frame: Frame, schema: Schema) -> Frame:
     """In "free places near X", the condition is on the places that X lists, as X needs none to be found."""
-    named = [c for c in frame.clauses if _names_a_record(c) and c.op == "="]
+    named = [c for c in frame.clauses if isinstance(c.value, Records) and c.op == "="]
     if len(named) != 1 or len(frame.select) != 1 or not frame.clauses[1:] or frame.aggregates:
         return frame
     hop, *further = schema.follow(frame.kind, frame.select[0])
     alone = isinstance(named[0].value, Records) and len(named[0].value.labels) == 1
+    listed = replace(named[0], path=spelt(back((hop,))))
     if further or not (alone and hop.to_many and hop.targets == (frame.kind,)):
         return frame
-    listed = replace(named[0], path=spelt(back((hop,))))
+    if named[0].path not in ((), listed.path):
+        return frame
     return replace(frame, select=(), clauses=tuple(listed if c is named[0] else c for c in frame.clauses))
 
 
