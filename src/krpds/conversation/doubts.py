@@ -6,6 +6,7 @@ from typing import cast
 
 import numpy as np
 
+from krpds.conversation.bounds import runs_against_its_words
 from krpds.linking.marks import Mark
 from krpds.query.frame import Amount, Clause, Frame, Records, Span
 from krpds.query.parser.reading import Reader
@@ -53,6 +54,8 @@ def is_senseless(frame: Frame, reader: Reader) -> bool:
         return False
     if any(c.value == ABSENT for c in frame.clauses):
         return any(c.span and not c.path and isinstance(c.value, Records) for c in frame.clauses)
+    if any(runs_against_its_words(clause, frame, reader.page.inputs.text) for clause in frame.clauses):
+        return True
     if any(_is_stray_year(c, frame, reader) for c in frame.clauses) or _takes_him_for_a_thing(frame, reader):
         return True
     given = [c.path for c in frame.clauses if c.op == "=" and not c.tested]
@@ -89,7 +92,9 @@ def _has_stray_negation(frame: Frame, used: list[Relation], reader: Reader) -> b
     if any(clause.op in ("true", "filled") for clause in frame.clauses):
         starts += [reader.page.words.spans[token][0] for token in np.flatnonzero(reader.cues.sum(1) > 0.5)]
     return any(
-        denies(text[begin : max(start, end)]) or (text[begin] in "不没未" and start == end)
+        denies(text[begin : max(start, end)])
+        or text[begin:end].endswith("nt")
+        or (text[begin] in "不没未" and start == end)
         for begin, end in said
         for start in starts
         if begin <= start < end + _NEGATION_REACH

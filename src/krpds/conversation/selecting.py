@@ -67,7 +67,7 @@ class Selection:
                 return Plan(frame.act, language)
             named = subject and any(clause.span for clause in frame.clauses)
             astray = subject and named and plan.facts and not _touches(plan, subject.labels)
-            lost = subject and not plan.facts and (language == "en" or plan.act != "chat")
+            lost = subject and (language == "en" or not (plan.facts or plan.act == "chat"))
             if frame.act == "describe" and (astray or lost):
                 return self._for_assistant(exchange, linked, language)
             return plan
