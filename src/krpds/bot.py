@@ -104,7 +104,7 @@ class Bot:
         planner = self._planner if exchange.was_declined else None
         if planner and (query := planner.plan(turns[-1].text, now.date(), before.query)):
             exchange = self._exchanger.planned(query, before, language, now.date())
-        if exchange.answer and self.style == "assistant":
+        if exchange.answer and self.style == "assistant" and not exchange.leans_on_a_guess:
             return self._found(exchange, turns, language)
         linked = self._linker.link(turns)
         plan, candidates = self._selection.plan(exchange, linked, self.style, language)

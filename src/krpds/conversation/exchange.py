@@ -15,8 +15,8 @@ from krpds.linking.linker import Linker
 from krpds.model import Model
 from krpds.plan import Language
 from krpds.query.assembly import assemble
-from krpds.query.following import answered, unanswered
-from krpds.query.frame import Clause, Frame, Records
+from krpds.query.following import answered, subject_of, unanswered
+from krpds.query.frame import Amount, Clause, Frame, Period, Records
 from krpds.query.parser.parsing import Parser
 from krpds.query.parser.reading import Reader
 from krpds.query.result import Result
@@ -31,6 +31,7 @@ from krpds.wording.offers import is_it_this
 
 _ASKING = ("query", "suggest")
 _SURELY_LACKING = 0.6
+_CERTAIN = 0.9
 _NEVER_SURE = 0.999  # a chance of 1 is kept for what the data itself settles
 
 
@@ -47,6 +48,20 @@ class Exchange:
         """Whether the parser made no query that it trusts. A name that the data lacks is no such case."""
         unsure = self.answer is None and self.reply is not None and self.chance < 1
         return unsure and (self.frame.act == "unsupported" or self.state.subjects[:1] != (ABSENT,))
+
+    @property
+    def leans_on_a_guess(self) -> bool:
+        """Whether it is a plain request that the parser may have misread, after replies by someone else."""
+        frame, subject = self.frame, subject_of(self.frame)
+        computes = frame.aggregates or frame.order is not None or frame.group is not None
+        bounded = any(isinstance(clause.value, Amount | Period) for clause in frame.clauses)
+        if not self.state.guessed or self.reply is None or computes or bounded:
+            return False
+        if self.state.subjects[:1] == (ABSENT,) and self.chance >= _SURELY_LACKING:
+            return False
+        about_one = bool(subject and len(subject.labels) == 1)
+        tests = frame.yes_no and any(c.tested and isinstance(c.value, str) for c in frame.clauses)
+        return not (self.answer and about_one and (self.chance >= _CERTAIN or tests))
 
     @property
     def is_look_up(self) -> bool:

@@ -78,6 +78,8 @@ class Replayer:
         """A reply in other words than the query's may have brought up other records."""
         if own and text.strip().startswith(own.text.strip()):
             return _with_leads(state, own)
+        said = own is None or all(own.text[slice(*fact.span)] in text for fact in own.facts)
+        state = replace(state, guessed=state.guessed or not said or bool(own and own.kind != "answer"))
         subject = state.subjects[0].labels if state.subjects else ()
         mentions = (
             m for m in self._linker.mentions(text) if m.is_entity and not m.weak and len(m.names) == 1

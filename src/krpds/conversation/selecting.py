@@ -14,6 +14,7 @@ from krpds.reply import Candidate, Style
 from krpds.store import Graph
 from krpds.text.clauses import asks, split_clauses
 
+_FAIR = 0.3
 _LIKELY = 0.5
 _SURE = 0.75
 
@@ -27,6 +28,10 @@ class Selection:
     ) -> tuple[Plan | None, tuple[Candidate, ...]]:
         """What to say, or None where the exchange's own reply stands; and the facts that were weighed."""
         decision = self._reasoner.reason(linked, companion=style == "companion")
+        if exchange.leans_on_a_guess:  # the selector was trained on people's replies, and reads them all
+            plan = decision.plan(language) if style == "companion" else decision.answer(language)
+            if plan and plan.facts and plan.facts[0].score >= (_FAIR if style == "companion" else _SURE):
+                return plan, decision.candidates()
         if style == "companion":
             return self._for_companion(exchange, decision, linked, language), decision.candidates()
         return self._for_assistant(exchange, linked, language), decision.candidates()

@@ -74,7 +74,7 @@ def _by_keys(frame: Frame, state: State, result: Result) -> Frame:
 def _turned_to(state: State, subject: Records | None, frame: Frame) -> State:
     state = _present(state) if subject is None else state.about(subject)
     listed = () if subject == ABSENT else state.listed
-    kept = State(leads=state.leads, covered=state.covered, choices=state.choices)
+    kept = State(leads=state.leads, covered=state.covered, choices=state.choices, guessed=state.guessed)
     return replace(kept, frame=frame, subjects=state.subjects, listed=listed)
 
 

@@ -41,6 +41,7 @@ class State:
     covered: tuple[tuple[str, str], ...] = ()  # each record and relation that a companion has told
     whole: bool = False  # the answers are all that meet the last conditions, so either stands for the other
     told: bool = False  # the answers come from a reply that was not a query's
+    guessed: bool = False  # some earlier reply was not the bot's own, so all this is less sure
     choices: tuple[str, ...] = ()  # what "which do you mean?" last offered
     readings: tuple[Frame, ...] = ()  # while that is open: each choice's frame, and then any for "both"
 

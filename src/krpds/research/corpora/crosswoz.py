@@ -32,6 +32,7 @@ class Request:
     context: Sequence[Turn]  # the real history, ending in the request
     reference: str  # what the person answered
     facts: Sequence[Bare]  # for scoring only
+    members: frozenset[tuple[str, str]] = frozenset()  # each list and item of it that is asked about
 
 
 @dataclass(frozen=True)
@@ -124,7 +125,9 @@ def _requests(dialogue: str, messages: list[Message], graph: Graph) -> Iterator[
         context = turns[: place + 1]
         if context[-1].by_user and (facts := _asked_for(message, context, graph)):
             reference = turns[place + 1].text if turns[place + 1 :] else ""
-            yield Request(dialogue, place, context[-RECENT_TURNS:], reference, facts)
+            slots = (slot.partition("-") for act, _, slot, _ in message["dialog_act"] if act == "Request")
+            members = frozenset((relation, item) for relation, _, item in slots if item)
+            yield Request(dialogue, place, context[-RECENT_TURNS:], reference, facts, members)
 
 
 def _asked_for(message: Message, context: Sequence[Turn], graph: Graph) -> list[Bare]:

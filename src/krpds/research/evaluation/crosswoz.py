@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from krpds.errors import KrpdsError
-from krpds.reply import Style
-from krpds.research.corpora.crosswoz import Requests
+from krpds.reply import Reply, Style
+from krpds.research.corpora.crosswoz import Request, Requests
 from krpds.research.evaluation.backing import Backing
 from krpds.research.evaluation.intervals import Share, share
 from krpds.research.evaluation.judging import left_out, unasked
@@ -42,6 +42,7 @@ def evaluate_crosswoz(
     ):
         dialogue = request.dialogue
         missing = {relation for _, relation, _ in left_out(reply, request.facts)}
+        missing -= _settled(reply, request)
         others, faults = unasked(reply, request.facts), backing.faults(reply)
         right.append((dialogue, not missing))
         wrong_fact.append((dialogue, bool(others)))
@@ -62,3 +63,12 @@ def evaluate_crosswoz(
             {"data": "crosswoz/val", "protocol": "text-only", "style": style, "limit": limit}
         ),
     )
+
+
+def _settled(reply: Reply, request: Request) -> set[str]:
+    """The lists for which a yes or no, about the right record and every item asked, does as well."""
+    query = reply.query if reply.kind == "answer" and reply.query else {}
+    records = {str(part.get("value")) for part in query.get("where", ()) if "path" not in part}
+    tested = {(*part.get("path", ()), str(part.get("value"))) for part in query.get("test", ())}
+    right = records == {head for head, _, _ in request.facts} and request.members <= tested
+    return {relation for relation, _ in request.members} if right else set()
