@@ -6,7 +6,7 @@ from typing import cast
 
 import numpy as np
 
-from krpds.conversation.bounds import runs_against_its_words
+from krpds.conversation.bounds import runs_against_its_words, widens_a_part_of_a_year
 from krpds.linking.marks import Mark
 from krpds.query.frame import Amount, Clause, Frame, Records, Span
 from krpds.query.parser.reading import Reader
@@ -54,7 +54,8 @@ def is_senseless(frame: Frame, reader: Reader) -> bool:
         return False
     if any(c.value == ABSENT for c in frame.clauses):
         return any(c.span and not c.path and isinstance(c.value, Records) for c in frame.clauses)
-    if any(runs_against_its_words(clause, frame, reader.page.inputs.text) for clause in frame.clauses):
+    text = reader.page.inputs.text
+    if any(runs_against_its_words(c, frame, text) or widens_a_part_of_a_year(c, text) for c in frame.clauses):
         return True
     if any(_is_stray_year(c, frame, reader) for c in frame.clauses) or _takes_him_for_a_thing(frame, reader):
         return True
