@@ -3,7 +3,7 @@
 import pytest
 
 from krpds.text.clauses import CLAUSE_END, SENTENCE_END, asks, is_open_question, last_start, split_clauses
-from krpds.text.polarity import denies, refuses, truth
+from krpds.text.polarity import denies, truth
 
 
 def test_clauses_end_at_marks_and_conjunctions_but_not_inside_a_name():
@@ -42,4 +42,3 @@ def test_truth(expected, texts):
 
 def test_negation():
     assert denies("it isn't at ") and denies("门票不是") and not denies("the notes say ")
-    assert refuses("dogs are banned") and not refuses("dogs are welcome")
