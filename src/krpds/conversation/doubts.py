@@ -19,6 +19,7 @@ from krpds.store.schema import Relation
 from krpds.text.polarity import denies, negators
 
 _PERSONAL = re.compile(r"\b(?:he|she|him|his|her)\b", re.IGNORECASE)
+_WHY = re.compile(r"why\b|.*为(?:什么|啥)", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+")
 _UNUSED_CUE = 0.6  # how much it counts that some word surely stands for a column which the reading leaves out
 REFUTING = 0.7  # a value or a negation that the reading does nothing with
@@ -59,6 +60,8 @@ def is_senseless(frame: Frame, reader: Reader) -> bool:
         return True
     if any(_is_stray_year(c, frame, reader) for c in frame.clauses) or _takes_him_for_a_thing(frame, reader):
         return True
+    if _WHY.match(text) and all(r.type not in ("text", "passage") for r in relations_in(frame, reader)[:1]):
+        return True  # no figure, date or link is a reason
     given = [c.path for c in frame.clauses if c.op == "=" and not c.tested]
     if len(frame.select) == 1 == given.count(frame.select[0]) and not (frame.yes_no or frame.aggregates):
         relation = relations_in(frame, reader)[0]
