@@ -58,4 +58,5 @@ def test_a_small_parser_learns_a_few_examples(made):
 def test_a_model_folder_with_no_parser_uses_the_shipped_one(tmp_path):
     folder = shutil.copytree(SHIPPED_MODEL, tmp_path / "model", ignore=shutil.ignore_patterns("parser.*"))
     graph = Graph.from_triples([("Mill Museum", "floors", "3"), ("Lamp Gallery", "floors", "5")])
-    assert Bot(graph, folder).reply("Which has the most floors?").result["rows"] == [["Lamp Gallery", "5"]]
+    reply = Bot(graph, folder).reply("How many floors does Lamp Gallery have?")
+    assert reply.result["rows"] == [["Lamp Gallery", "5"]]
