@@ -37,6 +37,8 @@ def doubt_of(frame: Frame, result: Result, reader: Reader) -> float:
     used = relations_in(frame, reader)
     if other_number(used, reader):
         return 1.0
+    if _has_stray_negation(frame, used, reader) or any(_is_far_out(c, frame, reader) for c in frame.clauses):
+        return REFUTING
     items = reader.page.items
     idle = np.array([item.relation is not None and item.relation not in used for item in items])
     idle &= [not (item.relation and (item.relation.targets or item.relation.role)) for item in items]
@@ -44,8 +46,6 @@ def doubt_of(frame: Frame, result: Result, reader: Reader) -> float:
     dropped = any(_is_dropped(mark, frame, used, reader) for mark in reader.page.marks)
     empty = not result.matched and result.query.test is None and len(frame.clauses) > 1
     crowded = frame.limit is not None and result.total > _CROWD * frame.limit
-    if _has_stray_negation(frame, used, reader) or any(_is_far_out(c, frame, reader) for c in frame.clauses):
-        return REFUTING
     return max(_UNUSED_CUE * stray * (stray > 0.5), REFUTING * dropped, _ODD_RESULT * (empty or crowded))
 
 

@@ -53,9 +53,8 @@ class Exchange:
     def leans_on_a_guess(self) -> bool:
         """Whether it is a plain request that the parser may have misread, after replies by someone else."""
         frame, subject = self.frame, subject_of(self.frame)
-        computes = frame.aggregates or frame.order is not None or frame.group is not None
         bounded = any(isinstance(clause.value, Amount | Period) for clause in frame.clauses)
-        if not self.state.guessed or self.reply is None or computes or bounded:
+        if not self.state.guessed or self.reply is None or frame.computes or bounded:
             return False
         if self.state.subjects[:1] == (ABSENT,) and self.chance >= _SURELY_LACKING:
             return False

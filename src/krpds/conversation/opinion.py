@@ -6,7 +6,7 @@ from datetime import date
 from krpds.conversation.turning import Turner
 from krpds.conversation.weighing import Outcome, lacks_something
 from krpds.errors import KrpdsError
-from krpds.linking.context import LinkedTurn, Mention
+from krpds.linking.context import LinkedTurn
 from krpds.linking.linker import Linker
 from krpds.messages import Turn
 from krpds.plan import Choice
@@ -54,19 +54,17 @@ class SecondOpinion:
                 else ranked
             )
         for outcome in ranked[:_CONSIDERED]:
-            if _is_about_a_record(outcome.frame) and self._agrees(outcome.frame, facts):
+            frame = outcome.frame
+            if _is_about_a_record(frame) and not frame.yes_no and self._agrees(frame, facts):
                 return self._favouring(outcome, ranked, _WEIGHT * sureness, today)
         if best.frame.yes_no or any(step.inverse for fact in facts for step in fact.steps):
             return ranked
         paths = dict.fromkeys(tuple(step.triple.relation for step in fact.steps) for fact in facts)
         own = Frame("query", record.kind, tuple(paths), (named,))
         if empty and any(units(relation_words(p[-1])) & units(message) for p in best.frame.select):
-            same = self._is_synonym(best, facts)
-            return (
-                self._favouring(Outcome(own, None, best.chance), ranked[1:], 0, today) or ranked
-                if same
-                else ranked
-            )
+            if not self._is_synonym(best, facts):
+                return ranked
+            return self._favouring(Outcome(own, None, best.chance), ranked[1:], 0, today) or ranked
         first = (self._store.schema.follow(record.kind, path)[0].relation for path in paths)
         if any(map(self._turner.runs_both_ways, first)):  # it cannot tell which way is meant
             return ranked
@@ -79,7 +77,7 @@ class SecondOpinion:
         assert subject
         name = subject.labels[0]
         carried = not any(clause.span for clause in frame.clauses)
-        before = [LinkedTurn(name, False, (Mention(0, len(name), (name,), "exact"),), ())] * carried
+        before = [LinkedTurn.naming(name)] * carried
         turn = self._linker.link_next(Turn(message, True), before)
         plan = self._reasoner.reason([*before, turn], companion=False).answer("en")
         facts = plan.facts if plan else ()
@@ -88,8 +86,6 @@ class SecondOpinion:
     def _agrees(self, frame: Frame, facts: tuple[Choice, ...]) -> bool:
         """Whether both walk from the subject along the same relations, in the same direction."""
         schema = self._store.schema
-        if frame.yes_no:
-            return False
         there = schema.follow(frame.kind, frame.clauses[0].path)
         back = tuple((hop.relation.name, not hop.inverse) for hop in reversed(there))
         routes = {
@@ -123,7 +119,7 @@ class SecondOpinion:
 
 def _is_about_a_record(frame: Frame) -> bool:
     """Whether its one condition names a record, and it computes nothing."""
-    if frame.act != "query" or frame.aggregates or frame.order is not None or frame.group is not None:
+    if frame.act != "query" or frame.computes:
         return False
     given = [clause for clause in frame.clauses if not clause.tested]
     return len(given) == 1 and all(

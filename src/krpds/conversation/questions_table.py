@@ -48,11 +48,12 @@ class QuestionsTable:
         questions = list(self._frames)
         best = float(likeness.max())
         near = [questions[p] for p in np.argsort(-likeness)[:3].tolist() if likeness[p] > best - _LEAD]
-        if best < _LIKELY + _CHINESE * has_han(message):
+        margin = _CHINESE * has_han(message)
+        if best < _LIKELY + margin:
             return None
         return Nearest(
             {question: self._frames[question] for question in near},
-            best >= _SURE + _CHINESE * has_han(message) and not near[1:],
+            best >= _SURE + margin and not near[1:],
         )
 
     @cached_property

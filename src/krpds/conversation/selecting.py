@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from krpds.conversation.exchange import Exchange
 from krpds.conversation.weighing import lacks_something
-from krpds.linking.context import LinkedTurn, Mention
+from krpds.linking.context import LinkedTurn
 from krpds.plan import Language, Plan
 from krpds.query.following import subject_of
 from krpds.reasoning.decision import Decision
@@ -101,7 +101,7 @@ class Selection:
         decision = self._reasoner.reason(linked, companion=False)
         if decision.subject in labels:
             return decision
-        named = LinkedTurn(labels[0], False, (Mention(0, len(labels[0]), (labels[0],), "exact"),), ())
+        named = LinkedTurn.naming(labels[0])
         last = replace(linked[-1], mentions=tuple(m for m in linked[-1].mentions if not m.is_entity))
         return self._reasoner.reason([named, last], companion=False)
 
@@ -128,6 +128,6 @@ def _knows_better(plan: Plan, exchange: Exchange) -> bool:
     if not plan.facts or plan.facts[0].score < _LIKELY or lacks_something(frame):
         return False
     plain = all(clause.op == "=" and not clause.tested for clause in frame.clauses)
-    plain &= not (frame.aggregates or frame.order is not None or frame.group is not None)
+    plain &= not frame.computes
     unsure = exchange.answer is None and exchange.chance < _LIKELY
     return plain and (unsure or not frame.clauses) and frame.select == ((plan.facts[0].triple.relation,),)

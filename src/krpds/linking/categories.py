@@ -40,13 +40,12 @@ class Categories:
     def spelt_like(self, phrase: str) -> Iterator[tuple[Relation, str]]:
         """With another ending, one slip or both; or a word for a sex."""
         typed = key(phrase)
+        spellings = {typed, typed.removesuffix("s")}
         yield from self._sexes.get(typed, ())
         for form, value in self._by_start.get(typed[:3], ()):
             shared = Prefix.similarity(form, typed)
             derived = shared >= max(4, len(form) - 2) and len(typed) - shared <= 4
-            misspelt = len(form) > 4 and 1 in (
-                OSA.distance(form, w) for w in (typed, typed.removesuffix("s"))
-            )
+            misspelt = len(form) > 4 and any(OSA.distance(form, w, score_cutoff=1) == 1 for w in spellings)
             if typed != form and (misspelt or derived):
                 yield from ((relation, value) for relation in self._holders[value])
 

@@ -36,3 +36,8 @@ class LinkedTurn:
     by_user: bool
     mentions: tuple[Mention, ...]
     said: tuple[Triple, ...]  # the facts that this turn's text states
+
+    @classmethod
+    def naming(cls, name: str) -> "LinkedTurn":
+        """A reply that is only this entity's name, which makes it the subject."""
+        return cls(name, False, (Mention(0, len(name), (name,), "exact"),), ())

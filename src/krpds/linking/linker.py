@@ -33,7 +33,7 @@ class Linker:
     def opening(self) -> list[LinkedTurn]:
         """What goes without saying: on a graph of one entity, "it" can mean only that one."""
         names = self._graph.entities if len(self._graph.entities) == 1 else ()
-        return [LinkedTurn(name, False, (Mention(0, len(name), (name,), "exact"),), ()) for name in names]
+        return [LinkedTurn.naming(name) for name in names]
 
     def link_next(self, turn: Turn, earlier: Sequence[LinkedTurn]) -> LinkedTurn:
         found = self.mentions(turn.text)

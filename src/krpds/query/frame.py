@@ -96,3 +96,8 @@ class Frame:
     missing: bool = False  # what is asked for is not in the data
     unplaced: tuple[Span, ...] = ()  # words that the data cannot explain: a name, a condition, an attribute
     cues: tuple[Cue, ...] = ()  # known only of some training examples
+
+    @property
+    def computes(self) -> bool:
+        """Whether it adds up, ranks or groups."""
+        return bool(self.aggregates) or self.order is not None or self.group is not None

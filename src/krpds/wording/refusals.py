@@ -79,12 +79,6 @@ def no_year(asked: str, years: Sequence[str], language: Language) -> Reply:
     return _unknown(speech, speech.say("no year", value=speech.period(asked).removesuffix("年")), held)
 
 
-def empty_cell(labels: Sequence[str], relation: Relation, language: Language) -> Reply:
-    speech = Speech(language)
-    subject = speech.listed([[Stored(label)] for label in labels[: replies.MOST_CHOICES]], "or")
-    return _unknown(speech, speech.no_cell([[speech.heading(relation)]], subject, relation.type == "yes-no"))
-
-
 def unknown_name(name: str, near: Sequence[str], language: Language) -> Reply:
     speech = Speech(language)
     offered = speech.listed([[Stored(label)] for label in near[: replies.MOST_CHOICES]], "or")

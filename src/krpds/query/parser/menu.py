@@ -94,7 +94,7 @@ def _relation_item(relation: Relation, kind: Kind, place: int) -> Item:
     return _item(kind.name, relation, [relation.name, *relation.synonyms], target, samples, features)
 
 
-def heading_forms(heading: str) -> list[bool]:
+def _heading_forms(heading: str) -> list[bool]:
     """What tells the way that a link runs: "manager", "manager of", "manages", "managed by"."""
     return [re.search(form, heading) is not None for form in _FORMS]
 
@@ -119,6 +119,6 @@ def _item(
     words = frozenset(word for words in keys for word in words)
     characters = frozenset(character for word in words if has_han(word) for character in word)
     heading = spelt_out(texts[0])
-    features[24:] = heading_forms(heading) if target else 0
+    features[24:] = _heading_forms(heading) if target else 0
     beside = relation_words(target).lower()[:60] or "".join(texts[1:2]) or examples or heading
     return Item(kind, relation, heading, beside, values, stems, words, characters, features)

@@ -95,13 +95,13 @@ def read_words(text: str, marks: Sequence[Mark], encoder: SentenceEncoder) -> Wo
     features[:, 12] = [math.log1p(token) / 6 - 1 for token in ids]  # the vocabulary is ordered by frequency
     features[:, 13] = np.linspace(0, 1, len(ids))
     features[0, 14] = features[-1, 15] = 1
-    features[:, 16:] = negations(text, spans)
+    features[:, 16:] = _negations(text, spans)
     words = _whole_words(text, spans)
     words = [word if not row[3] or row[8] else "" for word, row in zip(words, features, strict=True)]
     return Words(ids, spans, tuple(words), features, by_stem, by_word, by_character)
 
 
-def negations(text: str, spans: Sequence[tuple[int, int]]) -> NDArray[np.float16]:
+def _negations(text: str, spans: Sequence[tuple[int, int]]) -> NDArray[np.float16]:
     found = np.zeros((len(spans), 2), np.float16)
     for start, end in negators(text):
         if own := [place for place, (first, last) in enumerate(spans) if first < end and start < last]:
