@@ -9,7 +9,7 @@ import krpds
 
 SOURCE = Path(krpds.__file__).parent
 LAYERS = [  # the lowest first
-    {"errors", "cache"},
+    {"errors", "cache", "progress"},
     {"text", "triple", "messages", "reply", "storage"},
     {"values"},
     {"readers"},

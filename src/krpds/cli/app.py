@@ -6,7 +6,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from krpds.cli import graph, lines, mcp, serve, talk
+from krpds.cli import cache, graph, lines, mcp, serve, talk
 from krpds.cli.terminal import discard_output, prepare_streams, printable
 from krpds.errors import KrpdsError
 from krpds.research.commands import ablate, data, eval, paper, rate, score, train
@@ -19,6 +19,7 @@ app.command()(paper.table3)
 app.command()(ablate.ablate)
 app.command()(serve.serve)
 app.command()(mcp.mcp)
+app.command()(cache.cache)
 app.add_typer(graph.app, name="graph")
 app.add_typer(rate.app, name="rate")
 

@@ -11,7 +11,8 @@ from typing import Annotated, Any
 
 import typer
 
-from krpds.cli.terminal import printable
+from krpds import progress
+from krpds.cli.terminal import printable, progress_bar
 from krpds.store import Graph
 
 SAMPLE_GRAPH = Path(__file__).parent.parent / "assets" / "sample.jsonl"
@@ -83,14 +84,15 @@ class GraphOptions:
 
     def load_graph(self) -> Graph:
         """Read the files, or the sample graph, and say on standard error what was assumed."""
-        graph = Graph.load(
-            self.graph or SAMPLE_GRAPH,
-            layout=self.layout,
-            entity_column=self.entity_column,
-            encoding=self.encoding,
-            schema=self.schema,
-            include_hidden=self.include_hidden,
-        )
+        with progress.shown_on(progress_bar):
+            graph = Graph.load(
+                self.graph or SAMPLE_GRAPH,
+                layout=self.layout,
+                entity_column=self.entity_column,
+                encoding=self.encoding,
+                schema=self.schema,
+                include_hidden=self.include_hidden,
+            )
         for note in graph.notes:
             print(printable(note), file=sys.stderr)
         return graph

@@ -5,8 +5,11 @@ import json
 import os
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from krpds.errors import KrpdsError
+from krpds.progress import Report
 
 # Control characters but tab and line feed; bidi embeddings, overrides and isolates; line separators;
 # and lone surrogates, which cannot be encoded.
@@ -35,6 +38,34 @@ def prepare_streams() -> None:
                 stream.reconfigure(errors=errors)
             else:
                 stream.reconfigure(encoding="utf-8", errors="surrogateescape")
+
+
+@contextmanager
+def progress_bar() -> Iterator[Report]:
+    """On standard error: a line, and on a terminal a bar for each step in turn."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+    print("Indexing, for this start and later ones.", file=sys.stderr)
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
+    with Progress(
+        *columns,
+        TimeElapsedColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        refresh_per_second=4,
+        disable=not sys.stderr.isatty(),
+    ) as bars:
+
+        def show(step: str, share: float | None) -> None:
+            if not bars.tasks or bars.tasks[0].description != printable(step):
+                for task in bars.task_ids:
+                    bars.remove_task(task)
+                bars.add_task(printable(step), total=None if share is None else 1)
+            bars.update(bars.task_ids[0], completed=share)
+
+        yield show
 
 
 def discard_output() -> None:

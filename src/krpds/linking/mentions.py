@@ -1,6 +1,6 @@
 """Find the names and values in one message."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from krpds.linking.context import How, Mention
 from krpds.linking.near import NearNames
@@ -11,6 +11,7 @@ from krpds.store.names import Names, without_qualifier
 from krpds.text.keys import has_han, key, relation_words
 from krpds.text.tokens import FUNCTION_WORDS, stem, unit_spans, units
 
+_MOST_VALUES = 1000  # that one piece stands for
 _RANK: dict[How, int] = {
     "exact": 0,
     "short": 1,
@@ -25,7 +26,7 @@ _RANK: dict[How, int] = {
 class MentionFinder:
     def __init__(self, graph: Graph) -> None:
         self._names = Names(graph)
-        self._near = NearNames(self._names)
+        self._near = NearNames(graph, self._names)
         self.partial = PartialNames(graph)
         self._relation_keys = {key(relation) for relation in graph.relations}
         self.relation_units = frozenset().union(*(units(relation_words(name)) for name in graph.relations))
@@ -68,19 +69,17 @@ class MentionFinder:
         for start in range(size):
             if not text.boundary[start]:
                 continue
-            for length in {1, *names.lengths.get(text.key[start : start + 2], ())}:
-                end = start + length
-                if end > size or not text.boundary[end]:
-                    continue
+            possible = (end for end in range(start + 1, size + 1) if text.boundary[end])
+            for end in names.ends(text.key, start, possible):
                 form = text.key[start:end]
                 entities = names.exact.get(form) or names.aliases.get(form)
-                if not entities and form in names.codes:
+                if not entities:
                     first, last = text.span(start, end)
                     entities = names.coded(form, text.text[first:last], text.text[max(first - 1, 0) : first])
                 how: How = "exact" if entities else "short"
                 if entities := entities or names.short.get(form):
                     yield from self._mention(text, *text.span(start, end), entities, how)
-                if values := names.values.get(form):
+                if values := names.values.get(form, _MOST_VALUES):
                     yield from self._mention(text, *text.span(start, end), values, "value")
         for name in names.symbolic:
             place = text.text.find(name)
@@ -90,7 +89,7 @@ class MentionFinder:
                 yield Mention(place, place + len(name), (name,), "exact")
 
     def _mention(
-        self, text: FoldedText, start: int, end: int, names: list[str], how: How
+        self, text: FoldedText, start: int, end: int, names: Sequence[str], how: How
     ) -> Iterator[Mention]:
         if text.crosses_clause(start, end, names[0]):
             return

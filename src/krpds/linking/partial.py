@@ -1,16 +1,16 @@
 """Some words of a name, such as "Northgate" for "Northgate Branch Library"."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from krpds.linking.context import Mention
 from krpds.store import Graph
+from krpds.store.name_parts import labels_by_word
 from krpds.store.names import without_qualifier
 from krpds.text.keys import has_han, key
 from krpds.text.tokens import FUNCTION_WORDS, Unit, unit_spans
 
 MAX_NAMES = 60  # words that more names share name nothing
-_MAX_LENGTH = 1000  # a longer name is a text, whose words do not name it
 _TITLES = frozenset({"dr", "doctor", "mr", "mrs", "ms", "miss", "prof", "professor"})
 _HAN_BEFORE = re.compile(r"(?:^|[\W问那下道])$")
 _HAN_AFTER = re.compile(r"$|[\W的呢吗是在有几多什怎]")
@@ -20,16 +20,10 @@ _LAST_WORD = re.compile(r"(?<=[^.!?\s]\s)([A-Z]\w*|\d+)[ -]$")
 
 class PartialNames:
     def __init__(self, graph: Graph) -> None:
-        self._by_unit: dict[str, list[str]] = {}
-        for label, name in (named for named in graph.names() if len(named[1]) <= _MAX_LENGTH):
-            # A long qualifier describes the entity; a short one is part of what it is called.
-            bare = without_qualifier(name)
-            spoken = bare if has_han(name) and len(name) - len(bare) > 9 else name
-            for unit in {unit.key for unit in unit_spans(spoken[:80])}:
-                self._by_unit.setdefault(unit, []).append(label)
+        self._by_unit = labels_by_word(graph)
 
     def knows(self, unit: str) -> bool:
-        return unit in self._by_unit
+        return bool(self._by_unit.get(unit, 1))
 
     def find(self, text: str) -> Iterator[Mention]:
         """The longest runs of units that stand together in some name."""
@@ -46,12 +40,12 @@ class PartialNames:
             if run and _may_name(text, run[0].start, run[-1].end, names):
                 yield Mention(run[0].start, run[-1].end, tuple(sorted(names)), "partial", weak=True)
 
-    def _longest_run(self, text: str, units: list[Unit]) -> tuple[int, list[str]]:
-        best: tuple[int, list[str]] = (0, [])
-        rarest: list[str] | None = None
+    def _longest_run(self, text: str, units: list[Unit]) -> tuple[int, Sequence[str]]:
+        best: tuple[int, Sequence[str]] = (0, [])
+        rarest: Sequence[str] | None = None
         for count, unit in enumerate(units, 1):
-            holders = self._by_unit.get(unit.key)
-            if holders is None:
+            holders = self._by_unit.get(unit.key, MAX_NAMES + 1)
+            if not holders:
                 break
             if rarest is None or len(holders) < len(rarest):
                 rarest = holders
@@ -79,7 +73,7 @@ def as_shared_name(mention: Mention, text: str) -> Mention:
     return mention._replace(how="short", weak=False) if alone else mention
 
 
-def _may_name(text: str, start: int, end: int, names: list[str]) -> bool:
+def _may_name(text: str, start: int, end: int, names: Sequence[str]) -> bool:
     typed = text[start:end]
     if has_han(typed):
         ends = any(name.startswith(typed) or without_qualifier(name).endswith(typed) for name in names)

@@ -56,10 +56,20 @@ def graph_files(folder: Path) -> tuple[list[Path], list[Path]]:
     return [file for file in files if file not in unread], [file for file in files if file in unread]
 
 
-def read_files(paths: Iterable[StrPath | Iterable[StrPath]], options: Options) -> Reading:
-    given = list(dict.fromkeys(_flatten(paths)))
-    if not given:
+def given_paths(paths: Iterable[StrPath | Iterable[StrPath]]) -> list[Path]:
+    if not (given := list(dict.fromkeys(_flatten(paths)))):
         raise KrpdsError("no graph file was given")
+    return given
+
+
+def listed_files(given: Sequence[Path]) -> tuple[list[Path], list[Path]]:
+    """The files that these paths stand for, and the others in their folders."""
+    found = [graph_files(path) if path.is_dir() else ([path], []) for path in given]
+    return [file for files, _ in found for file in files], [file for _, files in found for file in files]
+
+
+def read_files(paths: Iterable[StrPath | Iterable[StrPath]], options: Options) -> Reading:
+    given = given_paths(paths)
     reading = Reading(options)
     files = _with_folders(given, reading)
     headers = header_files(files)

@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -30,6 +30,7 @@ CREATE INDEX facts_by_target ON facts (target, relation) WHERE target IS NOT NUL
 """
 _STEPS_BETWEEN_CHECKS = 2000
 _PAGE = 5000
+_ROWS_AT_ONCE = 100  # in one statement, which takes half the time of a statement for each
 
 
 class TooSlow(KrpdsError):
@@ -37,15 +38,30 @@ class TooSlow(KrpdsError):
 
 
 class Database:
-    """It lies in this process's memory alone, so a forked process has a copy of its own."""
+    """With no connection given, it lies in this process's memory, so a forked process has its own copy."""
 
-    def __init__(self) -> None:
+    def __init__(self, connection: sqlite3.Connection | None = None) -> None:
         self._lock = threading.RLock()
-        self._connection = sqlite3.connect(":memory:", check_same_thread=False)
+        self._connection = connection or sqlite3.connect(":memory:", check_same_thread=False)
         self._connection.create_function("holds_words", 2, holds_words, deterministic=True)
-        self._connection.executescript(
-            f"PRAGMA page_size = 4096; PRAGMA journal_mode = OFF; PRAGMA temp_store = MEMORY; {TABLES}"
-        )
+        if connection is None:
+            self._connection.executescript(
+                f"PRAGMA page_size = 4096; PRAGMA journal_mode = OFF; PRAGMA temp_store = MEMORY; {TABLES}"
+            )
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def kept(self, name: str, make: Callable[[], bytes]) -> bytes:
+        """What is slow to work out. An index keeps what is asked for while it is being made."""
+        return make()
+
+    def has_table(self, name: str) -> bool:
+        return bool(self.rows("SELECT 1 FROM sqlite_master WHERE name = ?", [name]))
+
+    def run(self, sql: str, values: Sequence[object] = ()) -> None:
+        with self.writing() as connection:
+            connection.execute(sql, values)
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
@@ -58,6 +74,27 @@ class Database:
                 return self._connection.execute(sql, values).fetchall()
             except UnicodeEncodeError:  # half a character, which no stored text has
                 return []
+            except sqlite3.DatabaseError as error:
+                raise self._failure(error) from None
+
+    def _failure(self, error: sqlite3.DatabaseError) -> Exception:
+        return error
+
+    def stream(self, sql: str, values: Sequence[object] = ()) -> Iterator[Row]:
+        """The rows of one statement, without holding them all."""
+        try:
+            with self._lock:
+                cursor = self._connection.execute(sql, values)
+            while True:
+                with self._lock:
+                    page = cursor.fetchmany(_PAGE)
+                yield from page
+                if len(page) < _PAGE:
+                    return
+        except UnicodeEncodeError:
+            return
+        except sqlite3.DatabaseError as error:
+            raise self._failure(error) from None
 
     def rows_within(self, seconds: float, sql: str, values: Sequence[object]) -> list[Row]:
         with self._lock:
@@ -79,3 +116,16 @@ class Database:
             after = page[-1][0]
             if len(page) < _PAGE:
                 return
+
+
+def insert_flat(
+    connection: sqlite3.Connection, table: str, columns: Sequence[str], values: Sequence[object]
+) -> None:
+    """`values` holds one row after another."""
+    width = len(columns)
+    head, row = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ", f"({', '.join('?' * width)})"
+    grouped = len(values) - len(values) % (_ROWS_AT_ONCE * width)
+    for rows, start, stop in ((_ROWS_AT_ONCE, 0, grouped), (1, grouped, len(values))):
+        if start < stop:
+            batches = (values[first : first + rows * width] for first in range(start, stop, rows * width))
+            connection.executemany(head + ", ".join([row] * rows), batches)

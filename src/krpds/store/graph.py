@@ -1,20 +1,27 @@
 """The graph: a store of records, which can also be walked as triples."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
+from krpds import progress
 from krpds.errors import KrpdsError
-from krpds.readers import StrPath, read_files
+from krpds.readers import StrPath, given_paths, read_files
 from krpds.readers.reading import Options
 from krpds.readers.strings import read_strings
 from krpds.readers.table import Table
 from krpds.store.collector import collector_paused
+from krpds.store.database import Database
+from krpds.store.index_file import IndexFile
+from krpds.store.indexes import Sources, index_of, tidy
 from krpds.store.inference.headings import is_alias_relation
 from krpds.store.inference.notes import loading_lines, shared_names
 from krpds.store.inference.passes import infer
 from krpds.store.inference.triples import with_one_spelling
+from krpds.store.name_parts import NameParts, labels_by_word
+from krpds.store.names import Names
 from krpds.store.settings import SettingError, Settings, read_settings
 from krpds.store.settings_file import settings_in_force
 from krpds.store.view import Edges, TripleView
@@ -23,10 +30,13 @@ from krpds.text.passages import holds_passages
 from krpds.triple import Triple
 
 _PASSAGE_SAMPLE = 200
+_FEW_VALUES = 1000
 
 
 class Graph:
     """Records and their facts. Make one with `load`, `from_tables` or `from_triples`; it never changes."""
+
+    index: IndexFile | None = None  # of large files
 
     def __init__(
         self,
@@ -34,9 +44,11 @@ class Graph:
         tables: Sequence[Table] = (),
         settings: Settings | None = None,
         entity_column: str | None = None,
+        database: Database | None = None,
     ) -> None:
+        progress.report("Finding types, keys and links")
         drafts = infer(tables, triples, settings or Settings(), entity_column)
-        self.store = write_store(drafts)
+        self.store = write_store(drafts, database or Database())
         self.settings = settings_in_force(drafts)  # what `krpds graph schema` writes
         self.notes = tuple(loading_lines(drafts))  # what was assumed on loading, a line a file or sheet
         self.warnings = tuple(shared_names(drafts))
@@ -58,17 +70,59 @@ class Graph:
 
         `layout` is "triples" or "table", `entity_column` heads the column that names a table's rows, and
         `schema` is a TOML file of corrections. `include_hidden` reads what a workbook hides.
+
+        Large files are read once, into an index in the user's cache.
         """
         settings = None if schema is None else read_settings(Path(schema))
-        with collector_paused():
-            reading = read_files(paths, Options(layout, entity_column, encoding, include_hidden))
-            try:
-                graph = cls(with_one_spelling(reading.triples), reading.tables, settings, entity_column)
-            except SettingError as error:
-                raise KrpdsError(f"{schema}: {error}") from None
-            graph.notes, graph.warnings = (*graph.notes, *reading.notes), (*reading.warnings, *graph.warnings)
-            del reading
+        options, given = Options(layout, entity_column, encoding, include_hidden), given_paths(paths)
+
+        def read(database: Database | None) -> Graph:
+            with collector_paused():
+                reading = read_files(given, options)
+                try:
+                    triples = with_one_spelling(reading.triples)
+                    graph = cls(triples, reading.tables, settings, entity_column, database)
+                except SettingError as error:
+                    raise KrpdsError(f"{schema}: {error}") from None
+                graph.notes = (*graph.notes, *reading.notes)
+                graph.warnings = (*reading.warnings, *graph.warnings)
+                del reading, triples
+            return graph
+
+        tidy()
+        if (sources := Sources.of(given, None if schema is None else Path(schema))) is None:
+            return cast(Self, read(None))
+        asked = asdict(options), settings and asdict(settings)
+        index, unkept = index_of(sources, asked, lambda index: read(index)._complete(index))
+        graph = cls.__new__(cls)
+        graph.index, (graph.store, graph.settings) = index, index.get_store()
+        graph.view, graph.notes = TripleView(graph.store), tuple(index.get("notes"))
+        if unkept:
+            advice = "KRPDS_CACHE names another folder for it"
+            graph.notes += (f"the index was not kept ({unkept}), so each start reads the files; {advice}",)
         return graph
+
+    def _complete(self, index: IndexFile) -> None:
+        """Add to the store all else that a start would otherwise work out from every fact."""
+        self.index = index
+        index.put_store(self.store, self.settings)
+        index.put("notes", self.notes)
+        index.put("warnings", self.warnings)
+        for number, name in enumerate(self.relations):
+            progress.report("Sorting values", number / len(self.relations))
+            self.sample_values(name, 1)
+        for relation in self.store.stretches:
+            if relation.type in ("text", "link") and len(relation.samples) < relation.distinct <= _FEW_VALUES:
+                self.store.distinct(relation)
+        NameParts(self, Names(self))
+        labels_by_word(self)
+        progress.report("Indexing words of values")
+        self.store.word_index.build()
+
+    @cached_property
+    def warnings(self) -> tuple[str, ...]:
+        """There may be one for every other record, so an index's are read only when they are wanted."""
+        return tuple(self.index.get("warnings")) if self.index else ()
 
     @classmethod
     def from_triples(cls, triples: Iterable[Sequence[str]]) -> Self:

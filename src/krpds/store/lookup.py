@@ -1,10 +1,9 @@
 """Browse a graph without a model: find entities by name, and list the facts around one."""
 
-from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice, takewhile
+from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from rapidfuzz import fuzz, process
@@ -14,9 +13,8 @@ from krpds.store.names import MAX_KEY_LENGTH, Names
 from krpds.text.keys import has_han, key
 from krpds.triple import Triple
 
-_PREFIXED_SEEN = 2000  # these three bound a search's work whatever the graph's size
-_NEAR_SEEN = 20_000
-_NEAR_SCORED = 200
+_PREFIXED_SEEN = 2000
+_NEAR_SEEN = 500_000
 _NEAR_ENOUGH = 70  # percent
 
 
@@ -27,15 +25,7 @@ class EntityIndex:
         names = Names(graph)
         self._graph = graph
         self._values = names.values
-        self._names: dict[str, list[str]] = {}
-        for table in (names.exact, names.aliases, names.short, names.codes):
-            for form, named in table.items():
-                self._names.setdefault(form, []).extend(named)
-        self._sorted = sorted(self._names)
-        self._holding: dict[str, list[str]] = {}  # the forms that hold a piece, shortest first
-        for form in sorted(self._sorted, key=len):
-            for piece in _pieces(form):
-                self._holding.setdefault(piece, []).append(form)
+        self._tables = names.exact, names.aliases, names.short, names.codes
 
     def search(self, query: str, limit: int = 10) -> list[str]:
         """Names, best first: those equal to the query, then those that begin with it or hold it.
@@ -58,37 +48,51 @@ class EntityIndex:
         typed = key(query)
         if not 0 < len(typed) <= MAX_KEY_LENGTH:
             return
-        yield from self._names.get(typed, ())
-        for value in self._values.get(typed, ()):
+        yield from self._named(typed)
+        for value in (values := self._values.get(typed, _PREFIXED_SEEN)):
             if not self._graph.incoming(value).keys() <= self._graph.alias_relations:
                 yield value
-        matched = typed in self._values
-        rarest_first = sorted((self._holding.get(piece, []) for piece in _pieces(typed)), key=len)
-        holding = (form for forms in rarest_first[:1] for form in forms if typed in form)
-        for form in chain(self._beginning_with(typed), holding):
+        matched = bool(values)
+        for form in chain(self._beginning_with(typed), self._holding(typed)):
             matched = True
-            yield from self._names[form]
-        if not matched:
-            for form in _near(typed, rarest_first):
-                yield from self._names[form]
+            yield from self._named(form)
+        for form in () if matched else self._near(typed):
+            yield from self._named(form)
+
+    def _named(self, form: str) -> Iterator[str]:
+        return (label for table in self._tables for label in table.get(form, _PREFIXED_SEEN))
 
     def _beginning_with(self, typed: str) -> list[str]:
-        first = bisect_left(self._sorted, typed)
-        following = self._sorted[first : first + _PREFIXED_SEEN]
-        return sorted(takewhile(lambda form: form.startswith(typed), following), key=len)
+        following = sorted(
+            {form for table in self._tables for form in table.following(typed, _PREFIXED_SEEN)}
+        )
+        return sorted((form for form in following[:_PREFIXED_SEEN] if form.startswith(typed)), key=len)
 
+    @cached_property
+    def _by_length(self) -> dict[int, str]:
+        """The forms of each length as the lines of one text, which is small and quick to search."""
+        forms: dict[int, list[str]] = {}
+        for form in chain(*self._tables):
+            forms.setdefault(len(form), []).append(form)
+        return {length: "\n".join(sorted(set(forms[length]))) for length in sorted(forms)}
 
-def _pieces(form: str) -> list[str]:
-    """Pairs of characters, and single Chinese ones, which may be whole words."""
-    pairs = [form[place : place + 2] for place in range(len(form) - 1)]
-    return list(dict.fromkeys([*pairs, *filter(has_han, form)] if has_han(form) else pairs))
+    def _holding(self, typed: str) -> Iterator[str]:
+        """The shortest first. A lone letter is in too many names, but a Chinese character may be a word."""
+        for length, text in self._by_length.items() if len(typed) > 1 or has_han(typed) else ():
+            end = 0
+            while length > len(typed) and (place := text.find(typed, end)) >= 0:
+                end = place - place % (length + 1) + length
+                yield text[end - length : end]
 
-
-def _near(typed: str, rarest_first: Sequence[Sequence[str]]) -> list[str]:
-    shared = Counter(islice(chain.from_iterable(rarest_first), _NEAR_SEEN))
-    likely = [form for form, _ in shared.most_common(_NEAR_SCORED)]
-    scored = process.extract(typed, likely, scorer=fuzz.ratio, score_cutoff=_NEAR_ENOUGH, limit=None)
-    return [form for form, _, _ in scored]
+    def _near(self, typed: str) -> list[str]:
+        forms: list[str] = []
+        for length in sorted(self._by_length, key=lambda length: abs(length - len(typed))):
+            if len(forms) < _NEAR_SEEN and 200 * min(length, len(typed)) >= _NEAR_ENOUGH * (
+                length + len(typed)
+            ):
+                forms += self._by_length[length].split("\n")
+        scored = process.extract(typed, forms, scorer=fuzz.ratio, score_cutoff=_NEAR_ENOUGH, limit=200)
+        return [form for form, _, _ in scored]
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,18 @@
 """Every way in which the graph's entities and values may be named, by key."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from krpds.store.graph import Graph
+from krpds import progress
 from krpds.store.inference.headings import spoken, stem_of
 from krpds.store.records import Record, Store
 from krpds.store.schema import Kind, Relation
+from krpds.store.shelves import Shelf, shelves
 from krpds.text.keys import has_han, key
+
+if TYPE_CHECKING:
+    from krpds.store.graph import Graph
 
 MAX_KEY_LENGTH = 120
 _BARE_ID_DIGITS = 5
@@ -18,8 +23,7 @@ _ARTICLE_OR_TITLE = re.compile(r"^(?:the|an?|dr|mrs?|ms|prof|professor|sir)\b\.?
 _INVERTED = re.compile(r"([^\W\d][\w' -]{0,30}), ([^\W\d][\w'. -]{0,30})")  # Lee, Ann
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _LIST_MARK = re.compile(r"[;；、，|]|,(?!\d{3}\b)|\s/\s")
-
-Table = dict[str, list[str]]
+_SIGNS = re.compile(r"[)）\]】&,;；、，|/]")  # without one, a text has no bracket, no list and no "and"
 
 
 def without_qualifier(name: str) -> str:
@@ -27,67 +31,96 @@ def without_qualifier(name: str) -> str:
     return _QUALIFIER.sub("", name) or name
 
 
-def _short_forms(name: str) -> Iterator[str]:
-    bare = without_qualifier(name)
-    yield from (bare, _ARTICLE_OR_TITLE.sub("", name), _ARTICLE_OR_TITLE.sub("", bare))
-    yield name.replace("&", "and")
-    if inverted := _INVERTED.fullmatch(name):
-        yield f"{inverted[2]} {inverted[1]}"
+def _short_forms(name: str) -> set[str]:
+    forms = {_ARTICLE_OR_TITLE.sub("", name)}
+    if _SIGNS.search(name):
+        bare = without_qualifier(name)
+        forms |= {bare, _ARTICLE_OR_TITLE.sub("", bare), name.replace("&", "and")}
+        if inverted := _INVERTED.fullmatch(name):
+            forms.add(f"{inverted[2]} {inverted[1]}")
+    forms.discard(name)
+    return forms
 
 
-def _add(table: Table, form: str, name: str) -> None:
+def _add(shelf: Shelf, form: str, name: str) -> None:
     form_key = key(form)
     if 0 < len(form_key) <= MAX_KEY_LENGTH:
-        names = table.setdefault(form_key, [])
-        if name not in names[-2:]:  # one name's forms are added together
-            names.append(name)
+        shelf.add(form_key, name)
 
 
 class Names:
     """Lookup tables, from a key to labels or values. Of the entities' tables, an earlier one wins."""
 
-    def __init__(self, graph: Graph) -> None:
-        self.exact: Table = {}
-        self.aliases: Table = {}
-        self.short: Table = {}
-        self.codes: Table = {}  # read it through `coded`; a code that is one slip away is another code
-        self.values: Table = {}
-        self.symbolic: set[str] = set()  # such as an album named ？
-        self._spellings: set[str] = set()
-        self._plain_ids: set[str] = set()  # digits that are an id even with no sign or word before them
+    def __init__(self, graph: "Graph") -> None:
+        def fill(*tables: Shelf) -> None:
+            _Filling(*tables).add_graph(graph)
+
+        tables = shelves(graph.index, ("exact", "aliases", "short", "codes", "values", "sure"), fill)
+        # Read `codes` through `coded`; a code that is one slip away is another code.
+        self.exact, self.aliases, self.short, self.codes, self.values, self._sure = tables
+        self._tables = [shelf for shelf in tables[:-1] if shelf.following("", 1)]
+        self.symbolic = self._sure.get("")  # labels with no key, such as an album named ？
+
+    def ends(self, folded: str, start: int, possible: Iterable[int]) -> Iterator[int]:
+        """Those of the ascending `possible` ends that make a key of some table."""
+        tables = self._tables
+        for end in possible:
+            form = folded[start:end]
+            firsts = [(t, first) for t in tables for first in t.following(form, 1) if first.startswith(form)]
+            if not firsts:
+                return
+            if any(first == form for _, first in firsts):
+                yield end
+            tables = [table for table, _ in firsts]
+
+    def of_entities(self, form: str, most: int | None = None) -> Sequence[str]:
+        return self.exact.get(form, most) or self.aliases.get(form, most) or self.short.get(form, most)
+
+    def coded(self, form: str, typed: str, before: str = "") -> Sequence[str]:
+        """The records with this code. "far" is no airport, and 98 is no invoice unless `before` ends in #."""
+        if not (labels := self.codes.get(form)):
+            return ()
+        if form.isdigit():
+            sure = before.endswith(("#", "＃")) or bool(self._sure.get(form))
+        else:
+            sure = not form.isalpha() or bool(self._sure.get(typed))
+        return labels if sure else ()
+
+
+class _Filling:
+    """`sure` has the spellings of codes, and the digits that are an id with no sign or word before them."""
+
+    def __init__(self, *tables: Shelf) -> None:
+        self.exact, self.aliases, self.short, self.codes, self.values, self.sure = self._tables = tables
+
+    def add_graph(self, graph: "Graph") -> None:
         store = graph.store
-        for record in store.records():
+        for record in progress.reported(store.records(), "Indexing names", len(graph.entities)):
             self._add_record(record, store.schema.kinds[record.kind].has_names)
         for kind in store.schema.kinds.values():
             self._add_kind(store, kind)
-        self.short = {form: names for form, names in self.short.items() if len(names) <= _MAX_NAMESAKES}
-        for value in graph.view.plain_values(graph.passage_relations, 2 * MAX_KEY_LENGTH):
-            pieces = [piece for piece in _LIST_MARK.split(value) if len(piece.strip()) > 1]
-            for form in {value, *_short_forms(value), *pieces}:
+        values = graph.view.plain_values(graph.passage_relations, 2 * MAX_KEY_LENGTH)
+        size = sum(
+            r.distinct for kind in store.schema.kinds.values() for r in kind.relations if not r.targets
+        )
+        for value in progress.reported(values, "Indexing values", size):
+            _add(self.values, value, value)
+            pieces = _LIST_MARK.split(value) if _SIGNS.search(value) else ()
+            for form in _short_forms(value).union(p for p in pieces if len(p.strip()) > 1 and p != value):
                 _add(self.values, form, value)
-        tables = (self.exact, self.aliases, self.short, self.codes, self.values)
-        # For each first two characters, the lengths of the keys that begin so.
-        self.lengths: dict[str, set[int]] = {}
-        for table in tables:
-            for form_key in table:
-                self.lengths.setdefault(form_key[:2], set()).add(len(form_key))
-
-    def coded(self, form: str, typed: str, before: str = "") -> list[str]:
-        """The records with this code. "far" is no airport, and 98 is no invoice unless `before` ends in #."""
-        if form.isdigit():
-            sure = form in self._plain_ids or before.endswith(("#", "＃"))
-        else:
-            sure = not form.isalpha() or typed in self._spellings
-        return self.codes.get(form, []) if sure else []
+        for shelf in self._tables:
+            shelf.close()
+        self.short.drop(self.short.crowded(_MAX_NAMESAKES))
 
     def _add_record(self, record: Record, has_name: bool) -> None:
         _, _, name, label, _ = record
-        _add(self.exact, label, label)
-        if not label.isalnum() and not key(label):
-            self.symbolic.add(label)
+        if not (form := key(label)) and not label.isalnum():
+            self.sure.add("", label)
+        if 0 < len(form) <= MAX_KEY_LENGTH:
+            self.exact.add(form, label)
         if name != label:
             _add(self.exact, name, label)
-        for form in {*_short_forms(name)} - {name} if has_name else ():
+        for form in sorted(_short_forms(name)) if has_name else ():
             _add(self.short, form, label)
 
     def _add_kind(self, store: Store, kind: Kind) -> None:
@@ -114,17 +147,21 @@ class Names:
         phrases = _id_phrases(kind, relation) if (relation.name,) == kind.key else []
         codes = [(label, code.removeprefix("#")) for label, code in store.column(relation)]
         long_ids = not kind.has_names and all(len(code) >= _BARE_ID_DIGITS - 1 for _, code in codes)
-        for label, code in codes:
+        around = [(key(before), key(after)) for before, after in phrases]
+        for label, code in progress.reported(codes, "Indexing ids", len(codes)):
             if code.isdigit():
-                plain = len(code) >= _BARE_ID_DIGITS or (long_ids and not _YEAR.fullmatch(code))
-                self._plain_ids.update([key(code)] * plain)
-                for form in [code] * (plain or bool(phrases)) + [code.join(phrase) for phrase in phrases]:
-                    _add(self.codes, form, label)
+                form = key(code)
+                if plain := len(code) >= _BARE_ID_DIGITS or (long_ids and not _YEAR.fullmatch(code)):
+                    self.sure.add(form, form)
+                for said in [form] * (plain or bool(phrases)) + [form.join(phrase) for phrase in around]:
+                    if len(said) <= MAX_KEY_LENGTH:
+                        self.codes.add(said, label)
             elif not key(code).isalpha():
                 _add(self.aliases, code, label)
             elif len(code) > 1:
                 _add(self.codes, code, label)
-                self._spellings.update((code, code.upper()))
+                for spelling in {code, code.upper()}:
+                    self.sure.add(spelling, spelling)
 
 
 def _id_phrases(kind: Kind, relation: Relation) -> list[tuple[str, str]]:

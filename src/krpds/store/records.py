@@ -1,5 +1,6 @@
 """The store: records and their typed cells, by id, by value and by the words that they hold."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from types import MappingProxyType
@@ -104,14 +105,21 @@ class Store:
     def distinct(self, relation: Relation) -> list[str]:
         ids = self.stretches[relation].ids
         sql = "SELECT DISTINCT text FROM facts WHERE id >= ? AND id < ?"
-        return [text for (text,) in self.database.rows(sql, [ids.start, ids.stop])]
+
+        def found() -> bytes:
+            return json.dumps([text for (text,) in self.database.rows(sql, [ids.start, ids.stop])]).encode()
+
+        return list(json.loads(self.database.kept(f"distinct {ids.start}", found)))
 
     def holders(self, text: str) -> Sequence[Relation]:
         """The relations that have exactly this value, in any case or spacing."""
         return self._holding(text)
 
     def containing(self, words: str) -> Mapping[Relation | str, int]:
-        """The relations of text, and the kinds by their records' names, that hold these words, counted."""
+        """The relations of text, and the kinds by their records' names, that hold these words.
+
+        Each is counted, up to `search.MOST_COUNTED`.
+        """
         return self._containing(words)
 
     def values_containing(self, relation: Relation | str, words: str, limit: int) -> list[str]:

@@ -1,5 +1,6 @@
 """Find words inside texts and names, with an index that is built when it is first needed."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from krpds.store.database import Database, Row
@@ -7,11 +8,14 @@ from krpds.store.words import cut, terms
 
 _TABLES = """
 CREATE TABLE texts (id INTEGER PRIMARY KEY, holder INTEGER, text TEXT, count INTEGER);
+CREATE TABLE last_texts (holder INTEGER PRIMARY KEY, id INTEGER);
 CREATE VIRTUAL TABLE words USING fts5(terms, content='', columnsize=0, tokenize='ascii');
 """
 _ADD = "INSERT INTO texts SELECT NULL, ?, {0}, count(*) FROM {1} GROUP BY {0} ORDER BY min(id)"
 _MATCHING = "FROM words CROSS JOIN texts ON texts.id = words.rowid WHERE words MATCH ?"
 _MOST_TERMS = 50
+MOST_COUNTED = 100
+_PAGE = 300
 
 
 class WordIndex:
@@ -22,8 +26,18 @@ class WordIndex:
         self._built = False
 
     def counts(self, words: str) -> list[tuple[int, int]]:
-        rows = self._matching(f"SELECT holder, sum(count) {_MATCHING} GROUP BY holder", words)
-        return [(holder, count) for holder, count in rows]
+        """Up to `MOST_COUNTED` for each holder, so that a common word takes no longer than a rare one."""
+        counts, after = Counter[int](), 0
+        sql = f"SELECT id, holder, count {_MATCHING} AND words.rowid > ? ORDER BY words.rowid LIMIT {_PAGE}"
+        while page := self._matching(sql, words, after):
+            for _, holder, count in page:
+                counts[holder] += count
+            if len(page) < _PAGE:
+                break
+            after, holder, _ = page[-1]
+            if counts[holder] >= MOST_COUNTED:
+                ((after,),) = self._database.rows("SELECT id FROM last_texts WHERE holder = ?", [holder])
+        return sorted((holder, min(count, MOST_COUNTED)) for holder, count in counts.items())
 
     def texts(self, holder: int, words: str, limit: int) -> list[str]:
         """The commonest first."""
@@ -38,6 +52,7 @@ class WordIndex:
 
     def build(self) -> None:
         with self._database.writing() as connection:
+            self._built = self._built or self._database.has_table("words")
             if self._built:
                 return
             connection.executescript(_TABLES)
@@ -47,5 +62,6 @@ class WordIndex:
             connection.executemany(
                 _ADD.format("name", "records WHERE kind = ?"), [(-k, k) for k in self._kinds]
             )
+            connection.execute("INSERT INTO last_texts SELECT holder, max(id) FROM texts GROUP BY holder")
             connection.execute("INSERT INTO words (rowid, terms) SELECT id, cut(text) FROM texts")
             self._built = True

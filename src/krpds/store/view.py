@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
-from itertools import chain
+from itertools import chain, islice
 from typing import overload
 
 from krpds.store.records import Store
@@ -106,8 +106,10 @@ class TripleView:
     @cached_property
     def relations(self) -> Edges:
         def listed(ranges: list[range]) -> Facts:
-            ids = ranges[0] if len(ranges) == 1 else array("q", chain.from_iterable(ranges))
-            return Facts(self, len(ids), lambda _: ids)
+            def first(count: int) -> Sequence[int]:
+                return ranges[0] if len(ranges) == 1 else array("q", islice(chain(*ranges), count))
+
+            return Facts(self, sum(map(len, ranges)), first)
 
         return {name: listed(ranges) for name, ranges in self._ranges.items()}
 
@@ -118,7 +120,13 @@ class TripleView:
     def sample_values(self, relation: str, count: int) -> list[str]:
         if relation not in self._distinct:
             within = " OR ".join(f"id BETWEEN {ids[0]} AND {ids[-1]}" for ids in self._ranges[relation][:500])
-            self._distinct[relation] = self._ids(f"{within} GROUP BY text ORDER BY text", [])
+            self._distinct[relation] = array(
+                "q",
+                self._store.database.kept(
+                    f"spread {relation}",
+                    lambda: self._ids(f"{within} GROUP BY text ORDER BY text", []).tobytes(),
+                ),
+            )
         ids = self._distinct[relation]
         return [triple.tail for triple in self.fetch(ids[:: max(1, len(ids) // count)][:count])]
 
@@ -129,14 +137,15 @@ class TripleView:
         sql = (
             f"SELECT text FROM facts WHERE {own} GROUP BY text HAVING text NOT IN (SELECT label FROM records)"
         )
-        return (text for (text,) in self._rows(f"{sql} ORDER BY min(place), min(id)", [numbers, longest]))
+        rows = self._store.database.stream(f"{sql} ORDER BY min(place), min(id)", [numbers, longest])
+        return (text for (text,) in rows)
 
     def _labels(self) -> Iterator[str]:
         return (label for _, label in self._store.database.paged("SELECT id, label FROM records WHERE true"))
 
     def _tails(self) -> Iterator[str]:
         sql = f"SELECT text FROM facts WHERE {self._stated} GROUP BY text ORDER BY min(place), min(id)"
-        return (text for (text,) in self._rows(sql))
+        return (text for (text,) in self._store.database.stream(sql))
 
     def _find_record(self, label: str) -> tuple[int, str] | None:
         """Its id, and its name's key."""
@@ -195,8 +204,9 @@ class TripleView:
 
         return {relation: listed(parts) for relation, parts in sizes.items()}
 
-    def _ids(self, where: str, values: list[object]) -> Sequence[int]:
-        return array("q", (row[0] for row in self._rows(f"SELECT id FROM facts WHERE {where}", values)))
+    def _ids(self, where: str, values: list[object]) -> "array[int]":
+        rows = self._store.database.stream(f"SELECT id FROM facts WHERE {where}", values)
+        return array("q", (row[0] for row in rows))
 
     def _triples(self, sql: str, values: list[object]) -> list[Triple]:
         names = self._names

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from operator import attrgetter
 from sqlite3 import Connection
 
-from krpds.store.database import INDEXES, Database
+from krpds.store.database import INDEXES, Database, insert_flat
 from krpds.store.inference.corrections import value_synonyms
 from krpds.store.inference.draft import Column, Draft, Node, unused
 from krpds.store.records import Store, Stretch
@@ -13,11 +13,10 @@ from krpds.store.schema import Kind, Relation, Schema
 from krpds.text.keys import keys
 
 _SAMPLES = 40
-_ROWS_AT_ONCE = 100  # in one statement, which takes half the time of a statement for each
 
 
-def write_store(drafts: Sequence[Draft]) -> Store:
-    database, kinds = Database(), dict[str, Kind]()
+def write_store(drafts: Sequence[Draft], database: Database) -> Store:
+    kinds: dict[str, Kind] = {}
     stretches: dict[Relation, Stretch] = {}
     start = 1
     with database.writing() as connection:
@@ -53,12 +52,7 @@ def _insert(connection: Connection, table: str, fields: Mapping[str, Sequence[ob
     values: list[object] = [None] * (size * width)
     for place, field in enumerate(fields.values()):
         values[place::width] = field
-    head, row = f"INSERT INTO {table} ({', '.join(fields)}) VALUES ", f"({', '.join('?' * width)})"
-    grouped = (size - size % _ROWS_AT_ONCE) * width
-    for rows, start, stop in ((_ROWS_AT_ONCE, 0, grouped), (1, grouped, len(values))):
-        if start < stop:
-            batches = (values[first : first + rows * width] for first in range(start, stop, rows * width))
-            connection.executemany(head + ", ".join([row] * rows), batches)
+    insert_flat(connection, table, list(fields), values)
 
 
 def _write_records(connection: Connection, nodes: Sequence[Node], kind: int) -> None:

@@ -23,7 +23,7 @@ class Folded(NamedTuple):
 
 
 def has_han(text: str) -> bool:
-    return _HAN.search(text) is not None
+    return not text.isascii() and _HAN.search(text) is not None
 
 
 def _is_emoji(character: str) -> bool:
@@ -58,6 +58,8 @@ def fold(text: str) -> Folded:
 def key(text: str) -> str:
     if not text.isalnum() and _SIGN.search(text) and _MEANINGFUL_SIGN.search(text):
         return fold(text).key
+    if text.isascii():
+        return text.encode().lower().translate(None, _ASCII_DROPPED + b"\0").decode()
     return text.translate(_FOLDS)
 
 

@@ -39,6 +39,12 @@ def unit_spans(text: str) -> list[Unit]:
     return found
 
 
+def unit_keys(text: str) -> set[str]:
+    if text.isascii():
+        return set(RUN.findall(text.lower()))
+    return {unit.key for unit in unit_spans(text)}
+
+
 def stem(word: str) -> str:
     """A rough stem, enough to match "teaches" with "teacher"."""
     return _ENDING.sub("", word)
