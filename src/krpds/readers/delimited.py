@@ -3,15 +3,16 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice, pairwise
 from pathlib import Path
 
 from krpds.readers.grid import read_grid
 from krpds.readers.grid.rows import Row
 from krpds.readers.limits import MAX_LINE_CHARACTERS
+from krpds.readers.packed import Repeats
 from krpds.readers.reading import Origin, Reading
-from krpds.readers.text import read_text, split_lines
+from krpds.readers.text import TextFile
 
 _SEPARATORS = "\t;,|，"
 _DECLARED = re.compile(r'"?sep=(.)"?', re.IGNORECASE)  # a first line that Excel obeys
@@ -22,35 +23,35 @@ _SAMPLE_ROWS = 200
 
 def read_delimited(path: Path, reading: Reading, header_file: Path | None = None) -> None:
     origins = [Origin(file) for file in (header_file, path) if file]
-    rows = [row for o in origins for row in delimited_rows(read_text(o, reading.options.encoding), o)]
+    rows = [row for o in origins for row in delimited_rows(TextFile(o, reading.options.encoding), o)]
     read_grid(rows, origins[-1], reading)
 
 
-def delimited_rows(text: str, origin: Origin, separator: str | None = None) -> list[Row]:
-    lines = split_lines(text, origin)
-    del text
+def delimited_rows(text: Iterable[str], origin: Origin, separator: str | None = None) -> Iterator[Row]:
+    """`text` gives its lines as often as it is iterated."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
-    _drop_code_fence(lines)
-    if (declared := _DECLARED.fullmatch(lines[0])) and declared[1] != '"':
-        separator, lines[0] = declared[1], ""
-    else:
-        separator = separator or _choose_separator(lines, origin.path)
-    if separator == " ":
-        lines = [line.strip() for line in lines]
+    first = next(iter(text))
+    passed = _code_fence(text) if first.startswith("```") else set()
+    if (declared := _DECLARED.fullmatch(first)) and declared[1] != '"':
+        separator, passed = declared[1], {0}
+
+    def lines() -> Iterable[str]:
+        return ("" if number in passed else line for number, line in enumerate(text)) if passed else text
+
+    separator = separator or _choose_separator(lines(), origin.path)
     quoting = not (separator == "\t" and _has_plain_quotes(lines))
     if not quoting:
         origin.remarks.append("kept quotation marks as text")
-    return list(_rows(lines, separator, quoting, origin))
+    return _rows(map(str.strip, lines()) if separator == " " else lines(), separator, quoting, origin)
 
 
-def _drop_code_fence(lines: list[str]) -> None:
-    """As around a table copied from a chat or a README."""
-    last = next(n for n in reversed(range(len(lines))) if lines[n].strip())
-    if lines[0].startswith("```") and lines[last].strip() == "```":
-        lines[0] = lines[last] = ""
+def _code_fence(lines: Iterable[str]) -> set[int]:
+    """Its two lines, as around a table copied from a chat or a README."""
+    last, line = max((number, line) for number, line in enumerate(lines) if line.strip())
+    return {0, last} if line.strip() == "```" else set()
 
 
-def _choose_separator(lines: Sequence[str], path: Path) -> str:
+def _choose_separator(lines: Iterable[str], path: Path) -> str:
     """The one that splits the most rows, and splits them most evenly. `csv.Sniffer` fails under a title."""
     sample = list(islice((line[:10_000] for line in lines if line.strip()), _SAMPLE_ROWS))
 
@@ -74,13 +75,13 @@ def _choose_separator(lines: Sequence[str], path: Path) -> str:
     return best if fit(best)[0] else ","
 
 
-def _has_plain_quotes(lines: Sequence[str]) -> bool:
+def _has_plain_quotes(lines: Callable[[], Iterable[str]]) -> bool:
     """Excel quotes the cells of a TSV file. Most programs do not, and then `"Heroes" tour` is just text."""
     plain = re.compile(r'(?:^|\t) *"(?:[^"\t]|"")++"[^"\t]')
     left_open = re.compile(r'(?:^|\t) *"(?:[^"]|"")*+$')
-    widths = Counter(line.count("\t") for line in lines if "\t" in line)
+    widths = Counter(line.count("\t") for line in lines() if "\t" in line)
     whole = max(widths, key=widths.__getitem__, default=0)
-    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+    for line, following in pairwise(chain(lines(), [""])):
         if '"' in line and plain.search(line):
             return True
         opened = left_open.search(line) if '"' in line and line.count("\t") == whole else None
@@ -90,7 +91,7 @@ def _has_plain_quotes(lines: Sequence[str]) -> bool:
     return False
 
 
-def _rows(lines: Sequence[str], separator: str, quoting: bool, origin: Origin) -> Iterator[Row]:
+def _rows(lines: Iterable[str], separator: str, quoting: bool, origin: Origin) -> Iterator[Row]:
     reader = csv.reader(
         (line + "\n" for line in lines),
         delimiter=separator,
@@ -98,12 +99,12 @@ def _rows(lines: Sequence[str], separator: str, quoting: bool, origin: Origin) -
         skipinitialspace=True,
         strict=True,
     )
-    start, after_gap = 1, False
+    start, after_gap, same = 1, False, Repeats()
     try:
         for row in reader:
-            cells = [cell.strip() for cell in row]
+            cells = [same[cell.strip()] for cell in row]
             line = "".join(cells)
-            if _RULE.fullmatch(line):
+            if ("---" in line or "===" in line) and _RULE.fullmatch(line):
                 cells = []
             elif '="' in line:
                 cells = [kept[1].strip() if (kept := _KEPT_AS_TEXT.fullmatch(c)) else c for c in cells]

@@ -1,5 +1,6 @@
 """JSON files: a list, an object keyed by name, nodes and edges, KdConv's graphs, or any of these wrapped."""
 
+import re
 from collections.abc import Iterable, Mapping
 from itertools import chain
 from pathlib import Path
@@ -10,7 +11,7 @@ from krpds.readers.json_records import name_key, read_items, row
 from krpds.readers.json_values import Json, container_lines, parse, several_values
 from krpds.readers.rdf.json_ld import is_json_ld, read_json_ld
 from krpds.readers.reading import NoFactsError, Origin, Place, Reading, listed, quoted
-from krpds.readers.text import read_text, split_lines
+from krpds.readers.text import TextFile, read_text
 from krpds.readers.triples import read_triples
 from krpds.text.keys import key
 
@@ -18,6 +19,7 @@ _WRAPPERS = frozenset(
     ("data", "items", "records", "results", "result", "graph", "elements", "response", "rows", "数据")
 )
 _MOST_WRAPPER_KEYS = 20
+_LIST_OF_RECORDS = re.compile(r"\s*\[\s*[{\[]")
 
 
 def read_json(path: Path, reading: Reading) -> None:
@@ -33,11 +35,10 @@ def read_json(path: Path, reading: Reading) -> None:
 
 def read_json_lines(path: Path, reading: Reading) -> None:
     origin = Origin(path)
-    text = read_text(origin, reading.options.encoding)
-    if text.lstrip()[:1] == "[" and text.lstrip()[1:].lstrip()[:1] in ("{", "["):
-        return _read_document(text, origin, reading)  # one list of records, under the wrong ending
-    lines = enumerate(split_lines(text, origin), 1)
-    del text
+    file = TextFile(origin, reading.options.encoding)
+    if _LIST_OF_RECORDS.match(next(block for block in file.blocks() if not block.isspace())):
+        return _read_document(file.read(), origin, reading)  # under the wrong ending
+    lines = enumerate(file, 1)
     # Files that were joined end to end have a byte-order mark at the start of each.
     items = ((number, parse(line.lstrip("\ufeff"), origin, number)) for number, line in lines if line.strip())
     return _Document({}, reading).read_list(items, path.stem, origin)
@@ -102,11 +103,11 @@ class _Document:
                 read_items(found, name, origin, self._reading, self._lines)
                 origin = Origin(origin.path, undirected=origin.undirected)
 
-    def _triple(self, item: Json, origin: Origin) -> tuple[Place, str, str, str]:
+    def _triple(self, item: Json, origin: Origin) -> tuple[str, str, str, str]:
         found = row(self._place(item), item, origin)
         if len(cells := found.cells) != 3:
             raise origin.error(found.place, f"expected [head, relation, tail], found a list of {len(cells)}")
-        return found.place, cells[0], cells[1], cells[2]
+        return origin.source(found.place), cells[0], cells[1], cells[2]
 
     def _is_record(self, value: dict[str, Json]) -> bool:
         plain = tuple(name for name, item in value.items() if isinstance(item, str))

@@ -11,6 +11,7 @@ from krpds.readers.grid import read_grid
 from krpds.readers.grid.rows import Row, is_figure
 from krpds.readers.json_values import Json
 from krpds.readers.limits import MAX_JOINED_KEY_CHARACTERS
+from krpds.readers.packed import Repeats
 from krpds.readers.reading import Origin, Place, Reading, quoted
 from krpds.readers.records import Record, table_of
 from krpds.readers.table import Cell, Ref, Table, texts
@@ -53,9 +54,10 @@ def read_items(
     origin.left_out(nesting.vectors, "vectors")
     if not any(any(record.fields.values()) for record in records):
         return reading.note(origin, "holds no facts")
+    headings = list(dict.fromkeys(heading for record in records for heading in record.fields))
+    if columns := triple_layout(headings, reading):
+        _check_triples(records, [headings[column] for column in columns], origin)
     table = _table(name, records, ids, origin)
-    if columns := triple_layout(table.headings, reading):
-        _check_triples(records, [table.headings[column] for column in columns], origin)
     if columns or reading.options.layout != "triples":
         add_table(table, reading)
     elif len(table.headings) == 3:
@@ -72,12 +74,12 @@ def _check_triples(records: Sequence[Record], keys: Sequence[str], origin: Origi
                 raise origin.error(place, f"a triple needs a value for {quoted(name)}, and this has none")
 
 
-def _table(name: str, records: Sequence[Record], ids: Sequence[str], origin: Origin) -> Table:
+def _table(name: str, records: list[Record], ids: Sequence[str], origin: Origin) -> Table:
+    if not ids:
+        records[:] = [record for record in records if record.fields]
     table = table_of(name, records, origin)
     if ids:
         table.rows = [found._replace(id=own) for found, own in zip(table.rows, ids, strict=True)]
-    else:
-        table.rows = [found for found, record in zip(table.rows, records, strict=True) if record.fields]
     return table
 
 
@@ -102,7 +104,7 @@ class _Nesting:
     def __init__(self, name: str, origin: Origin, lines: Mapping[int, int]):
         self.tables: list[Table] = []
         self.vectors: dict[str, None] = {}
-        self._origin, self._lines = origin, lines
+        self._origin, self._lines, self._same = origin, lines, Repeats()
         self._ids = (f"{origin.path} {name} {number}" for number in count(1))
 
     def records(
@@ -136,7 +138,7 @@ class _Nesting:
     ) -> None:
         place, fields = records[-1]
         for name, value in item.items():
-            heading = f"{prefix} {name}".strip() if prefix else name
+            heading = self._same[f"{prefix} {name}".strip() if prefix else name]
             if not heading and value not in (None, ""):
                 raise self._origin.error(place, "a value has an empty key")
             if prefix and len(heading) > MAX_JOINED_KEY_CHARACTERS:
@@ -147,7 +149,7 @@ class _Nesting:
             elif heading in fields:
                 raise self._origin.error(place, f"{quoted(heading)} is given twice, once by nested keys")
             elif not isinstance(value, list):
-                fields[heading] = scalar(value)
+                fields[heading] = self._same[scalar(value)]
             elif len(value) >= SHORTEST_VECTOR and all(_DECIMAL.fullmatch(str(part)) for part in value[:8]):
                 self.vectors[heading] = None
             else:

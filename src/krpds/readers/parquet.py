@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from krpds import progress
 from krpds.errors import KrpdsError
 from krpds.readers.json_records import SHORTEST_VECTOR, read_items
 from krpds.readers.json_values import Json
 from krpds.readers.limits import MAX_PARQUET_VALUES, MAX_UNPACKED_BYTES, MAX_UNPACKED_CHARACTERS
 from krpds.readers.reading import Origin, Place, Reading, quoted
+from krpds.readers.table import PlainRows
 from krpds.readers.text import check_file, number_text, time_text
 
 _BATCH_ROWS = 256
@@ -45,13 +47,18 @@ def read_parquet(path: Path, reading: Reading) -> None:
     if is_part and before and len(reading.tables) == before + 1:
         earlier, part = reading.tables[-2:]
         if (earlier.name, earlier.headings, earlier.origin.path.suffix) == (name, part.headings, path.suffix):
-            earlier.rows += reading.tables.pop().rows
+            del reading.tables[-1]
+            if isinstance(earlier.rows, PlainRows) and isinstance(part.rows, PlainRows):
+                earlier.rows.extend((row.source, row.cells) for row in part.rows)
+            else:
+                earlier.rows = [*earlier.rows, *part.rows]
 
 
 def _records(file: Any, origin: Origin) -> Iterator[tuple[Place, Json]]:
     headings = _readable_columns(file, origin)
     number = size = values = 0
     for batch in file.iter_batches(_BATCH_ROWS, columns=headings, use_threads=False):
+        progress.report(f"Reading {origin.name}", number / max(file.metadata.num_rows, 1))
         if not number:
             origin.left_out(vectors := [name for name in headings if _holds_vectors(batch[name])], "vectors")
         batch = batch.drop_columns(vectors)

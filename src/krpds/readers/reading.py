@@ -1,14 +1,13 @@
 """What the readers share: the user's options, the place being read, and the facts found so far."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from sys import intern
 from typing import TYPE_CHECKING
 
 from krpds.errors import KrpdsError
-from krpds.triple import Triple
+from krpds.readers.packed import PackedTexts
 
 if TYPE_CHECKING:
     from krpds.readers.rdf.terms import Statement
@@ -76,11 +75,33 @@ class Origin:
             self.remarks.append(f"left out {listed(names)} ({reason})")
 
 
+class Triples:
+    """Packed, since there may be millions."""
+
+    def __init__(self) -> None:
+        self.heads: list[str] = []
+        self.relations: list[str] = []
+        self.tails: list[str] = []
+        self.sources = PackedTexts()
+
+    def add(self, head: str, relation: str, tail: str, source: str) -> None:
+        self.heads.append(head)
+        self.relations.append(relation)
+        self.tails.append(tail)
+        self.sources.append(source)
+
+    def __len__(self) -> int:
+        return len(self.heads)
+
+    def __iter__(self) -> Iterator[tuple[str, str, str, str]]:
+        return zip(self.heads, self.relations, self.tails, self.sources, strict=True)
+
+
 @dataclass
 class Reading:
     options: Options
     tables: list["Table"] = field(default_factory=list)
-    triples: list[Triple] = field(default_factory=list)  # only those of files of bare triples
+    triples: Triples = field(default_factory=Triples)  # only those of files of bare triples
     statements: list["Statement"] = field(default_factory=list)  # RDF's, until every file is read
     namespaces: set[str] = field(default_factory=set)  # that those files have prefixes for
     notes: list[str] = field(default_factory=list)
@@ -93,9 +114,6 @@ class Reading:
             len(self.tables),
             len(self.triples) + len(self.statements),
         )
-
-    def add(self, head: str, relation: str, tail: str, source: str) -> None:
-        self.triples.append(Triple(intern(head), intern(relation), tail, source))
 
     def note(self, origin: Origin, assumed: str) -> None:
         self.notes.append(f"{origin.name}: " + "; ".join([assumed, *origin.remarks]))

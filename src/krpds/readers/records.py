@@ -1,11 +1,11 @@
 """Records, whose values have headings, as a table."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from krpds.readers.limits import MAX_SHEET_CELLS
+from krpds.readers.packed import drained
 from krpds.readers.reading import Origin, Place
-from krpds.readers.table import Cell, Row, Table
+from krpds.readers.table import Cell, PlainRows, Table
 
 
 class Record(NamedTuple):
@@ -13,10 +13,13 @@ class Record(NamedTuple):
     fields: dict[str, Cell]
 
 
-def table_of(name: str, records: Sequence[Record], origin: Origin) -> Table:
+def table_of(name: str, records: list[Record], origin: Origin) -> Table:
+    """It uses the records up."""
     headings = list(dict.fromkeys(heading for record in records for heading in record.fields))
     if len(headings) * len(records) > MAX_SHEET_CELLS:
         size = f"{len(records):,} records with {len(headings):,} keys among them"
         raise origin.error(records[0].place, f"{size} span more than the limit of {MAX_SHEET_CELLS:,} cells")
-    rows = [Row(origin.source(place), [fields.get(h, "") for h in headings]) for place, fields in records]
-    return Table(name, origin, headings, rows)
+    rows = (
+        (origin.source(place), [fields.get(h, "") for h in headings]) for place, fields in drained(records)
+    )
+    return Table(name, origin, headings, PlainRows(len(headings), rows))

@@ -2,12 +2,15 @@
 
 import sqlite3
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
+from krpds import progress
 from krpds.errors import KrpdsError
+from krpds.readers.packed import Repeats
 from krpds.readers.reading import Origin, Reading, listed, quoted
-from krpds.readers.table import Row, Table
+from krpds.readers.table import PlainRows, Table
 from krpds.readers.text import check_file, number_text
 
 _ROWIDS = ("rowid", "_rowid_", "oid")  # a column of the same name hides one
@@ -56,13 +59,21 @@ def _table(connection: sqlite3.Connection, origin: Origin, name: str, has_rowid:
     free = [rowid for rowid in _ROWIDS if has_rowid and rowid not in map(str.lower, headings)]
     place = free[0] if free else "row_number() OVER ()"
     statement = f"SELECT {place}, {', '.join(map(_identifier, headings))} FROM {_identifier(name)} ORDER BY 1"
-    found = connection.execute(statement).fetchall()
-    binary = {n for row in found for n, value in enumerate(row[1:]) if isinstance(value, bytes)}
+    binary, same = set[int](), Repeats()
+
+    def cells(values: Sequence[object]) -> list[str]:
+        if bytes in map(type, values):
+            binary.update(n for n, value in enumerate(values) if isinstance(value, bytes))
+        return [same[_text(value)] for value in values]
+
+    progress.report(f"Reading {origin.name}")
+    rows = PlainRows(
+        len(headings), ((origin.source(r[0]), cells(r[1:])) for r in connection.execute(statement))
+    )
     if binary:
         origin.remarks.append(
             f"skipped the binary values in {listed([quoted(headings[n]) for n in sorted(binary)])}"
         )
-    rows = [Row(origin.source(row[0]), [_text(value) for value in row[1:]]) for row in found]
     key = tuple(heading for heading, _, order in sorted(columns, key=lambda column: column[2]) if order)
     types = {heading: "yes-no" for heading, declared, _ in columns if declared.upper().startswith("BOOL")}
     return Table(name, origin, headings, rows, key, types=types)

@@ -1,9 +1,11 @@
 """What every reader gives: tables of rows, with whatever the file itself declares about them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from itertools import repeat
+from typing import NamedTuple, overload
 
+from krpds.readers.packed import PackedTexts
 from krpds.readers.reading import Origin
 
 
@@ -29,6 +31,36 @@ class Row(NamedTuple):
     ] = ()  # for each cell of a sparse row, its heading's number; one may come several times
 
 
+class PlainRows(Sequence[Row]):
+    """Rows that have only a source and a cell for each heading. Packed, since there may be millions."""
+
+    def __init__(self, width: int, rows: Iterable[tuple[str, Iterable[Cell]]]) -> None:
+        self._width, self._sources, self._cells = width, PackedTexts(), list[Cell]()
+        self.extend(rows)
+
+    def extend(self, rows: Iterable[tuple[str, Iterable[Cell]]]) -> None:
+        for source, cells in rows:
+            self._sources.append(source)
+            self._cells += cells
+
+    def __len__(self) -> int:
+        return len(self._sources)
+
+    @overload
+    def __getitem__(self, index: int) -> Row: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Row]: ...
+    def __getitem__(self, index: int | slice) -> Row | list[Row]:
+        if isinstance(index, slice):
+            return [self[number] for number in range(len(self))[index]]
+        number = range(len(self))[index]
+        return Row(self._sources[number], self._cells[number * self._width : (number + 1) * self._width])
+
+    def __iter__(self) -> Iterator[Row]:
+        cells = zip(*[iter(self._cells)] * self._width, strict=True) if self._width else repeat(())
+        return map(Row, self._sources, cells)
+
+
 @dataclass
 class Table:
     """The rows of one kind. Keys, names, types and links that are not declared here are inferred."""
@@ -36,7 +68,7 @@ class Table:
     name: str  # the file's stem, the sheet, the table, the class or the label
     origin: Origin
     headings: list[str]
-    rows: list[Row]
+    rows: Sequence[Row]
     key: tuple[str, ...] = ()
     references: dict[str, tuple[str, str]] = field(default_factory=dict)  # heading: (table, its heading)
     types: dict[str, str] = field(default_factory=dict)  # heading: "text", "number", "date" or "yes-no"
@@ -45,5 +77,7 @@ class Table:
 
 
 def texts(cell: Cell) -> list[str]:
-    items = [cell] if isinstance(cell, str | Ref) else cell
+    if isinstance(cell, str):
+        return [cell] if cell else []
+    items = [cell] if isinstance(cell, Ref) else cell
     return [item.text or item.id if isinstance(item, Ref) else item for item in items if item]

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from krpds import progress
 from krpds.readers import headers
-from krpds.readers.reading import Origin, Place, Reading, listed, quoted
+from krpds.readers.reading import Origin, Reading, listed, quoted
 from krpds.readers.table import Cell, Row, Table, texts
 from krpds.text.keys import key
 
@@ -43,16 +44,17 @@ def add_table(table: Table, reading: Reading) -> None:
 
 
 def read_triples(
-    rows: Iterable[tuple[Place, str, str, Cell]], assumed: str, origin: Origin, reading: Reading
+    rows: Iterable[tuple[str, str, str, Cell]], assumed: str, origin: Origin, reading: Reading
 ) -> None:
+    """Each row begins with its source."""
     before, valueless = len(reading.triples), []
-    for place, head, relation, tails in rows:
+    for source, head, relation, tails in rows:
         if not head or not relation:
-            raise origin.error(place, f"the triple has no {'relation' if head else 'head'}")
+            raise origin.error(origin.place(source), f"the triple has no {'relation' if head else 'head'}")
         if not tails:
-            valueless.append(place)
+            valueless.append(origin.place(source))
         for tail in texts(tails):
-            reading.add(head, relation, tail, origin.source(place))
+            reading.triples.add(head, relation, tail, source)
     origin.skipped(valueless, "no value")
     reading.note(origin, f"read as {assumed}" if len(reading.triples) > before else "holds no facts")
 
@@ -62,20 +64,19 @@ def read_triple_table(table: Table, columns: tuple[int, int, int], reading: Read
     assumed = f"triples ({', '.join(table.headings[column] for column in columns)})"
     if len(table.headings) == 3:
         facts = (
-            (_place(table, r), _one(table, r, head), _one(table, r, relation), r.cells[tail])
-            for r in table.rows
+            (r.source, _one(table, r, head), _one(table, r, relation), r.cells[tail])
+            for r in progress.reported(table.rows, "Reading triples", len(table.rows))
         )
         return read_triples(facts, assumed, origin, reading)
     extras = _Extras(table, columns)
-    plain = [row for row in table.rows if not extras.period(row)]
-    if len(plain) < len(table.rows):
+    periods = sum(map(bool, map(extras.period, table.rows)))
+    plain = (row for row in table.rows if not extras.period(row))
+    if periods:
         reading.tables.append(extras.by_period())
         origin = Origin(origin.path, origin.sheet)
-    return read_triples(extras.triples(plain), assumed, origin, reading) if plain else None
-
-
-def _place(table: Table, row: Row) -> Place:
-    return table.origin.place(row.source)
+    return (
+        read_triples(extras.triples(plain), assumed, origin, reading) if periods < len(table.rows) else None
+    )
 
 
 def _one(table: Table, row: Row, column: int) -> str:
@@ -83,7 +84,7 @@ def _one(table: Table, row: Row, column: int) -> str:
         return cell
     if len(values := texts(cell)) > 1:
         raise table.origin.error(
-            _place(table, row), f"{quoted(table.headings[column])} must be one value, not a list"
+            table.origin.place(row.source), f"{quoted(table.headings[column])} must be one value, not a list"
         )
     return "".join(values)
 
@@ -101,7 +102,7 @@ class _Extras:
         self._types |= {n: self._tail for n in keys if keys[n] in _TAIL_TYPES}
         unread = [n for n in keys if keys[n] in _PROVENANCE or keys[n] in headers.ROW_NUMBERS]
         rest = [n for n in keys if n not in (*self._units, *self._types, *unread)]
-        self._slots = Counter(self._slot(row) for row in table.rows)
+        self._slots = Counter(map(self._slot, table.rows if rest else ()))
         self._periods = [n for n in rest if keys[n] in _PERIODS or self._tells_figures_apart(n)]
         self._qualifiers = [n for n in rest if n not in self._periods]
         if unread:
@@ -134,9 +135,9 @@ class _Extras:
             if row.cells[n]:
                 yield f"{slot[1]} {self._table.headings[n]}", [text + of_what for text in texts(row.cells[n])]
 
-    def triples(self, rows: Sequence[Row]) -> Iterable[tuple[Place, str, str, Cell]]:
+    def triples(self, rows: Iterable[Row]) -> Iterable[tuple[str, str, str, Cell]]:
         for row in rows:
-            place = _place(self._table, row)
+            place = row.source
             yield from ((place, self._slot(row)[0], relation, tails) for relation, tails in self._facts(row))
             for n, end in self._types.items():
                 yield from (

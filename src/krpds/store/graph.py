@@ -9,7 +9,7 @@ from typing import Any, Self, cast
 from krpds import progress
 from krpds.errors import KrpdsError
 from krpds.readers import StrPath, given_paths, read_files
-from krpds.readers.reading import Options
+from krpds.readers.reading import Options, Triples
 from krpds.readers.strings import read_strings
 from krpds.readers.table import Table
 from krpds.store.collector import collector_paused
@@ -19,7 +19,7 @@ from krpds.store.indexes import Sources, index_of, tidy
 from krpds.store.inference.headings import is_alias_relation
 from krpds.store.inference.notes import loading_lines, shared_names
 from krpds.store.inference.passes import infer
-from krpds.store.inference.triples import with_one_spelling
+from krpds.store.inference.triples import Sourced, with_one_spelling
 from krpds.store.name_parts import NameParts, labels_by_word
 from krpds.store.names import Names
 from krpds.store.settings import SettingError, Settings, read_settings
@@ -40,15 +40,14 @@ class Graph:
 
     def __init__(
         self,
-        triples: Iterable[Triple] = (),
+        triples: Iterable[Sourced] = (),
         tables: Sequence[Table] = (),
         settings: Settings | None = None,
         entity_column: str | None = None,
         database: Database | None = None,
     ) -> None:
-        progress.report("Finding types, keys and links")
         drafts = infer(tables, triples, settings or Settings(), entity_column)
-        self.store = write_store(drafts, database or Database())
+        self.store = write_store(drafts, database)
         self.settings = settings_in_force(drafts)  # what `krpds graph schema` writes
         self.notes = tuple(loading_lines(drafts))  # what was assumed on loading, a line a file or sheet
         self.warnings = tuple(shared_names(drafts))
@@ -80,7 +79,8 @@ class Graph:
             with collector_paused():
                 reading = read_files(given, options)
                 try:
-                    triples = with_one_spelling(reading.triples)
+                    # Only the iterator holds them now, so they go as soon as they are gathered.
+                    triples, reading.triples = with_one_spelling(reading.triples), Triples()
                     graph = cls(triples, reading.tables, settings, entity_column, database)
                 except SettingError as error:
                     raise KrpdsError(f"{schema}: {error}") from None

@@ -4,31 +4,46 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from operator import attrgetter
 from sqlite3 import Connection
+from typing import Any
 
+from krpds import progress
 from krpds.store.database import INDEXES, Database, insert_flat
 from krpds.store.inference.corrections import value_synonyms
-from krpds.store.inference.draft import Column, Draft, Node, unused
+from krpds.store.inference.draft import Column, Draft, Entry, Node, Places, unused
 from krpds.store.records import Store, Stretch
 from krpds.store.schema import Kind, Relation, Schema
 from krpds.text.keys import keys
 
 _SAMPLES = 40
+_AT_ONCE = 20_000
 
 
-def write_store(drafts: Sequence[Draft], database: Database) -> Store:
-    kinds: dict[str, Kind] = {}
+def write_store(drafts: Sequence[Draft], database: Database | None = None) -> Store:
+    """A cell's number or date is read here, by its column's `typed`."""
+    database, kinds = database or Database(), dict[str, Kind]()
     stretches: dict[Relation, Stretch] = {}
-    start = 1
+    start, total = 1, sum(len(column.entries) for draft in drafts if draft.nodes for column in draft.shown)
     with database.writing() as connection:
         for number, draft in enumerate((draft for draft in drafts if draft.nodes), 1):
-            _write_records(connection, draft.nodes, number)
+            for first in range(0, len(draft.nodes), _AT_ONCE):
+                progress.report("Storing records", first / len(draft.nodes))
+                _write_records(connection, draft.nodes[first : first + _AT_ONCE], number)
             relations: dict[Column, Relation] = {}
             names: set[str] = set()
             for column in draft.shown:
                 name = column.settings.rename or column.name
                 names.add(name := unused(name, names) if name in names else name)
-                texts = _write_facts(connection, column, len(stretches) + 1)
-                relations[column] = _describe(draft, column, name, texts)
+                texts, extremes = Counter[str](), list[float]()
+                for first in range(0, len(column.entries), _AT_ONCE):
+                    progress.report("Storing facts", (start + first) / total)
+                    fields = _fields(column, column.entries[first : first + _AT_ONCE], draft.places)
+                    _insert(
+                        connection, "facts", {**fields, "relation": [len(stretches) + 1] * len(fields["key"])}
+                    )
+                    texts.update(fields["text"])
+                    if numbers := [number for number in fields.get("number", ()) if number is not None]:
+                        extremes += min(numbers), max(numbers)
+                relations[column] = _describe(draft, column, name, texts, extremes)
                 ids = range(start, start := start + len(column.entries))
                 given = column.settings.type if column.settings.type != "link" else ""
                 read_as = (column.table, column.heading) if column.table else None
@@ -43,6 +58,7 @@ def write_store(drafts: Sequence[Draft], database: Database) -> Store:
                 has_names=draft.has_names,
                 synonyms=(*draft.settings.synonyms, *draft.synonyms),
             )
+        progress.report("Indexing facts")
         connection.executescript(INDEXES)
     return Store(database, Schema(kinds), stretches)
 
@@ -60,33 +76,33 @@ def _write_records(connection: Connection, nodes: Sequence[Node], kind: int) -> 
     _insert(connection, "records", {**fields, "key": keys(fields["name"]), "kind": [kind] * len(nodes)})
 
 
-def _write_facts(connection: Connection, column: Column, relation: int) -> Counter[str]:
+def _fields(column: Column, entries: Sequence[Entry], places: Places) -> dict[str, Sequence[Any]]:
     """A link shows its target's label, and is found by its target's name."""
-    entries = column.entries
-    texts = [entry.target.label if entry.target else entry.text for entry in entries]
-    fields: dict[str, Sequence[object]] = {
-        "relation": [relation] * len(entries),
+    sources, orders = places.sources, places.orders
+    fields: dict[str, Sequence[Any]] = {
         "record": [entry.node.id for entry in entries],
-        "text": texts,
+        "text": [entry.target.label if entry.target else entry.text for entry in entries],
         "key": keys([entry.target.name if entry.target else entry.text for entry in entries]),
-        "source": [entry.source for entry in entries],
-        "place": [entry.place for entry in entries],
+        "source": [sources[entry.place] for entry in entries],
+        "place": [orders[entry.place] for entry in entries],
     }
     if column.type == "link":
         fields["target"] = [entry.target.id if entry.target else None for entry in entries]
-    elif column.type not in ("text", "passage"):
-        fields["number"] = [entry.number for entry in entries]
+    elif column.type not in ("text", "passage") and column.typed:
+        read = [column.typed.read(entry.text) for entry in entries]
+        fields["number"] = [values[0].number if len(values) == 1 else None for values in read]
         if column.type == "date" or column.is_time:
-            fields["date"] = [entry.date for entry in entries]
-    _insert(connection, "facts", fields)
-    return Counter(texts)
+            fields["date"] = [values[0].date if len(values) == 1 else None for values in read]
+    return fields
 
 
-def _describe(draft: Draft, column: Column, name: str, texts: Counter[str]) -> Relation:
+def _describe(
+    draft: Draft, column: Column, name: str, texts: Counter[str], extremes: Sequence[float]
+) -> Relation:
     linked = column.type == "link"
     typed = None if linked else column.typed
     targets = Counter(entry.target.draft.name for entry in column.entries if linked and entry.target)
-    numbers = [e.number for e in column.entries if e.number is not None] if column.type == "number" else []
+    numbers = extremes if column.type == "number" else ()
     filled = len({entry.node for entry in column.entries})
     return Relation(
         draft.name,

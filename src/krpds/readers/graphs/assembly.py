@@ -10,7 +10,7 @@ from krpds.readers.graphs.headings import ABOUT_ENDS, FROM, ID, LABEL, NAME, TO,
 from krpds.readers.graphs.lists import EDGE_LIST
 from krpds.readers.nodes import MOST_KINDS, Node, choose_kinds, node_tables
 from krpds.readers.reading import Origin, Reading, counted, listed, quoted
-from krpds.readers.table import Cell, Ref, Row, Table, texts
+from krpds.readers.table import Cell, PlainRows, Ref, Table, texts
 
 _UNLABELLED = "connected to"
 _KINDS = ("labels", "nodetype", "entitytype", "type", "kind", "类型")
@@ -173,11 +173,16 @@ def _edge_tables(label: str, edges: Sequence[Edge], directed: bool) -> list[Tabl
     """Edges with properties are records too."""
     headings = list(dict.fromkeys(heading for edge in edges for heading in edge.properties))
     ends = ["from node", "to node"] if {"from", "to"} & set(headings) else ["from", "to"]
-    tables: dict[int, Table] = {}
+    by_origin: dict[int, list[Edge]] = {}
     for edge in edges:
-        if id(edge.origin) not in tables:
-            name = label if directed else f"{label} edges"
-            tables[id(edge.origin)] = Table(name, edge.origin, [*ends, *headings], [], edges=directed)
-        cells = [Ref(edge.start.id), Ref(edge.end.id), *(edge.properties.get(h, "") for h in headings)]
-        tables[id(edge.origin)].rows.append(Row(edge.source, cells))
-    return list(tables.values())
+        by_origin.setdefault(id(edge.origin), []).append(edge)
+
+    def rows(own: Sequence[Edge]) -> PlainRows:
+        cells = ([Ref(e.start.id), Ref(e.end.id), *(e.properties.get(h, "") for h in headings)] for e in own)
+        return PlainRows(2 + len(headings), zip((edge.source for edge in own), cells, strict=True))
+
+    name = label if directed else f"{label} edges"
+    return [
+        Table(name, own[0].origin, [*ends, *headings], rows(own), edges=directed)
+        for own in by_origin.values()
+    ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from krpds import progress
 from krpds.readers import headers
 from krpds.readers.graphs.declared import is_declared
 from krpds.readers.grid.bare import are_bare_triples
@@ -13,8 +14,7 @@ from krpds.readers.grid.rows import Row, holds_figures
 from krpds.readers.grid.sideways import turned
 from krpds.readers.grid.totals import without_totals
 from krpds.readers.reading import Origin, Reading, counted
-from krpds.readers.table import Row as TableRow
-from krpds.readers.table import Table
+from krpds.readers.table import PlainRows, Table
 from krpds.readers.triples import add_table, read_triples, triple_layout
 
 
@@ -22,6 +22,7 @@ def read_grid(
     rows: list[Row], origin: Origin, reading: Reading, name: str = "", *, likely_triples: bool = False
 ) -> None:
     name = name or origin.sheet or origin.path.stem
+    progress.report("Finding the table")
     if not rows:
         return reading.note(origin, "holds no facts: it is empty")
     if is_declared(rows[0].cells) and len(rows) > 1:
@@ -40,7 +41,8 @@ def read_grid(
         origin.skipped([row.place for row in rows[:start]], "above the table")
         _even_out(rows[start:], origin)
         parts = (
-            (row.place, row.cells[used[0]], row.cells[used[1]], row.cells[used[2]]) for row in rows[start:]
+            (origin.source(row.place), row.cells[used[0]], row.cells[used[1]], row.cells[used[2]])
+            for row in rows[start:]
         )
         return read_triples(parts, "triples with no header", origin, reading)
     if not headed and reading.options.layout == "triples":
@@ -58,7 +60,7 @@ def _used_columns(rows: Sequence[Row]) -> list[int]:
     used = {n for n, cell in enumerate(rows[0].cells) if cell}
     leading = next(n for n in range(len(used) + 1) if n not in used)
     for row in rows:
-        if any(rest := row.cells[leading:]):
+        if len(row.cells) > leading and any(rest := row.cells[leading:]):
             used.update(n for n, cell in enumerate(rest, leading) if cell)
     return sorted(used)
 
@@ -101,10 +103,8 @@ def _read_block(block: Block, name: str, origin: Origin, reading: Reading) -> No
 def _table(name: str, rows: Sequence[Row], used: Sequence[int], origin: Origin) -> Table:
     headings = [" ".join(rows[0].cells[n].split()) for n in used]
     whole = len(used) == len(rows[0].cells)
-    body = [
-        TableRow(origin.source(r.place), r.cells if whole else [r.cells[n] for n in used]) for r in rows[1:]
-    ]
-    return Table(name, origin, headings, body)
+    body = ((origin.source(r.place), r.cells if whole else [r.cells[n] for n in used]) for r in rows[1:])
+    return Table(name, origin, headings, PlainRows(len(used), body))
 
 
 def _even_out(rows: Sequence[Row], origin: Origin) -> None:
@@ -114,7 +114,7 @@ def _even_out(rows: Sequence[Row], origin: Origin) -> None:
     width = most if most > least and any(any(row.cells[least:]) for row in rows) else least
     if short := [row.place for row in rows if len(row.cells) < least]:
         origin.remarks.append(f"took the missing last cells of {origin.describe(short)} as empty")
-    for row in rows:
+    for row in (row for row in rows if len(row.cells) != width):
         if any(row.cells[most:]):
             found = f"{counted(row.extent, 'cell')}, but {origin.describe([first.place])} has {least}"
             raise origin.error(row.place, f"{found}; put quotes around a value that holds the separator")

@@ -2,17 +2,19 @@
 
 import io
 import re
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 from sys import intern
 from typing import IO, cast
 
 from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
 
-from krpds.readers.limits import MAX_ENTITY_CHARACTERS
+from krpds.readers.limits import MAX_ENTITY_CHARACTERS, MAX_LINE_CHARACTERS
 from krpds.readers.rdf.terms import Statement, Text
 from krpds.readers.reading import Origin, Reading
-from krpds.readers.text import read_text, split_lines
+from krpds.readers.text import TextFile
 
 RDF_FORMATS = {
     ".ttl": RdfFormat.TURTLE,
@@ -40,7 +42,9 @@ _PATIENCE = 200  # lines with no statement
 
 def read_rdf(path: Path, reading: Reading) -> None:
     origin = Origin(path)
-    text = read_text(origin, reading.options.encoding)
+    file = TextFile(origin, reading.options.encoding)
+    text = file.read()
+    lines: Iterable[str]
     syntax = RDF_FORMATS.get(path.suffix.lower(), RdfFormat.RDF_XML)
     if syntax == RdfFormat.RDF_XML and _OWL_SYNTAX.match(text):
         raise origin.error(1, "this syntax of OWL is not read; save the ontology as RDF/XML or Turtle")
@@ -51,7 +55,10 @@ def read_rdf(path: Path, reading: Reading) -> None:
         # Deeply nested triple terms would overflow the parser's stack.
         if "<<(" in text and (term := next((t for t in _TRIPLE_TERM.finditer(text) if t[1]), None)):
             raise origin.error(text.count("\n", 0, term.start()) + 1, _STAR)
-        syntax, lines = RdfFormat.TURTLE if syntax == RdfFormat.RDF_XML else syntax, split_lines(text, origin)
+        syntax = RdfFormat.TURTLE if syntax == RdfFormat.RDF_XML else syntax
+        if len(text) > MAX_LINE_CHARACTERS:  # an error inside the parser would lose its cause
+            deque(file, 0)
+        lines = file
     del text
     reading.statements += parse_statements(lines, syntax, origin, reading)
 
@@ -70,15 +77,15 @@ def _check_entities(text: str, origin: Origin) -> None:
 class _LineFeed(io.RawIOBase):
     """Gives the parser a line at a time, since it does not say where a statement was."""
 
-    def __init__(self, lines: Sequence[str]):
-        self._lines, self._rest = lines, memoryview(b"")
+    def __init__(self, lines: Iterable[str]):
+        self._lines, self._rest = iter(lines), memoryview(b"")
         self.line = self.last_statement = 0
 
     def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
         if not self._rest:
             # The parser starts a long literal again at each read, so feed it faster as that grows.
             waited = self.line - self.last_statement
-            lines = self._lines[self.line : self.line + (waited if waited > _PATIENCE else 1)]
+            lines = list(islice(self._lines, waited if waited > _PATIENCE else 1))
             self._rest = memoryview("".join(line + "\n" for line in lines).encode())
             self.line += len(lines)
         size = min(len(buffer), len(self._rest))
@@ -87,7 +94,7 @@ class _LineFeed(io.RawIOBase):
 
 
 def parse_statements(
-    lines: Sequence[str], syntax: RdfFormat, origin: Origin, reading: Reading, first_line: int = 1
+    lines: Iterable[str], syntax: RdfFormat, origin: Origin, reading: Reading, first_line: int = 1
 ) -> list[Statement]:
     feed = _LineFeed(lines)
     blanks: dict[str, str] = {}

@@ -1,8 +1,8 @@
-"""Give each column its type, and each cell its typed value."""
+"""Give each column its type, split its lists and drop its empty markers."""
 
 from krpds.store.inference.draft import Column, Entry
 from krpds.store.inference.headings import is_alias_relation
-from krpds.values.cells import is_null
+from krpds.values.cells import is_blank, is_null
 from krpds.values.columns import ColumnType, type_column
 
 
@@ -13,14 +13,10 @@ def apply_type(column: Column) -> None:
         column.type = typed.type
         if is_alias_relation(column.settings.rename or column.heading):
             column.role = "alias"
-        plain = typed.type in ("text", "passage")
-        if column.whole:
-            if not plain:
-                _read_whole(column, typed)
-        elif plain and not typed.many:
-            column.entries = [entry for entry in column.entries if not is_null(entry.text)]
-        else:
+        if not column.whole and (typed.many or typed.type not in ("text", "passage")):
             _split(column, typed)
+        elif not column.whole:
+            column.entries = [entry for entry in column.entries if not is_null(entry.text)]
     column.measure()
 
 
@@ -42,26 +38,15 @@ def _type_of(column: Column) -> ColumnType:
     )
 
 
-def _read_whole(column: Column, typed: ColumnType) -> None:
-    read = {text: typed.read(text) for text in {entry.text for entry in column.entries}}
-    for entry in column.entries:
-        if len(values := read[entry.text]) == 1:
-            entry.number, entry.date = values[0].number, values[0].date
-
-
 def _split(column: Column, typed: ColumnType) -> None:
-    read = {text: typed.read(text) for text in {entry.text for entry in column.entries}}
-    column.entries = []
+    column.entries, single = [], not typed.many
     for entry in column.written:
-        values = read[entry.text]
-        if len(values) == 1 and values[0].text == entry.text:
-            entry.number, entry.date = values[0].number, values[0].date
+        text = entry.text
+        plain = single and not is_blank(text) and text == text.strip()
+        if plain or (texts := list(dict.fromkeys(value.text for value in typed.read(text)))) == [text]:
             column.entries.append(entry)
         else:
-            column.entries += (
-                Entry(entry.node, v.text, entry.source, entry.place, number=v.number, date=v.date)
-                for v in dict.fromkeys(values)
-            )
+            column.entries += (Entry(entry.node, item, entry.place) for item in texts)
 
 
 def keep_as_text(column: Column) -> None:

@@ -1,15 +1,32 @@
 """Records and their columns while they are being worked out. Each pass changes them in place."""
 
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
 
+from krpds.readers.packed import PackedTexts
 from krpds.readers.reading import Origin
 from krpds.store.inference.headings import Words, noun_of
 from krpds.store.schema import Role, Type
 from krpds.store.settings import ColumnSettings, TableSettings
 from krpds.values.columns import ColumnType
+
+_MANY = 50_000
+
+
+class Places:
+    """Where things were read, by number. The cells of a row may have several sources, but share its order."""
+
+    def __init__(self) -> None:
+        self.sources, self.orders = PackedTexts(), array("q")
+
+    def add(self, source: str, beside: int | None = None) -> int:
+        place = len(self.orders)
+        self.sources.append(source)
+        self.orders.append(place if beside is None else beside)
+        return place
 
 
 @dataclass(slots=True, eq=False)
@@ -18,27 +35,36 @@ class Node:
 
     id: int
     draft: "Draft"
-    source: str
+    place: int
     name: str = ""
     label: str = ""  # until labels are given, its id in a graph file
+
+    @property
+    def source(self) -> str:
+        return self.draft.places.sources[self.place]
 
 
 @dataclass(slots=True, eq=False)
 class Entry:
-    """One value of one record."""
+    """One value of one record. There may be ten million, and one more field would cost each 16 bytes."""
 
     node: Node
     text: str
-    source: str
-    place: int  # orders the facts as they were read
-    ref: str = ""  # the id of the node that the file says this is
+    place: int
     target: Node | None = None
-    number: float | None = None
-    date: str | None = None
+
+    @property
+    def source(self) -> str:
+        return self.node.draft.places.sources[self.place]
 
     @property
     def shown(self) -> str:
         return self.text if self.target is None else self.target.name
+
+
+@dataclass(slots=True, eq=False)
+class Reference(Entry):
+    id: str = ""  # of the node that the file says this is
 
 
 @dataclass(eq=False)
@@ -96,6 +122,7 @@ class Draft:
     """A kind."""
 
     table: str  # as read, and as a schema file calls it
+    places: Places
     origins: list[tuple[Origin, int]] = field(default_factory=list)  # each with its number of rows
     nodes: list[Node] = field(default_factory=list)
     columns: dict[str, Column] = field(default_factory=dict)  # by heading
@@ -151,12 +178,21 @@ def unused(name: str, taken: Iterable[str]) -> str:
 
 def once_each(entries: list[Entry]) -> list[Entry]:
     """Without any value that its record has already."""
-    if len({entry.node for entry in entries}) == len(entries):
-        return entries
+    if len(entries) > _MANY:  # a set of them all would outweigh them
+        import numpy as np
+
+        hashes = np.fromiter((hash((e.node, e.target or e.text)) for e in entries), np.int64, len(entries))
+        ordered = np.sort(hashes)
+        doubtful = [entries[n] for n in np.flatnonzero(np.isin(hashes, ordered[1:][np.diff(ordered) == 0]))]
+    else:
+        doubtful = entries
     first: dict[tuple[Node, Node | str], Entry] = {}
-    for entry in entries:
-        first.setdefault((entry.node, entry.target or entry.text), entry)
-    return list(first.values())
+    again = {
+        entry
+        for entry in doubtful
+        if first.setdefault((entry.node, entry.target or entry.text), entry) is not entry
+    }
+    return [entry for entry in entries if entry not in again] if again else entries
 
 
 def combinations(nodes: Sequence[Node], columns: Sequence[Column]) -> int:

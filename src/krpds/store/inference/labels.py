@@ -97,7 +97,7 @@ def give_labels(drafts: Sequence[Draft]) -> None:
         if not best:
             yield from ((node, said if len(nodes) == 1 else (*said, _row(node))) for node in nodes)
 
-    taken = set(first)
+    taken = first
     for nodes in shared.values():
         kinds: dict[Draft, list[Node]] = {}
         for node in nodes:
@@ -112,7 +112,7 @@ def give_labels(drafts: Sequence[Draft]) -> None:
                 while node.label in taken:
                     parts.append(str(node.id))
                     node.label = f"{node.name} ({', '.join(parts)})"
-                taken.add(node.label)
+                taken[node.label] = node
 
 
 def _qualifying_columns(draft: Draft) -> list[Column]:

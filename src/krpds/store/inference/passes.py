@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from krpds import progress
 from krpds.errors import KrpdsError
 from krpds.readers import headers
 from krpds.readers.reading import listed, quoted
@@ -17,19 +18,19 @@ from krpds.store.inference.labels import give_labels, name_the_rest
 from krpds.store.inference.link_tables import add_direct_links
 from krpds.store.inference.name_links import link_names
 from krpds.store.inference.naming import choose_naming, name_by_both_ends
-from krpds.store.inference.triples import add_triples, split_by_type
+from krpds.store.inference.triples import Sourced, add_triples, split_by_type
 from krpds.store.settings import Settings
-from krpds.triple import Triple
 
 
 def infer(
-    tables: Sequence[Table], triples: Iterable[Triple], settings: Settings, entity_column: str | None
+    tables: Sequence[Table], triples: Iterable[Sourced], settings: Settings, entity_column: str | None
 ) -> list[Draft]:
     """Every table that was read. One that is hidden, or became part of another, has no records."""
     _check_entity_column(tables, entity_column)
     gathering = Gathering()
     gathering.add_tables(tables)
     add_triples(gathering, triples)
+    progress.report("Finding types, keys and links")
     for draft in gathering.drafts:
         draft.read_columns = list(draft.columns.values())
         for column in draft.read_columns:

@@ -1,54 +1,65 @@
 """Bare triples as records, where the name is the identity."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import PurePath
 
+from krpds import progress
+from krpds.readers.reading import Triples
 from krpds.store.inference.draft import Column, Draft, Entry, Node, once_each
 from krpds.store.inference.gathering import Gathering
 from krpds.text.keys import key
-from krpds.triple import Triple
 
 _TYPE_RELATIONS = frozenset(
     map(key, "type|rdf:type|is a|instance of|kind|class|entity type|类型|实体类型".split("|"))
 )
 _MOST_KINDS = 50
 
+Sourced = tuple[str, str, str, str]  # a head, a relation, a tail and their source
 
-def with_one_spelling(triples: Sequence[Triple]) -> Sequence[Triple]:
+
+def with_one_spelling(triples: Triples) -> Iterator[Sourced]:
     """Heads that differ only in case or spacing are one thing, unless they give rival values."""
+    usual, size, found = _usual_spellings(triples), len(triples), iter(triples)
+    if usual:
+        found = ((usual.get(h, h), relation, usual.get(t, t), source) for h, relation, t, source in found)
+    return progress.reported(found, "Gathering records", size)
+
+
+def _usual_spellings(triples: Triples) -> dict[str, str]:
+    firsts: dict[str, str] = {}
     spellings: dict[str, list[str]] = {}
-    for head in dict.fromkeys(triple.head for triple in triples):
-        spellings.setdefault(" ".join(head.casefold().split()), []).append(head)
-    groups = [heads for heads in spellings.values() if len(heads) > 1]
-    if not groups:
-        return triples
+    for head in dict.fromkeys(triples.heads):
+        if (first := firsts.setdefault(" ".join(head.casefold().split()), head)) != head:
+            spellings.setdefault(first, [first]).append(head)
+    groups = spellings.values()
     facts: dict[str, dict[str, set[str]]] = {head: {} for heads in groups for head in heads}
-    for triple in triples:
-        if triple.head in facts:
-            facts[triple.head].setdefault(triple.relation, set()).add(triple.tail)
+    for head, relation, tail, _ in triples if facts else ():
+        if head in facts:
+            facts[head].setdefault(relation, set()).add(tail)
     usual = {}
     for heads in groups:
         said: dict[str, set[str]] = {}
         if all(said.setdefault(r, tails) == tails for head in heads for r, tails in facts[head].items()):
             usual.update(dict.fromkeys(heads, heads[0]))
-    return [t._replace(head=usual.get(t.head, t.head), tail=usual.get(t.tail, t.tail)) for t in triples]
+    return usual
 
 
-def add_triples(gathering: Gathering, triples: Iterable[Triple]) -> None:
+def add_triples(gathering: Gathering, triples: Iterable[Sourced]) -> None:
     """One kind, named after the first file. A triple is one fact, so its value is never split or dropped."""
     draft = None
     nodes: dict[str, Node] = {}
     entries: dict[str, list[Entry]] = {}
-    for (head, relation, tail, source), place in zip(triples, gathering.places, strict=False):
+    for head, relation, tail, source in triples:
+        place = gathering.places.add(source)
         if draft is None:
             draft = gathering.new_draft(PurePath(source.partition(":")[0]).stem or "triples")
         if (node := nodes.get(head)) is None:
-            node = nodes[head] = gathering.new_node(draft, source, head)
+            node = nodes[head] = gathering.new_node(draft, place, head)
         if (known := entries.get(relation)) is None:
             known = entries[relation] = []
-        known.append(Entry(node, tail, source, place))
+        known.append(Entry(node, tail, place))
     if draft is not None:
         draft.of_triples = True
         for relation, known in entries.items():

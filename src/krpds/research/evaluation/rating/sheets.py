@@ -16,7 +16,7 @@ from typing import NamedTuple
 from krpds.errors import KrpdsError
 from krpds.readers.delimited import delimited_rows
 from krpds.readers.reading import Origin, quoted
-from krpds.readers.text import read_bytes, read_text
+from krpds.readers.text import read_bytes, read_text, split_lines
 from krpds.readers.workbooks import workbook_sheets
 from krpds.research.evaluation.rating.rubric import ASPECTS, SCORES
 from krpds.storage import write_atomically
@@ -140,7 +140,9 @@ def _text_rows(path: Path, encoding: str | None) -> Iterator[Entry]:
     text = read_text(Origin(path), encoding)
     heading = _HEADING.search(text)
     extra_lines = 0  # a row's place is its line in the file, and a cell may take several lines
-    for row in delimited_rows(text, Origin(path), heading[1] if heading else None):
+    for row in delimited_rows(
+        list(split_lines([text], Origin(path))), Origin(path), heading[1] if heading else None
+    ):
         yield Entry(int(row.place) - extra_lines, row.cells)
         extra_lines += sum(cell.count("\n") for cell in row.cells)
 
