@@ -13,8 +13,8 @@ import sys
 from itertools import count
 from pathlib import Path
 
-import safetensors.torch  # noqa: F401  (once, and not in each process)
-import torch
+import numpy as np
+import safetensors.numpy  # noqa: F401  (once, and not in each process)
 
 from krpds.errors import KrpdsError
 from krpds.research.evaluation.rating.sheets import Stamp, save_score, write_blank_sheet
@@ -26,7 +26,7 @@ REFUSED = 3
 def save(folder, number):
     """The settings are longer than the weights, so that there can be room for the weights alone."""
     save_part(
-        folder, "part", {"number": number, "notes": "x" * 3000}, {"weight": torch.full([500], float(number))}
+        folder, "part", {"number": number, "notes": "x" * 3000}, {"weight": np.full([500], float(number))}
     )
     save_score(folder / "sheet.csv", None, 1, "fluency", number)
 

@@ -17,11 +17,12 @@ from krpds.research.corpora.dialogue import Dialogue
 from krpds.research.corpora.kdconv import load_kdconv
 from krpds.research.evaluation.ablations import compare, standing
 from krpds.research.evaluation.situations import decide, situations
+from krpds.research.networks.selector import SelectorNetwork
 from krpds.research.training import ablations
 from krpds.research.training.decoder import DecoderTraining, train_decoder
 from krpds.research.training.loop import FitSettings
 from krpds.store import Triple
-from krpds.wording.decoder.bart import BartSettings
+from krpds.wording.decoder.network import BartSettings
 from krpds.wording.decoder.source import read_source
 
 TINY = DecoderTraining(
@@ -52,12 +53,16 @@ def test_without_copying_digits_are_read_and_spelled(tmp_path):
         assert (vocabulary.ids["1"] in rows[:, 0]) != copying
 
 
-def test_batched_decisions_are_the_bots(travel, encoder):
+def test_batched_decisions_are_the_bots(travel, encoder, tmp_path):
     texts = [text for dialogue in travel.dialogues for text in dialogue.texts] * 5  # beyond the 32 turns read
     travel = replace(travel, dialogues=[Dialogue(texts, [[]] * len(texts))])
     torch.manual_seed(0)
-    selector, linker = Selector(SelectorSettings(width=32, option_width=32)).eval(), Linker(travel.graph)
-    reasoner, turns = Reasoner(travel.graph, linker, selector, encoder), list(situations(travel, encoder))
+    SelectorNetwork(SelectorSettings()).save(tmp_path)
+    selector, linker = SelectorNetwork.load(tmp_path), Linker(travel.graph)
+    reasoner, turns = (
+        Reasoner(travel.graph, linker, Selector.load(tmp_path), encoder),
+        list(situations(travel, encoder)),
+    )
     decisions = decide(selector, [turn.scene for turn in turns], travel.graph, encoder)
     for turn, decision in zip(turns, decisions, strict=True):
         assert turn.linked == linker.link(turn.dialogue.context(turn.turn))

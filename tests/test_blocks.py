@@ -5,7 +5,7 @@ import torch
 from transformers import MBartConfig
 from transformers.models.mbart.modeling_mbart import MBartDecoderLayer, MBartEncoderLayer
 
-from krpds.wording.decoder.blocks import Block
+from krpds.research.networks.blocks import Block
 
 SIDES = {
     f"{side}_{name}": n

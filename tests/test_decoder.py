@@ -13,17 +13,16 @@ from krpds.linking.linker import Linker
 from krpds.messages import Turn
 from krpds.plan import Choice, Plan, Step
 from krpds.research.corpora.dialogue import Corpus, Dialogue
+from krpds.research.networks.bart import PointerBart, load_bart, save_bart
 from krpds.research.training.alignment import align
 from krpds.research.training.decoder import DecoderTraining, train_decoder
 from krpds.research.training.loop import FitSettings
 from krpds.research.training.targets import make_targets
 from krpds.store import Graph, Triple
 from krpds.text.passages import sentences
-from krpds.wording.decoder.bart import BartSettings, PointerBart
 from krpds.wording.decoder.model import Decoder
-from krpds.wording.decoder.onnx_steps import OnnxSteps
+from krpds.wording.decoder.network import BartSettings
 from krpds.wording.decoder.sampling import Sampling
-from krpds.wording.decoder.source import read_source
 from krpds.wording.decoder.spans import clauses
 from krpds.wording.decoder.vocabulary import HEAD, RELATION, is_speakable
 from krpds.wording.drafts import settled_relations
@@ -134,11 +133,12 @@ def test_the_assistant_quotes_a_chosen_sentence_to_its_end(decoder):
 
 
 @pytest.mark.parametrize("style", ["assistant", "companion"])
-def test_even_random_weights_state_each_fact_once_and_spell_none(decoder, style):
+def test_even_random_weights_state_each_fact_once_and_spell_none(decoder, style, tmp_path):
     torch.manual_seed(0)
     wild = Sampling(samples=2, top_p=1.0)
     model = PointerBart(decoder.settings.bart, decoder.settings.vocabulary)
-    untrained = Decoder(model, replace(decoder.settings, companion=wild, assistant=wild))
+    save_bart(model, replace(decoder.settings, companion=wild, assistant=wild), tmp_path)
+    untrained = Decoder.load(tmp_path)
     facts = [choose(ABOUT), choose(TICKET)]
     drafts = [untrained.word([Turn(f"第{n}问\ue00a", True)], facts, style, PASSAGES) for n in range(12)]
     assert any(drafts)
@@ -152,36 +152,20 @@ def test_even_random_weights_state_each_fact_once_and_spell_none(decoder, style)
         assert style == "companion" or "？" not in draft.text
 
 
-def test_single_steps_give_the_states_of_a_whole_pass(decoder):
-    source = read_source([Turn("你好", True)], [choose(ABOUT)], PASSAGES, decoder.settings.vocabulary)
-    model, memory = decoder.model, decoder.model.encode([source])
-    replies = [
-        [(token, 1, 0, -1) for token in (7, 16, 17, 18)],
-        [(token, 9, 0, 2) for token in (8, 18, 11, 16)],
-    ]
-    advance = OnnxSteps(model).begin(memory, 2)
-    steps = [advance(fed) for fed in zip(*replies, strict=True)]
-    states, scores = (torch.stack(list(map(torch.from_numpy, part)), 1) for part in zip(*steps, strict=True))
-    whole = model.decode(torch.tensor(replies), model.encode([source, source]))
-    assert torch.allclose(states, whole, atol=1e-4)
-    assert torch.allclose(scores, model.token_scores(whole).log_softmax(-1), atol=1e-4)
-
-
 def test_a_reply_depends_on_the_text_alone(decoder):
-    hot = Decoder(decoder.model, replace(decoder.settings, companion=Sampling(1, 1.0, 3.0)))
+    hot = Decoder(decoder.bart, replace(decoder.settings, companion=Sampling(1, 1.0, 3.0)))
 
     def say(text):
         return hot.word([Turn(text, True)], [], "companion", PASSAGES)
 
-    state, texts = torch.get_rng_state(), ["你好", "在吗", "再见"] * 2
+    texts = ["你好", "在吗", "再见"] * 2
     with ThreadPoolExecutor(3) as pool:
         assert list(pool.map(say, texts)) == list(map(say, texts))
     assert len(set(map(say, texts))) > 1
-    assert torch.equal(state, torch.get_rng_state())
 
 
-def test_settings_that_do_not_fit_the_weights_are_refused(decoder, tmp_path):
-    decoder.save(tmp_path)
+def test_settings_that_do_not_fit_the_weights_are_refused(folder, tmp_path):
+    save_bart(*load_bart(folder), tmp_path)
     path = tmp_path / "decoder.json"
     record = json.loads(path.read_bytes())
     record["settings"]["bart"]["width"] = 16

@@ -3,7 +3,7 @@ from dataclasses import replace
 from random import Random
 
 from krpds.reasoning.neighbourhood import follow
-from krpds.reasoning.triples import ACTS
+from krpds.reasoning.selector import ACTS
 from krpds.research.corpora.generated.columns import widen
 from krpds.research.corpora.generated.conversations import generate
 from krpds.research.corpora.generated.material import LANGUAGES, load_material

@@ -26,7 +26,7 @@ LAYERS = [  # the lowest first
     {"cli", "research"},
     {"__init__", "__main__"},
 ]
-LATE = {("bot.py", "research")}  # the choice of model, inside a function
+LATE = {("bot.py", "research"), ("encoder.py", "research")}  # the choice of model, inside a function
 HEIGHT = {name: height for height, layer in enumerate(LAYERS) for name in layer}
 
 

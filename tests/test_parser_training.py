@@ -10,9 +10,10 @@ import torch
 from krpds import Bot, Graph
 from krpds.model import SHIPPED_MODEL
 from krpds.query.parser.batch import texts_of
-from krpds.query.parser.network import ParserNetwork, ParserSettings
+from krpds.query.parser.network import ParserSettings
 from krpds.reasoning.encoder import SentenceEncoder
 from krpds.research.corpora.generated.parsed import generated_parses
+from krpds.research.networks.parser import ParserNetwork
 from krpds.research.training.parser.recipe import batch_loss, examples_of, similar_batches
 
 TURNS = 120

@@ -11,7 +11,7 @@ import pytest
 from krpds.research.evaluation.rating.sheets import read_sheet
 from krpds.storage import load_part
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="forks a process that has imported torch")
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="forks a process that has imported numpy")
 FILES = ["part.json", "part.safetensors", "sheet.csv"]
 
 

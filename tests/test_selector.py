@@ -8,13 +8,14 @@ import torch
 from krpds import Graph, KrpdsError
 from krpds.linking.linker import Linker
 from krpds.messages import Turn
-from krpds.reasoning.batch import Batch, texts_of
+from krpds.reasoning.batch import texts_of
 from krpds.reasoning.encoder import DEFAULT_ENCODER, shared_encoder
 from krpds.reasoning.reasoner import Reasoner
 from krpds.reasoning.selector import Selector
 from krpds.reasoning.settings import SelectorSettings
 from krpds.research.corpora.generated.conversations import Exchange, Generated
 from krpds.research.corpora.generated.expected import Expected
+from krpds.research.networks.selector import SelectorNetwork
 from krpds.research.training.labels import generated_examples
 from krpds.research.training.loop import FitSettings
 from krpds.research.training.selector import selector_loss, train_selector
@@ -62,7 +63,7 @@ def examples(encoder):
 @pytest.fixture(scope="module")
 def trained(examples, encoder, tmp_path_factory):
     torch.manual_seed(0)
-    selector, folder = Selector(TINY), tmp_path_factory.mktemp("selector")
+    selector, folder = SelectorNetwork(TINY), tmp_path_factory.mktemp("selector")
     fit = FitSettings(epochs=80, learning_rate=5e-3, warmup_steps=5)
     train_selector(selector, examples, selector.name_vectors(encoder), fit, folder / "checkpoint")
     selector.save(folder)
@@ -87,17 +88,17 @@ def test_it_learns_when_no_fact_is_needed(trained, encoder):
 
 
 def test_padding_changes_no_score(trained, examples, encoder):
-    selector = Selector.load(trained)
-    names, cpu = selector.name_vectors(encoder), torch.device("cpu")
-    together = selector(Batch([example.inputs for example in examples], names, cpu))
+    selector = SelectorNetwork.load(trained)
+    names = selector.name_vectors(encoder)
+    together = selector([example.inputs for example in examples], names)
     for row, example in enumerate(examples):
-        alone, count = selector(Batch([example.inputs], names, cpu)), len(example.options)
+        alone, count = selector([example.inputs], names), len(example.options)
         assert torch.allclose(alone.acts[0], together.acts[row], atol=1e-2)
         assert torch.allclose(alone.ranks[0, :count], together.ranks[row, :count], atol=1e-2)
 
 
 def test_the_triple_loss_reaches_the_relation_sequence_through_the_traversal(examples, encoder, monkeypatch):
-    from krpds.reasoning import relations
+    from krpds.research.networks import relations
 
     traverse, reached = relations.traverse, []
 
@@ -107,7 +108,7 @@ def test_the_triple_loss_reaches_the_relation_sequence_through_the_traversal(exa
         return reached[0]
 
     monkeypatch.setattr(relations, "traverse", watched)
-    selector = Selector(TINY)
+    selector = SelectorNetwork(TINY)
     selector_loss(selector, examples, selector.name_vectors(encoder)).backward()
     assert reached[0].grad.abs().sum() > 0
     assert all(p.grad.isfinite().all() for p in selector.parameters() if p.grad is not None)

@@ -1,8 +1,8 @@
 import json
 from dataclasses import dataclass
 
+import numpy as np
 import pytest
-import torch
 
 from krpds.errors import KrpdsError
 from krpds.storage import load_part, save_part, settings_from
@@ -22,17 +22,15 @@ class Outer:
 
 @pytest.fixture
 def folder(tmp_path):
-    save_part(
-        tmp_path, "part", {"名": 1}, {"weight": torch.tensor([0.1, 2.0]), "count": torch.tensor([70001])}
-    )
+    save_part(tmp_path, "part", {"名": 1}, {"weight": np.array([0.1, 2.0]), "count": np.array([70001])})
     return tmp_path
 
 
 def test_floats_come_back_rounded_to_half_and_integers_whole(folder):
     settings, tensors = load_part(folder, "part")
     assert settings == {"名": 1}
-    assert tensors["weight"].dtype == torch.float32
-    assert tensors["weight"].tolist() == torch.tensor([0.1, 2.0]).half().tolist()
+    assert tensors["weight"].dtype == np.float32
+    assert tensors["weight"].tolist() == np.float16([0.1, 2.0]).tolist()
     assert tensors["count"].tolist() == [70001]
     assert sorted(path.name for path in folder.iterdir()) == ["part.json", "part.safetensors"]
 

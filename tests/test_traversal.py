@@ -7,7 +7,7 @@ import torch
 from krpds import Graph
 from krpds.reasoning.matrices import matrices
 from krpds.reasoning.neighbourhood import explore, follow
-from krpds.reasoning.traversal import Edges, reason, traverse
+from krpds.research.networks.traversal import Edges, reason, traverse
 
 
 def edges_of(found):

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, get_args
 from krpds.conversation.exchange import Exchange, Exchanger
 from krpds.conversation.replay import Replayer
 from krpds.conversation.selecting import Selection
-from krpds.errors import KrpdsError
+from krpds.errors import KrpdsError, extra_needed
 from krpds.linking.context import LinkedTurn
 from krpds.linking.inputs import inputs_from_text
 from krpds.linking.linker import Linker
@@ -184,6 +184,7 @@ class Bot:
 
 
 def _load_paper_model(folder: str | os.PathLike[str], graph: Graph) -> "PaperModel":
-    from krpds.research.paper.model import PaperModel  # it imports transformers, which takes seconds
+    with extra_needed(f"{folder}: a model of the paper's"):
+        from krpds.research.paper.model import PaperModel
 
     return PaperModel.load(folder, graph)

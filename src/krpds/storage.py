@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, get_args, get_origin
 
 from krpds.errors import KrpdsError
 
-if TYPE_CHECKING:  # torch is imported late, since `krpds rate` and `krpds data` only write files
-    from torch import Tensor
+if TYPE_CHECKING:  # numpy is imported late, since most commands only write files
+    from numpy.typing import NDArray
 
 FORMAT_VERSION = 1
 Settings = TypeVar("Settings")
@@ -22,7 +22,7 @@ Settings = TypeVar("Settings")
 
 class Part(NamedTuple):
     settings: dict[str, Any]
-    tensors: dict[str, "Tensor"]
+    weights: dict[str, "NDArray[Any]"]
 
 
 def is_paper_model(folder: str | os.PathLike[str] | None) -> bool:
@@ -57,16 +57,18 @@ def _replacing(path: Path, content: bytes) -> Iterator[None]:
             temporary.unlink()
 
 
-def save_part(folder: Path, name: str, settings: Mapping[str, Any], tensors: Mapping[str, "Tensor"]) -> None:
+def save_part(
+    folder: Path, name: str, settings: Mapping[str, Any], arrays: Mapping[str, "NDArray[Any]"]
+) -> None:
     """Floats are stored as fp16. The JSON holds the weights' check sum, so two runs' files cannot mix.
 
     Two files cannot be replaced at once. So the JSON is replaced last, and until then the earlier weights
     are kept under their check sum, where `load_part` finds them.
     """
-    import safetensors.torch
+    import safetensors.numpy
 
-    stored = {key: (t.half() if t.is_floating_point() else t) for key, t in tensors.items()}
-    weights = safetensors.torch.save({key: t.detach().cpu().contiguous() for key, t in stored.items()})
+    stored = {key: a.astype("f2" if a.dtype.kind == "f" else a.dtype, "C") for key, a in arrays.items()}
+    weights = safetensors.numpy.save(stored)
     record = {"version": FORMAT_VERSION, "sha256": _check_sum(weights), "settings": settings}
     text = json.dumps(record, ensure_ascii=False, indent=1) + "\n"
     path, weights_path = folder / f"{name}.json", folder / f"{name}.safetensors"
@@ -88,8 +90,8 @@ def _check_sum(content: bytes) -> str:
 
 
 def load_part(folder: Path, name: str) -> Part:
-    """A part's settings and its tensors, with floats as fp32."""
-    import safetensors.torch
+    """A part's settings and its weights, with floats as fp32."""
+    import safetensors.numpy
 
     path, weights_path = folder / f"{name}.json", folder / f"{name}.safetensors"
     content = _read(path)
@@ -108,11 +110,12 @@ def load_part(folder: Path, name: str) -> Part:
     if _check_sum(weights) != record.get("sha256"):
         raise KrpdsError(f"{weights_path}: truncated or changed; its check sum is not the one in {path.name}")
     try:
-        tensors = safetensors.torch.load(weights)
-    except safetensors.SafetensorError as error:
+        arrays = safetensors.numpy.load(weights)
+    except (safetensors.SafetensorError, KeyError) as error:  # the second, for a type that numpy lacks
         raise KrpdsError(f"{weights_path}: not a safetensors file ({error})") from error
     return Part(
-        record["settings"], {k: t.float() if t.is_floating_point() else t for k, t in tensors.items()}
+        record["settings"],
+        {key: a.astype("f4" if a.dtype.kind == "f" else a.dtype) for key, a in arrays.items()},
     )
 
 

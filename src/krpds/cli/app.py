@@ -8,13 +8,14 @@ import typer
 
 from krpds.cli import cache, graph, lines, mcp, serve, talk
 from krpds.cli.terminal import discard_output, prepare_streams, printable
-from krpds.errors import KrpdsError
-from krpds.research.commands import ablate, data, eval, paper, rate, score, train
+from krpds.errors import KrpdsError, extra_needed
+from krpds.research.commands import ablate, convert, data, eval, paper, rate, score, train
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for _command in (talk.chat, talk.ask, lines.reply, lines.verify, data.data, train.train, score.score):
     app.command()(_command)
 app.command("eval")(eval.evaluate)
+app.command()(convert.convert)
 app.command()(paper.table3)
 app.command()(ablate.ablate)
 app.command()(serve.serve)
@@ -41,7 +42,8 @@ def main() -> None:
     try:
         prepare_streams()
         try:
-            app()
+            with extra_needed("this command"):
+                app()
         finally:
             sys.stdout.flush()
     except KrpdsError as error:

@@ -1,24 +1,22 @@
-"""Turns padded into tensors, with their texts replaced by the sentence encoder's vectors.
+"""Turns padded into arrays, with their texts replaced by the sentence encoder's vectors.
 
-Axes: B batch, T tokens, Q cues, U distinct cues of the batch, S starts, C options, N entities, P facts said.
+Axes: B batch, T tokens, Q cues, U distinct cues of the batch, S starts, C options, H hops,
+N entities, E edges, P facts said, W the encoder's width, V that of a name.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Generic, NamedTuple
 
 import numpy as np
-import torch
-from numpy.typing import NDArray
-from torch import Tensor
 
 from krpds.reasoning.cues import RELATION, Cue
 from krpds.reasoning.encoder import SentenceEncoder, Vector
-from krpds.reasoning.features import AGE_FEATURES, age_features
+from krpds.reasoning.features import age_features
+from krpds.reasoning.runtime import Array, Values, present, stacked
 from krpds.reasoning.scene import Inputs
-from krpds.reasoning.traversal import Edges
 
-_AGE_TABLE = torch.tensor([age_features(age) for age in range(100)]).reshape(-1, AGE_FEATURES)
+_AGE_TABLE = np.array([age_features(age) for age in range(100)], np.float32)
 _NO_CUE = Cue(RELATION, "", "", (), ())
 
 
@@ -39,6 +37,15 @@ class NameVectors:
             cue.wording, (self.relations if cue.kind == RELATION else self.entities).get(cue.name)
         )
 
+    def reached(self, turns: Sequence[Inputs], entities: list[list[int]]) -> Vector:
+        """[B, K, V] for the entities [B, K] that a traversal reached; no others are ever looked up."""
+        return np.array(
+            [
+                [self.entity(turn.entities[place] if place < len(turn.entities) else "") for place in row]
+                for turn, row in zip(turns, entities, strict=True)
+            ]
+        )
+
     def _joined(self, words: str, learned: Vector | None) -> Vector:
         vector = self.encoder.word_vector(words)
         if not self.transd_width:
@@ -57,78 +64,71 @@ def texts_of(inputs: Inputs) -> Iterator[str]:
         yield from cue.profile
 
 
-def padded(arrays: Sequence[NDArray[Any]], device: torch.device, axes: int = 1) -> Tensor:
-    """Stack arrays whose first `axes` axes differ in length, as floats or as indices."""
-    shape = [max(1, *(array.shape[axis] for array in arrays)) for axis in range(axes)]
-    stacked = np.zeros((len(arrays), *shape, *arrays[0].shape[axes:]), arrays[0].dtype)
-    for row, array in zip(stacked, arrays, strict=True):
-        row[tuple(map(slice, array.shape[:axes]))] = array
-    tensor = torch.from_numpy(stacked).to(device)
-    return tensor.float() if tensor.is_floating_point() else tensor.long()
+class Batch(NamedTuple, Generic[Values]):
+    turn: Values  # [B, TURN_FEATURES]
+    states: Values  # [B, T, W]
+    embeddings: Values  # [B, T, W]
+    wholes: Values  # [B, 2, W]: the message before, and this one
+    token_features: Values
+    token_mask: Values  # [B, T + 2]
+    pairs: Values  # [B, T + 2, Q, PAIR_FEATURES]
+    cue_rows: Values  # [B, Q], into U
+    cue_meanings: Values  # [U, W]
+    cue_profiles: Values  # [U, W]
+    cue_names: Values  # [U, V]
+    cue_features: Values
+    start_features: Values
+    start_cues: Values  # [B, S]
+    start_mask: Values
+    walk_features: Values
+    walk_starts: Values  # [B, C], as are the next two
+    walk_ends: Values
+    walk_sentences: Values
+    walk_hops: Values  # [B, C, H]; 0 once the walk has ended
+    walk_mask: Values
+    edges: Values  # [B, E, 3]
+    edge_mask: Values
+    entity_mask: Values  # [B, N]
+    said_cues: Values  # [B, P]
+    said_ages: Values  # [B, P, AGE_FEATURES]
+    said_mask: Values
+    said_names: Values  # [B, P, 2, V]
 
 
-class Batch:
-    def __init__(self, turns: Sequence[Inputs], names: NameVectors, device: torch.device) -> None:
-        self._turns, self._names, self._device = turns, names, device
-        encoder = names.encoder
-
-        def pad(arrays: Sequence[NDArray[Any]], axes: int = 1) -> Tensor:
-            return padded(arrays, device, axes)
-
-        def present(lengths: list[int]) -> Tensor:
-            return (
-                torch.arange(max(1, *lengths), device=device) < torch.tensor(lengths, device=device)[:, None]
-            )
-
-        self.turn = pad([turn.turn for turn in turns])
-        self.states = pad([encoder.states(turn.text) for turn in turns])  # [B, T, encoder width]
-        self.embeddings = pad([encoder.embeddings(np.array(encoder.tokens(turn.text).ids)) for turn in turns])
-        self.wholes = pad([np.stack([encoder.vector(t.previous), encoder.vector((t.text,))]) for t in turns])
-        self.token_features = pad([turn.tokens for turn in turns])
-        self.token_mask = present([len(turn.tokens) + 2 for turn in turns])  # [B, T + 2]
-        self.pairs = pad([turn.pairs for turn in turns], axes=2)
-
-        distinct = {_NO_CUE[:5]: (0, _NO_CUE)}
-        rows = [
-            [0] + [distinct.setdefault(cue[:5], (len(distinct), cue))[0] for cue in t.cues] for t in turns
-        ]
-        cues = [cue for _, cue in distinct.values()]
-        self.cue_rows = pad([np.array(row) for row in rows])  # [B, Q], into U
-        self.cue_meanings = self._stack([encoder.vector(cue.meaning) for cue in cues])
-        self.cue_profiles = self._stack([encoder.vector(cue.profile) for cue in cues])
-        self.cue_names = self._stack([names.cue(cue) for cue in cues])
-        self.cue_features = pad([turn.cue_features for turn in turns])
-
-        self.start_features = pad([turn.start_features for turn in turns])
-        self.start_cues = pad([turn.start_cues for turn in turns])
-        self.start_mask = present([len(turn.start_cues) for turn in turns])
-        self.walk_features = pad([turn.walk_features for turn in turns])
-        indices = pad([turn.walk_indices for turn in turns])
-        self.walk_starts, self.walk_ends, self.walk_sentences = indices[..., :3].unbind(-1)
-        self.walk_hops = indices[..., 3:]  # [B, C, H]; 0 once the walk has ended
-        self.walk_mask = present([len(turn.walk_indices) for turn in turns])
-        heads, relations, tails = pad([turn.edges for turn in turns]).unbind(-1)
-        self.edges = Edges(heads, relations, tails, present([len(turn.edges) for turn in turns]))
-        self.entity_count = max(1, *(len(turn.entities) for turn in turns))
-
-        self.said_cues, ages = pad([turn.said_indices for turn in turns]).unbind(-1)
-        self.said_ages = _AGE_TABLE.to(device)[ages]
-        self.said_mask = present([len(turn.said) for turn in turns])
-        self.said_names = pad(  # [B, P, 2, name width]
-            [
-                np.array([[names.entity(name) for name in ends] for ends in turn.said or [("", "")]])
-                for turn in turns
-            ]
-        )
-
-    def entity_vectors(self, entities: Tensor) -> Tensor:
-        """The vectors of the entities [B, k] that a traversal reached; no others are ever looked up."""
-        names = [
-            turn.entities[entity] if entity < len(turn.entities) else ""
-            for turn, row in zip(self._turns, entities.tolist(), strict=True)
-            for entity in row
-        ]
-        return self._stack([self._names.entity(name) for name in names]).view(*entities.shape, -1)
-
-    def _stack(self, vectors: list[Vector]) -> Tensor:
-        return torch.from_numpy(np.stack(vectors)).to(self._device)
+def collate(turns: Sequence[Inputs], names: NameVectors) -> Batch[Array]:
+    encoder = names.encoder
+    distinct = {_NO_CUE[:5]: (0, _NO_CUE)}
+    rows = [[0] + [distinct.setdefault(cue[:5], (len(distinct), cue))[0] for cue in t.cues] for t in turns]
+    cues = [cue for _, cue in distinct.values()]
+    walks, said = stacked([t.walk_indices for t in turns]), stacked([t.said_indices for t in turns])
+    ends = [[[names.entity(name) for name in fact] for fact in t.said or [("", "")]] for t in turns]
+    return Batch(
+        turn=stacked([t.turn for t in turns]),
+        states=stacked([encoder.states(t.text) for t in turns]),
+        embeddings=stacked([encoder.embeddings(encoder.tokens(t.text).ids) for t in turns]),
+        wholes=np.array([[encoder.vector(t.previous), encoder.vector((t.text,))] for t in turns]),
+        token_features=stacked([t.tokens for t in turns]),
+        token_mask=present([len(t.tokens) + 2 for t in turns]),
+        pairs=stacked([t.pairs for t in turns], axes=2),
+        cue_rows=stacked([np.array(row) for row in rows]),
+        cue_meanings=np.array([encoder.vector(cue.meaning) for cue in cues]),
+        cue_profiles=np.array([encoder.vector(cue.profile) for cue in cues]),
+        cue_names=np.array([names.cue(cue) for cue in cues]),
+        cue_features=stacked([t.cue_features for t in turns]),
+        start_features=stacked([t.start_features for t in turns]),
+        start_cues=stacked([t.start_cues for t in turns]),
+        start_mask=present([len(t.start_cues) for t in turns]),
+        walk_features=stacked([t.walk_features for t in turns]),
+        walk_starts=walks[..., 0],
+        walk_ends=walks[..., 1],
+        walk_sentences=walks[..., 2],
+        walk_hops=walks[..., 3:],
+        walk_mask=present([len(t.walk_indices) for t in turns]),
+        edges=stacked([t.edges for t in turns]),
+        edge_mask=present([len(t.edges) for t in turns]),
+        entity_mask=present([len(t.entities) for t in turns]),
+        said_cues=said[..., 0],
+        said_ages=_AGE_TABLE[said[..., 1]],
+        said_mask=present([len(t.said) for t in turns]),
+        said_names=stacked([np.array(facts) for facts in ends]),
+    )

@@ -6,12 +6,15 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple, cast
 
+import numpy as np
+
 from krpds.plan import SMALL_TALK, Act, Choice, Language, Plan, Step
 from krpds.reasoning.history import Start
 from krpds.reasoning.neighbourhood import Route, Walk, follow, route_of
+from krpds.reasoning.runtime import Array
 from krpds.reasoning.scene import Option, Scene
+from krpds.reasoning.selector import ACTS, Prediction
 from krpds.reasoning.settings import SelectorSettings
-from krpds.reasoning.triples import ACTS, Prediction
 from krpds.reply import Candidate
 from krpds.store import Graph, Triple
 from krpds.text.passages import sentences
@@ -45,14 +48,20 @@ def _question(option: Option) -> _Question:
 
 class Decision:
     def __init__(
-        self, scene: Scene, prediction: Prediction, graph: Graph, settings: SelectorSettings, companion: bool
+        self,
+        scene: Scene,
+        prediction: Prediction[Array],
+        graph: Graph,
+        settings: SelectorSettings,
+        companion: bool,
     ) -> None:
         self._settings = settings
         self._threshold = settings.companion_threshold if companion else settings.answer_threshold
         self._graph, self._history, self._companion = graph, scene.history, companion
-        self._acts = dict(zip(ACTS, prediction.acts[0].exp().tolist(), strict=True))
-        self._chance = dict(zip(scene.options, prediction.ranks[0].exp().tolist(), strict=False))
-        self._stated = dict(zip(scene.options, prediction.stated[0].sigmoid().tolist(), strict=False))
+        self._acts = dict(zip(ACTS, np.exp(prediction.acts[0]).tolist(), strict=True))
+        self._chance = dict(zip(scene.options, np.exp(prediction.ranks[0]).tolist(), strict=False))
+        stated = 1 / (1 + np.exp(-prediction.stated[0].clip(-30, 30)))
+        self._stated = dict(zip(scene.options, stated.tolist(), strict=False))
         self._ranked = sorted(scene.options, key=self._chance.__getitem__, reverse=True)
         self._of_question: dict[_Question, float] = defaultdict(float)
         self._of_triple: dict[Triple, float] = defaultdict(float)

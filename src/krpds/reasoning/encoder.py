@@ -1,24 +1,21 @@
 """The frozen multilingual sentence encoder, with a cache of what it has encoded."""
 
-import json
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import numpy as np
-from huggingface_hub import snapshot_download
-from huggingface_hub.errors import HFValidationError, LocalEntryNotFoundError
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
-from krpds.errors import KrpdsError
-from krpds.reasoning.onnx_bert import OnnxBert, is_plain_bert
+from krpds.errors import KrpdsError, extra_needed
+from krpds.reasoning.onnx_bert import OnnxBert, has_usual_shape
+from krpds.reasoning.pieces import Tokens
 
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-MAX_TOKENS = 64
+_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"  # of the default one, which the model was trained on
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _BATCH_TOKENS = 256
 
@@ -26,43 +23,58 @@ Vector = NDArray[np.float32]
 States = NDArray[np.float16]
 
 
-class Tokens(NamedTuple):
-    ids: tuple[int, ...]
-    spans: tuple[tuple[int, int], ...]
-
-
 class Network(Protocol):
-    embeddings: Vector  # [vocabulary, width]
+    def tokens(self, text: str) -> Tokens: ...
+
+    def embeddings(self, ids: Sequence[int]) -> Vector: ...
 
     def __call__(self, batches: Sequence[NDArray[np.int64]]) -> list[Vector]: ...
 
 
-def _fetch(name: str) -> Path:
+def _download_command(name: str) -> str:
+    return f"hf download {name} {' '.join(_FILES)}" + f" --revision {_REVISION}" * (name == DEFAULT_ENCODER)
+
+
+def fetch(name: str) -> Path:
     """The encoder's folder. The hub is asked only when the files are not on disk."""
     if Path(name).is_dir():
         return Path(name)
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    revision = _REVISION if name == DEFAULT_ENCODER else None
+    if revision:  # by the cache's documented layout, since the hub's client is slow to import
+        folder = Path(HF_HUB_CACHE, f"models--{name.replace('/', '--')}", "snapshots", revision)
+        if _is_whole(folder):
+            return folder
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.errors import HFValidationError, LocalEntryNotFoundError
+
+    download = partial(snapshot_download, name, revision=revision, allow_patterns=list(_FILES))
     try:
-        folder = Path(snapshot_download(name, allow_patterns=list(_FILES), local_files_only=True))
-        if all((folder / file).is_file() for file in _FILES):
+        if _is_whole(folder := Path(download(local_files_only=True))):
             return folder
     except LocalEntryNotFoundError:
         pass
     except HFValidationError as error:
         raise KrpdsError(f"the sentence encoder {name!r} is neither a folder nor a hub name") from error
     try:
-        return Path(snapshot_download(name, allow_patterns=list(_FILES)))
+        return Path(download())
     except Exception as error:  # the hub's errors and its HTTP client's share no base class
         raise KrpdsError(
             f"could not download the sentence encoder {name} ({type(error).__name__}). With a connection to "
-            f"huggingface.co, or HF_ENDPOINT set to a mirror, run `hf download {name} {' '.join(_FILES)}`"
+            f"huggingface.co, or HF_ENDPOINT set to a mirror, run `{_download_command(name)}`"
         ) from error
 
 
+def _is_whole(folder: Path) -> bool:
+    return all((folder / file).is_file() for file in _FILES)
+
+
 def _network(folder: Path) -> Network:
-    config = json.loads((folder / "config.json").read_bytes())
-    if is_plain_bert(config):
-        return OnnxBert(folder, config)
-    from krpds.reasoning.torch_encoder import TorchEncoder  # transformers takes seconds to import
+    if has_usual_shape(folder):
+        return OnnxBert(folder)
+    with extra_needed(f"{folder}: a sentence encoder of another shape"):
+        from krpds.research.networks.encoder import TorchEncoder
 
     return TorchEncoder(folder)
 
@@ -76,31 +88,25 @@ class SentenceEncoder:
         cache_size: int | None = 8192,
         network: Callable[[Path], Network] = _network,
     ) -> None:
-        folder = _fetch(name)
+        folder = fetch(name)
         try:
-            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
             self._network = network(folder)
+        except KrpdsError:
+            raise
         except Exception as error:  # tokenizers raises a bare Exception
-            remedy = f"run `hf download {name} {' '.join(_FILES)} --force-download`"
+            remedy = f"run `{_download_command(name)} --force-download`"
             raise KrpdsError(
                 f"{folder}: cannot load the sentence encoder ({error}). If a file is cut short or damaged, "
                 + ("copy the folder again" if Path(name).is_dir() else remedy)
             ) from error
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(MAX_TOKENS, direction="left")  # a question comes last
-        self._embeddings = self._network.embeddings
-        self.width: int = self._embeddings.shape[1]
+        self.width: int = self._network.embeddings([0]).shape[1]
         self.states_by_text: OrderedDict[str, States] = OrderedDict()
         self._cache_size = cache_size
         # For threads that share the cache: hold it from `encode` to the last read.
         self.lock = threading.Lock()
-        self.tokens = lru_cache(cache_size)(self._tokens)
+        self.tokens = lru_cache(cache_size)(self._network.tokens)
         self.vector = lru_cache(cache_size)(self._vector)
         self.word_vector = lru_cache(cache_size)(self._word_vector)
-
-    def _tokens(self, text: str) -> Tokens:
-        encoding = self._tokenizer.encode(text)
-        return Tokens(tuple(encoding.ids), tuple(encoding.offsets))
 
     def encode(self, texts: Iterable[str]) -> None:
         """Fill the cache with these texts, in batches of equal length so that none is padded."""
@@ -129,10 +135,9 @@ class SentenceEncoder:
         self.encode(texts)
         return np.stack([self.vector((text,)) for text in texts])
 
-    def embeddings(self, ids: NDArray[np.int64]) -> Vector:
+    def embeddings(self, ids: Sequence[int]) -> Vector:
         """The encoder's input embeddings, which know a token's identity but not its context."""
-        rows: Vector = self._embeddings[ids]
-        return rows
+        return self._network.embeddings(ids)
 
     def _vector(self, texts: tuple[str, ...]) -> Vector:
         """The mean direction of some texts; zero for none."""
@@ -141,8 +146,7 @@ class SentenceEncoder:
 
     def _word_vector(self, text: str) -> Vector:
         """A name's vector from its input embeddings alone, which takes no encoder pass."""
-        ids = self._tokenizer.encode(text[:60], add_special_tokens=False).ids
-        return _unit(self._embeddings[ids].sum(0))
+        return _unit(self.embeddings(self._network.tokens(text[:60]).ids[1:-1]).sum(0))
 
 
 @cache

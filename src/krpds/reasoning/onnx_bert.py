@@ -1,82 +1,115 @@
-"""A BERT on ONNX Runtime, built from its safetensors file. Axes: B texts, T tokens, W width."""
+"""The usual sentence encoder on ONNX Runtime, in int8. `research/networks/encoder.py` writes its graph.
 
+Axes: B texts, T tokens, W width.
+"""
+
+import hashlib
+import io
+import json
+import os
+import zipfile
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
-from numpy.typing import NDArray
 from safetensors import safe_open
 
-from krpds.reasoning.onnx_graph import Floats, OnnxGraph
+from krpds.cache import cache_folder
+from krpds.errors import KrpdsError
+from krpds.reasoning.pieces import Pieces, prepare_pieces
+from krpds.reasoning.runtime import SHIPPED_GRAPHS, Array, Floats, Session
+from krpds.storage import write_atomically
+
+GRAPH = SHIPPED_GRAPHS / "encoder.onnx"
+SHAPE: dict[str, Any] = {
+    "architectures": ["BertModel"],
+    "hidden_act": "gelu",
+    "hidden_size": 384,
+    "intermediate_size": 1536,
+    "layer_norm_eps": 1e-12,
+    "num_attention_heads": 12,
+    "num_hidden_layers": 12,
+    "position_embedding_type": "absolute",
+    "vocab_size": 250037,
+}
+_VERSION = 1  # of the prepared file
+_WORDS = "embeddings.word_embeddings.weight"
+_IN_GRAPH = ("encoder.", "embeddings.LayerNorm.")
 
 
-def is_plain_bert(config: Mapping[str, Any]) -> bool:
-    positions = config.get("position_embedding_type", "absolute")
-    kind = config.get("architectures"), config.get("hidden_act"), positions
-    return kind == (["BertModel"], "gelu", "absolute")
+def has_usual_shape(folder: Path) -> bool:
+    config = json.loads((folder / "config.json").read_bytes())
+    return all(config.get(key) == value for key, value in SHAPE.items())
 
 
 class OnnxBert:
-    def __init__(self, folder: Path, config: Mapping[str, Any], int8: bool = False) -> None:
-        """`int8` is for the benchmark: its states are coarser, and depend on the batch."""
-        with safe_open(folder / "model.safetensors", "pt") as file:  # mapped, so unused rows are never read
-            weights = {name: file.get_tensor(name).float().numpy() for name in list(file.keys())}
-        self.embeddings: Floats = weights["embeddings.word_embeddings.weight"]
-        self._positions: Floats = weights["embeddings.position_embeddings.weight"]
-        self._segment: Floats = weights["embeddings.token_type_embeddings.weight"][0]
-        graph = _Layers(weights, config, int8)
-        self._session = graph.session(["embedded"], [graph.states("embedded")])
+    def __init__(self, folder: Path) -> None:
+        self._file = safe_open(folder / "model.safetensors", "numpy")  # mapped: unused rows are never read
+        self._words = self._file.get_slice(_WORDS)
+        prepared = _prepared(folder)
+        self.tokens = Pieces(prepared).tokens
+        self._positions = prepared["positions"]
+        self._session = Session(GRAPH, graph_weights(prepared))
 
-    def __call__(self, batches: Sequence[NDArray[np.int64]]) -> list[Floats]:
+    def embeddings(self, ids: Sequence[int]) -> Floats:
+        rows = [self._words[number : number + 1] for number in ids]
+        return np.array(rows, np.float32).reshape(len(ids), SHAPE["hidden_size"])
+
+    def __call__(self, batches: Sequence[Array]) -> list[Floats]:
         """Each batch of [B, T] ids, with no padding, gives [B, T, W]. Batches run side by side."""
-        threads = min(len(batches), torch.get_num_threads())  # so that OMP_NUM_THREADS rules both
+        threads = min(len(batches), _threads())
         if threads < 2:
             return list(map(self._states, batches))
         with ThreadPoolExecutor(threads) as pool:
             return list(pool.map(self._states, batches))
 
-    def _states(self, ids: NDArray[np.int64]) -> Floats:
-        embedded = self.embeddings[ids] + self._segment + self._positions[: ids.shape[1]]
-        states: Floats = self._session.run(None, {"embedded": embedded})[0]
-        return states
+    def _states(self, ids: Array) -> Floats:
+        words = self.embeddings(ids.ravel().tolist()).reshape(*ids.shape, -1)
+        return self._session({"embedded": words + self._positions[: ids.shape[1]]})["states"]
 
 
-class _Layers(OnnxGraph):
-    def __init__(self, weights: Mapping[str, Floats], config: Mapping[str, Any], int8: bool) -> None:
-        super().__init__()
-        self._weights, self._config, self._int8 = weights, config, int8
+def _threads() -> int:
+    given = os.environ.get("OMP_NUM_THREADS", "")
+    return int(given) if given.isdecimal() else min(os.cpu_count() or 1, 8)
 
-    def states(self, embedded: str) -> str:
-        norm = (self._weights[f"embeddings.LayerNorm.{name}"] for name in ("weight", "bias"))
-        states = self.node("LayerNormalization", embedded, *norm, epsilon=self._config["layer_norm_eps"])
-        for number in range(self._config["num_hidden_layers"]):
-            states = self._layer(states, f"encoder.layer.{number}")
-        return states
 
-    def _layer(self, states: str, layer: str) -> str:
-        parts = [f"{layer}.attention.self.{part}" for part in ("query", "key", "value")]
-        biases = np.concatenate([self._weights[f"{part}.bias"] for part in parts])
-        projected, heads = [self._dense(states, part) for part in parts], self._config["num_attention_heads"]
-        attended = self.fused("MultiHeadAttention", *projected, biases, num_heads=heads)
-        states = self._added(attended, states, f"{layer}.attention.output")
-        widen = f"{layer}.intermediate.dense"
-        wide = self.fused("BiasGelu", self._dense(states, widen), self._weights[f"{widen}.bias"])
-        return self._added(wide, states, f"{layer}.output")
+def graph_weights(prepared: Mapping[str, Array]) -> dict[str, Array]:
+    return {name: prepared[name] for name in sorted(prepared) if name.startswith(_IN_GRAPH)}
 
-    def _added(self, change: str, states: str, part: str) -> str:
-        """LayerNorm(states + dense(change))"""
-        stored = (self._weights[f"{part}.{n}"] for n in ("LayerNorm.weight", "LayerNorm.bias", "dense.bias"))
-        change, epsilon = self._dense(change, f"{part}.dense"), self._config["layer_norm_eps"]
-        return self.fused("SkipLayerNormalization", change, states, *stored, epsilon=epsilon)
 
-    def _dense(self, states: str, linear: str) -> str:
-        """Without the bias, which the next operator adds."""
-        weight = self._weights[f"{linear}.weight"]
-        if not self._int8:
-            return self.times(states, weight)
-        scale = np.abs(weight).max(1) / 63  # seven bits, as sums of eight overflow on AVX2
-        steps = np.round(weight.T / scale).astype(np.int8, order="C")
-        return self.fused("DynamicQuantizeMatMul", states, steps, scale)
+def prepare(folder: Path) -> dict[str, Array]:
+    """The tokenizer's arrays, and the weights with each matrix as whole steps and a scale for each column."""
+    prepared = prepare_pieces((folder / "tokenizer.json").read_bytes())
+    with safe_open(folder / "model.safetensors", "numpy") as file:
+        weights = {name: file.get_tensor(name).astype("f4") for name in list(file.keys()) if name != _WORDS}
+    segment = weights["embeddings.token_type_embeddings.weight"][0]
+    prepared["positions"] = weights["embeddings.position_embeddings.weight"] + segment
+    for name, weight in graph_weights(weights).items():
+        if weight.ndim == 1:
+            prepared[name] = weight
+        else:
+            scale = np.abs(weight).max(1) / 63  # seven bits, as sums of eight overflow on AVX2
+            prepared[name] = np.round(weight.T / scale).astype(np.int8, order="C")
+            prepared[f"{name}.scale"] = scale
+    return prepared
+
+
+def _prepared(folder: Path) -> dict[str, Array]:
+    """From the user's cache, if that has it whole and for these very files."""
+    if (cache := cache_folder()) is None:
+        return prepare(folder)
+    files = [(folder / name).stat() for name in ("model.safetensors", "tokenizer.json")]
+    stamp = np.array([_VERSION, *(part for file in files for part in (file.st_size, file.st_mtime_ns))])
+    path = cache / f"encoder-{hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:16]}.npz"
+    damage = OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile  # an archive has check sums
+    with suppress(*damage), path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
+        if np.array_equal(stored["stamp"], stamp):
+            return dict(stored)
+    prepared, content = prepare(folder), io.BytesIO()
+    np.savez(content, stamp=stamp, **prepared)  # type: ignore[arg-type]
+    with suppress(KrpdsError):  # a full disk only makes the next start slower
+        write_atomically(path, content.getvalue())
+    return prepared

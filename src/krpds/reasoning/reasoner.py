@@ -3,12 +3,10 @@
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-import torch
-
 from krpds.linking.context import LinkedTurn
 from krpds.linking.linker import Linker
 from krpds.messages import READ_AHEAD
-from krpds.reasoning.batch import Batch, texts_of
+from krpds.reasoning.batch import texts_of
 from krpds.reasoning.decision import Decision
 from krpds.reasoning.encoder import SentenceEncoder
 from krpds.reasoning.scene import SceneBuilder
@@ -49,10 +47,7 @@ class Reasoner:
         linked = any(turn.said or any(not mention.weak for mention in turn.mentions) for turn in exchange)
         return exchange[0].by_user and not linked and self._decide(exchange[:1], False).is_small_talk
 
-    @torch.inference_mode()
     def _decide(self, turns: Sequence[LinkedTurn], companion: bool) -> Decision:
         scene = self._scene(tuple(turns), companion)
-        with self._encoder.lock:
-            self._encoder.encode(texts_of(scene.inputs))
-            batch = Batch([scene.inputs], self._names, self._selector.device)
-        return Decision(scene, self._selector(batch), self._graph, self._selector.settings, companion)
+        prediction = self._selector.predict(scene.inputs, self._names)
+        return Decision(scene, prediction, self._graph, self._selector.settings, companion)

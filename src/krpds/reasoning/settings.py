@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 
 from krpds.reasoning.encoder import DEFAULT_ENCODER
+from krpds.reasoning.runtime import Layout
 
+PART = "selector"
+_TRANSD = ("entity_vectors", "relation_vectors", "matcher.name_in.transd", "triples.name_in.transd")
 _MAX_SIZE = 8192
 
 
@@ -35,3 +38,8 @@ class SelectorSettings:
         )
         if not all(1 <= size <= _MAX_SIZE for size in sizes):
             raise ValueError(f"the widths, heads and top_k must be 1 to {_MAX_SIZE}")
+
+    @property
+    def layout(self) -> Layout:
+        sizes = self.encoder_width, self.width, self.option_width, self.heads, self.top_k
+        return Layout(PART, ("reach", "predict"), (*sizes, self.reasoning_path, self.history), _TRANSD)

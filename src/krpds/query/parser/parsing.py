@@ -4,14 +4,12 @@ import re
 from collections.abc import Iterable
 from datetime import datetime
 
-import torch
-
 from krpds.linking.marks import Marker
 from krpds.linking.mentions import MentionFinder
 from krpds.query.parser.batch import collate, texts_of
 from krpds.query.parser.inputs import PageBuilder
-from krpds.query.parser.network import ParserNetwork
-from krpds.query.parser.reading import Logits, Reader
+from krpds.query.parser.network import Scorer
+from krpds.query.parser.reading import Reader
 from krpds.query.state import State
 from krpds.reasoning.encoder import SentenceEncoder
 from krpds.store import Graph
@@ -24,12 +22,11 @@ _ASKS = re.compile(r"[?？]\W*$")
 
 class Parser:
     def __init__(
-        self, graph: Graph, finder: MentionFinder, network: ParserNetwork, encoder: SentenceEncoder
+        self, graph: Graph, finder: MentionFinder, network: Scorer, encoder: SentenceEncoder
     ) -> None:
         self._network, self._encoder, self._finder = network, encoder, finder
         self._marker, self._builder = Marker(graph, finder, encoder), PageBuilder(graph.store, encoder)
 
-    @torch.inference_mode()
     def read(self, message: str, state: State, now: datetime) -> Reader:
         text = self._asking_part(" ".join(message.split()))
         with self._encoder.lock:
@@ -38,7 +35,7 @@ class Parser:
             page = self._builder.build(text, marks, state)
             self._encoder.encode(texts_of(page.inputs))
             batch = collate([page.inputs], self._encoder)
-        return Reader(page, state, Logits(*(scores[0].numpy() for scores in self._network(batch))))
+        return Reader(page, state, self._network.score(batch))
 
     def read_ahead(self, messages: Iterable[str]) -> None:
         """Encode the messages in shared batches."""

@@ -29,7 +29,7 @@ _MOST_TRIED = 24
 
 
 class Logits(NamedTuple):
-    """`network.Scores` for one message."""
+    """The network's `Scores` for one message."""
 
     whole: Floats
     marks: Floats

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from krpds.errors import KrpdsError
+from krpds.errors import KrpdsError, extra_needed
 from krpds.reply import Style
 from krpds.research.commands import tables
 from krpds.research.corpora.benchmarks import load_link_benchmark
@@ -126,10 +126,8 @@ def _crosswoz_search(run: Run) -> Outcome:
 
 def _sql_corpus(run: Run) -> Outcome:
     """Each table or database is written as a file, and loaded as a user's would be."""
-    try:
+    with extra_needed(run.name):
         from krpds.research.evaluation.sql_corpora import spider_sources, wikisql_sources
-    except ModuleNotFoundError as error:
-        raise KrpdsError(f"{run.name} needs {error.name}: pip install 'krpds[train]'") from error
 
     sources = wikisql_sources if run.name == "wikisql" else spider_sources
     with TemporaryDirectory() as folder:

@@ -13,13 +13,13 @@ from krpds.reasoning.batch import texts_of
 from krpds.reasoning.encoder import SentenceEncoder
 from krpds.reasoning.neighbourhood import follow
 from krpds.reasoning.scene import Scene, SceneBuilder
-from krpds.reasoning.selector import Selector
 from krpds.research.corpora.dialogue import Bare, Corpus
 from krpds.research.corpora.generated.conversations import Generated, generate
 from krpds.research.corpora.protocols import load_split
 from krpds.research.evaluation.ablations import Compared, Measures, compare
 from krpds.research.evaluation.running import bare
 from krpds.research.evaluation.situations import decide, situations
+from krpds.research.networks.selector import SelectorNetwork
 from krpds.research.training.ablations import PathStudy, companion_examples, train_path_selectors
 from krpds.research.training.labels import generated_examples
 from krpds.store import Graph
@@ -77,7 +77,7 @@ def _questions(number: int, world: Generated, encoder: SentenceEncoder) -> Itera
 
 
 def _measures(
-    selectors: Mapping[str, Selector],
+    selectors: Mapping[str, SelectorNetwork],
     asked: Iterable[tuple[Graph, Sequence[_Asked]]],
     encoder: SentenceEncoder,
 ) -> dict[str, Measures]:

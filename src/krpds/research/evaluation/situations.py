@@ -8,14 +8,13 @@ import torch
 from krpds.linking.context import LinkedTurn
 from krpds.linking.linker import Linker
 from krpds.messages import RECENT_TURNS
-from krpds.reasoning.batch import Batch
 from krpds.reasoning.decision import Decision
 from krpds.reasoning.encoder import SentenceEncoder
 from krpds.reasoning.scene import Scene, SceneBuilder
-from krpds.reasoning.selector import Selector
-from krpds.reasoning.triples import Prediction
+from krpds.reasoning.selector import Prediction
 from krpds.research.corpora.dialogue import Bare, Corpus, Dialogue
 from krpds.research.evaluation.running import with_progress
+from krpds.research.networks.selector import SelectorNetwork
 from krpds.store import Graph
 
 _BATCH_SIZE = 32
@@ -54,15 +53,15 @@ def situations(corpus: Corpus, encoder: SentenceEncoder) -> Iterator[Situation]:
 
 @torch.inference_mode()
 def decide(
-    selector: Selector, scenes: Sequence[Scene], graph: Graph, encoder: SentenceEncoder
+    selector: SelectorNetwork, scenes: Sequence[Scene], graph: Graph, encoder: SentenceEncoder
 ) -> list[Decision]:
     """What `Reasoner` decides for each scene, in batches of about one size."""
     names, decisions = selector.name_vectors(encoder), {}
     order = sorted(range(len(scenes)), key=lambda place: len(scenes[place].options))
     for first in range(0, len(order), _BATCH_SIZE):
         places = order[first : first + _BATCH_SIZE]
-        predicted = selector(Batch([scenes[place].inputs for place in places], names, selector.device))
+        predicted = selector([scenes[place].inputs for place in places], names)
         for row, place in enumerate(places):
-            own = Prediction(*(scores[row, None] for scores in predicted))
+            own = Prediction(*(scores[row, None].cpu().numpy() for scores in predicted))
             decisions[place] = Decision(scenes[place], own, graph, selector.settings, companion=True)
     return [decisions[place] for place in range(len(scenes))]

@@ -26,6 +26,7 @@ from krpds.research.evaluation.running import Record, Replier, Sink
 from krpds.research.evaluation.table3_leads import leads
 from krpds.research.evaluation.table3_text import ALONE, PUBLISHED, table3_markdown
 from krpds.research.evaluation.tokens import Tokens, splitter
+from krpds.research.networks.encoder import TorchEncoder
 from krpds.research.paper.baselines.lookup import LastEntityLookup
 from krpds.research.paper.model import PaperModel
 from krpds.research.paper.settings import ADDITIONS, PRESETS
@@ -149,7 +150,7 @@ class Table3:
             result = evaluate_paper(model, self._corpus, protocol, verifier=False, sink=sink)
             return {"training": asdict(model.training), **asdict(result)}
         bot: Replier = (
-            LastEntityLookup(graph, SentenceEncoder().vector)
+            LastEntityLookup(graph, SentenceEncoder(network=TorchEncoder).vector)
             if system == "lookup"
             else Bot(graph, self.default_model, "companion")
         )

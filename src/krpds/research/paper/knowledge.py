@@ -14,9 +14,9 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, pad
 
 from krpds.linking.inputs import Inputs
-from krpds.reasoning.layers import BiGRU, attend, padded, pool
 from krpds.reasoning.matrices import matrices
-from krpds.reasoning.traversal import EPSILON, Edges, traverse
+from krpds.research.networks.layers import BiGRU, attend, padded, pool
+from krpds.research.networks.traversal import EPSILON, Edges, traverse
 from krpds.research.paper.settings import PaperSettings
 from krpds.research.paper.tokenising import Tokeniser
 from krpds.store import Graph, Triple

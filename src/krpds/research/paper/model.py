@@ -19,6 +19,7 @@ from krpds.linking.inputs import Inputs
 from krpds.linking.linker import Linker
 from krpds.messages import Turn
 from krpds.reply import Candidate, Reply, Verdict
+from krpds.research.networks.saving import as_arrays, as_tensors
 from krpds.research.paper.backbone import Bart, bart_from
 from krpds.research.paper.bart_network import BartNetwork
 from krpds.research.paper.bart_passage import BartPassage
@@ -94,11 +95,12 @@ class PaperModel:
         rows = (dict(zip(("head", "relation", "tail"), triple.bare, strict=True)) for triple in self.graph)
         lines = "".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in rows)
         write_atomically(folder / GRAPH_FILE, lines.encode())
-        save_part(folder, PART, asdict(stored), {**_weights(network), "tokenizer": tokenizer})
+        save_part(folder, PART, asdict(stored), as_arrays({**_weights(network), "tokenizer": tokenizer}))
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str], graph: Graph) -> Self:
-        settings, tensors = load_part(Path(folder), PART)
+        settings, arrays = load_part(Path(folder), PART)
+        tensors = as_tensors(arrays)
         place = Path(folder, f"{PART}.json")
         stored = settings_from(_Stored, settings, str(place))
         if stored.model.preset == "paper" and stored.graph != graph_id(graph):

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, embedding_bag
 
 from krpds.linking.inputs import Inputs
-from krpds.reasoning.layers import padded
+from krpds.research.networks.layers import padded
 from krpds.research.paper.beams import Stepper, beam_search
 from krpds.research.paper.settings import PaperSettings
 from krpds.research.paper.tokenising import Tokeniser

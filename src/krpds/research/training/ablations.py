@@ -11,10 +11,10 @@ import torch
 from krpds.errors import KrpdsError
 from krpds.reasoning.batch import texts_of
 from krpds.reasoning.encoder import SentenceEncoder
-from krpds.reasoning.selector import Selector
 from krpds.reasoning.settings import SelectorSettings
 from krpds.research.corpora.dialogue import Corpus
 from krpds.research.evaluation.situations import situations
+from krpds.research.networks.selector import SelectorNetwork
 from krpds.research.training.decoder import DecoderTraining, train_decoder
 from krpds.research.training.encodings import encode_all
 from krpds.research.training.labels import GOLD, Example, make_example, mark_options
@@ -67,7 +67,9 @@ def _folder(out: Path, name: str) -> Path:
     return out / name.lower().replace(" ", "-")
 
 
-def train_selectors(corpus: Corpus, encoder: SentenceEncoder, out: Path, study: Study) -> dict[str, Selector]:
+def train_selectors(
+    corpus: Corpus, encoder: SentenceEncoder, out: Path, study: Study
+) -> dict[str, SelectorNetwork]:
     def vectors() -> TransDVectors:
         transd = TransDSettings(epochs=study.transd_epochs, seed=study.seed)
         return train_transd((t.bare for t in corpus.graph), transd, out / WORK_FOLDER / "transd.checkpoint")
@@ -77,7 +79,7 @@ def train_selectors(corpus: Corpus, encoder: SentenceEncoder, out: Path, study: 
 
 def train_path_selectors(
     examples: Iterable[Example], encoder: SentenceEncoder, out: Path, study: PathStudy
-) -> dict[str, Selector]:
+) -> dict[str, SelectorNetwork]:
     return _train(PATH_SELECTORS, examples, None, encoder, out, study)
 
 
@@ -88,7 +90,7 @@ def _train(
     encoder: SentenceEncoder,
     out: Path,
     study: Study | PathStudy,
-) -> dict[str, Selector]:
+) -> dict[str, SelectorNetwork]:
     """All see the same examples in the same batches, for the same number of steps."""
     work = out / WORK_FOLDER
     if missing := [name for name in variants if not (_folder(out, name) / "selector.json").exists()]:
@@ -106,7 +108,7 @@ def _train(
             train_selector(selector, examples, names, fit, checkpoint, curve=folder / "curve-selector.json")
             selector.save(folder)
     shutil.rmtree(work, ignore_errors=True)
-    return {name: Selector.load(_folder(out, name)) for name in variants}
+    return {name: SelectorNetwork.load(_folder(out, name)) for name in variants}
 
 
 def companion_examples(corpus: Corpus, encoder: SentenceEncoder) -> Iterator[Example]:
@@ -117,10 +119,10 @@ def companion_examples(corpus: Corpus, encoder: SentenceEncoder) -> Iterator[Exa
         yield make_example(scene, ["answer" if gold else "chat"], marks, complete=GOLD in marks or not gold)
 
 
-def _untrained(settings: SelectorSettings, vectors: TransDVectors | None) -> Selector:
+def _untrained(settings: SelectorSettings, vectors: TransDVectors | None) -> SelectorNetwork:
     if vectors is None or not settings.transd_width:
-        return Selector(settings)
-    selector = Selector(settings, vectors.entities, vectors.relations)
+        return SelectorNetwork(settings)
+    selector = SelectorNetwork(settings, vectors.entities, vectors.relations)
     selector.entity_vectors.copy_(vectors.entity_vectors)
     selector.relation_vectors.copy_(vectors.relation_vectors)
     return selector

@@ -17,12 +17,13 @@ from krpds.errors import KrpdsError
 from krpds.plan import Choice, Step
 from krpds.reply import Style
 from krpds.research.corpora.dialogue import Corpus
+from krpds.research.networks.bart import PointerBart, save_bart
 from krpds.research.training.alignment import PLACEHOLDER
 from krpds.research.training.loop import FitSettings, fit, on_main_process
 from krpds.research.training.targets import Target, make_targets
 from krpds.store import Triple
-from krpds.wording.decoder.bart import MAX_REPLY_TOKENS, MAX_SPELLED_TOKENS, BartSettings, Fed, PointerBart
 from krpds.wording.decoder.model import Decoder, DecoderSettings
+from krpds.wording.decoder.network import MAX_REPLY_TOKENS, MAX_SPELLED_TOKENS, BartSettings, Fed
 from krpds.wording.decoder.sampling import Sampling
 from krpds.wording.decoder.source import MAX_FACTS, Source, read_source
 from krpds.wording.decoder.vocabulary import (
@@ -112,7 +113,7 @@ def train_decoder(corpora: Sequence[Corpus], out: Path, settings: DecoderTrainin
     stored = DecoderSettings(
         settings.bart, settings.companion, settings.assistant, known, vocabulary, settings.copying
     )
-    on_main_process(lambda: Decoder(model, stored).save(out))
+    on_main_process(lambda: save_bart(model, stored, out))
     on_main_process(lambda: checkpoint.unlink(missing_ok=True))
     return Decoder.load(out)
 

@@ -14,7 +14,7 @@ from krpds.research.training.processes import processes
 from krpds.research.training.progress import main_console
 from krpds.storage import write_atomically
 
-_VERSION = 1
+_VERSION = 2
 _SHARD = 2000
 
 

@@ -9,14 +9,15 @@ from krpds.errors import KrpdsError
 from krpds.linking.context import LinkedTurn
 from krpds.linking.linker import Linker
 from krpds.messages import RECENT_TURNS, Turn
-from krpds.model import Model
-from krpds.query.parser.network import ParserNetwork
+from krpds.model import part_folders
 from krpds.reasoning.encoder import SentenceEncoder
 from krpds.reasoning.scene import SceneBuilder
-from krpds.reasoning.selector import Selector
-from krpds.reasoning.triples import ACTS
+from krpds.reasoning.selector import ACTS
 from krpds.research.corpora.generated.parsed import generated_parses
 from krpds.research.corpora.parses import Parsed
+from krpds.research.networks.bart import load_bart, save_bart
+from krpds.research.networks.parser import ParserNetwork
+from krpds.research.networks.selector import SelectorNetwork
 from krpds.research.training.labels import GOLD, Example, make_example, mark_options
 from krpds.research.training.loop import FitSettings, on_main_process
 from krpds.research.training.parser.own_parses import own_parses
@@ -48,8 +49,10 @@ def fine_tune(
     settings: FineTuning,
 ) -> None:
     """Train the parser and the selector further, the second with TransD vectors. The decoder is kept."""
-    model = Model.load(base)
-    encoder = SentenceEncoder(model.selector.settings.encoder, cache_size=None)
+    folder, parser_folder = part_folders(base)
+    selector, decoder = SelectorNetwork.load(folder), load_bart(folder)
+    parser = ParserNetwork.load(parser_folder)
+    encoder = SentenceEncoder(selector.settings.encoder, cache_size=None)
     examples = list(_examples(graph, conversations, encoder))
     answers = sum(GOLD in example.options for example in examples) // 2
     if not answers:
@@ -59,11 +62,11 @@ def fine_tune(
     vectors = train_transd((triple.bare for triple in graph), settings.transd, work / "transd.checkpoint")
     examples *= min(20, max(1, settings.min_examples // len(examples)))
     examples += generated(settings.rehearsed_graphs, encoder)
-    on_main_process(lambda: model.decoder.save(out))
+    on_main_process(lambda: save_bart(*decoder, out))
     fit = FitSettings(epochs=settings.epochs, learning_rate=settings.learning_rate, warmup_steps=20)
-    _tune_parser(model.parser, own_parses(graph, conversations), settings, fit, work)
-    on_main_process(lambda: model.parser.save(out))
-    finish(_with_transd(model.selector, vectors), examples, encoder, fit, work)
+    _tune_parser(parser, own_parses(graph, conversations), settings, fit, work)
+    on_main_process(lambda: parser.save(out))
+    finish(_with_transd(selector, vectors), examples, encoder, fit, work)
 
 
 def _tune_parser(
@@ -76,9 +79,9 @@ def _tune_parser(
         train_parser(parser, examples, encoder, fit, work)
 
 
-def _with_transd(base: Selector, vectors: TransDVectors) -> Selector:
+def _with_transd(base: SelectorNetwork, vectors: TransDVectors) -> SelectorNetwork:
     settings = replace(base.settings, transd_width=vectors.entity_vectors.shape[1])
-    selector = Selector(settings, vectors.entities, vectors.relations)
+    selector = SelectorNetwork(settings, vectors.entities, vectors.relations)
     # Another graph's TransD vectors, and what was learned of them, mean nothing here.
     kept = {name: tensor for name, tensor in base.state_dict().items() if not name.endswith(".transd")}
     kept |= {"entity_vectors": vectors.entity_vectors, "relation_vectors": vectors.relation_vectors}

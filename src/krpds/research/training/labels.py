@@ -14,7 +14,7 @@ from krpds.messages import Turn
 from krpds.reasoning.encoder import SentenceEncoder
 from krpds.reasoning.neighbourhood import route_of
 from krpds.reasoning.scene import Inputs, Option, Scene, SceneBuilder
-from krpds.reasoning.triples import ACTS
+from krpds.reasoning.selector import ACTS
 from krpds.research.corpora.dialogue import Bare, Corpus
 from krpds.research.corpora.generated.conversations import Generated
 from krpds.research.corpora.generated.expected import Expected

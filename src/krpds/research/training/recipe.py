@@ -12,11 +12,11 @@ from rich.progress import track
 from krpds.errors import KrpdsError
 from krpds.reasoning.batch import texts_of
 from krpds.reasoning.encoder import SentenceEncoder
-from krpds.reasoning.selector import Selector
 from krpds.reasoning.settings import SelectorSettings
 from krpds.research.corpora.dialogue import Corpus
 from krpds.research.corpora.generated.conversations import generate
 from krpds.research.corpora.kdconv import DOMAINS, load_kdconv
+from krpds.research.networks.selector import SelectorNetwork
 from krpds.research.training.decoder import DecoderTraining, train_decoder
 from krpds.research.training.encodings import encode_all
 from krpds.research.training.labels import DialogueLabeller, Example, generated_examples
@@ -71,7 +71,7 @@ def build_model(data: Path, out: Path, recipe: Recipe) -> None:
         on_main_process(lambda: parser.save(out))
     examples = generated(recipe.generated_graphs, encoder) + _from_people(corpora, recipe, encoder)
     torch.manual_seed(recipe.fit.seed)
-    finish(Selector(recipe.selector), examples, encoder, recipe.fit, work)
+    finish(SelectorNetwork(recipe.selector), examples, encoder, recipe.fit, work)
 
 
 def begin(out: Path) -> Path:
@@ -88,7 +88,7 @@ def begin(out: Path) -> Path:
 
 
 def finish(
-    selector: Selector, examples: list[Example], encoder: SentenceEncoder, fit: FitSettings, work: Path
+    selector: SelectorNetwork, examples: list[Example], encoder: SentenceEncoder, fit: FitSettings, work: Path
 ) -> None:
     """Train the selector, save it beside the work folder, and clear that away."""
     texts = (text for example in examples for text in texts_of(example.inputs))

@@ -9,9 +9,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from krpds.reasoning.batch import Batch, NameVectors, padded
-from krpds.reasoning.layers import MASKED
-from krpds.reasoning.selector import Selector
+from krpds.reasoning.batch import NameVectors
+from krpds.reasoning.runtime import Array, present, stacked
+from krpds.research.networks.layers import MASKED
+from krpds.research.networks.selector import SelectorNetwork
 from krpds.research.training.labels import GOLD, NEUTRAL, Example
 from krpds.research.training.loop import FitSettings, fit
 
@@ -33,16 +34,20 @@ def _surprise_of_each(log_probs: Tensor, gold: Tensor, parts: Tensor) -> Tensor:
     return total / torch.stack([right.any(1) for right in rights]).sum(0).clamp(min=1)
 
 
-def selector_loss(selector: Selector, examples: Sequence[Example], names: NameVectors) -> Tensor:
+def selector_loss(selector: SelectorNetwork, examples: Sequence[Example], names: NameVectors) -> Tensor:
     device = selector.device
-    batch = Batch([example.inputs for example in examples], names, device)
-    predicted = selector(batch)
-    marks = padded([example.options for example in examples], device)
-    gold, counted = marks == GOLD, batch.walk_mask & (marks != NEUTRAL)
+
+    def padded(arrays: list[Array]) -> Tensor:
+        return torch.from_numpy(stacked(arrays)).to(device)
+
+    predicted = selector([example.inputs for example in examples], names)
+    walks = torch.from_numpy(present([len(e.inputs.walk_indices) for e in examples])).to(device)
+    marks = padded([example.options for example in examples])
+    gold, counted = marks == GOLD, walks & (marks != NEUTRAL)
     complete = torch.tensor([example.complete for example in examples], device=device)
-    act = _surprise(predicted.acts, padded([example.acts for example in examples], device) > 0)
-    start = _surprise(predicted.starts, padded([example.starts for example in examples], device) > 0)
-    parts = padded([example.parts for example in examples], device)
+    act = _surprise(predicted.acts, padded([example.acts for example in examples]) > 0)
+    start = _surprise(predicted.starts, padded([example.starts for example in examples]) > 0)
+    parts = padded([example.parts for example in examples])
     rank = _surprise_of_each(predicted.ranks.masked_fill(~counted, MASKED).log_softmax(1), gold, parts)
     path = _surprise_of_each(predicted.paths, gold, parts) * selector.settings.reasoning_path
     # Eq. 13, summed: the mean over hundreds of options would drown the few that are stated.
@@ -67,7 +72,7 @@ def similar_batches(examples: Sequence[Example], random: Random) -> list[list[Ex
 
 
 def train_selector(
-    selector: Selector,
+    selector: SelectorNetwork,
     examples: Sequence[Example],
     names: NameVectors,
     settings: FitSettings,

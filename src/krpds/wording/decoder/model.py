@@ -3,25 +3,29 @@
 import hashlib
 import json
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass
-from functools import cached_property
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-import torch
+import numpy as np
 
 from krpds.errors import KrpdsError
 from krpds.messages import Turn
 from krpds.plan import Choice, Draft
+from krpds.reasoning.runtime import Array
 from krpds.reply import Style
-from krpds.storage import load_part, save_part, settings_from
-from krpds.wording.decoder.bart import BartSettings, PointerBart
-from krpds.wording.decoder.onnx_steps import OnnxSteps
+from krpds.storage import load_part, settings_from
+from krpds.wording.decoder.network import (
+    MAX_REPLY_TOKENS,
+    MAX_SPELLED_TOKENS,
+    PART,
+    Bart,
+    BartSettings,
+    Steps,
+)
 from krpds.wording.decoder.sampling import Sampler, Sampling, most_typical
 from krpds.wording.decoder.source import MAX_FACTS, read_source
 from krpds.wording.decoder.vocabulary import Vocabulary
-
-PART = "decoder"
 
 
 @dataclass(frozen=True)
@@ -36,33 +40,30 @@ class DecoderSettings:
     copying: bool = True  # off, for the ablation: it spells the facts out, and may misspell them
 
 
+def read_decoder(folder: Path) -> tuple[DecoderSettings, dict[str, Array]]:
+    values, weights = load_part(folder, PART)
+    place = str(folder / f"{PART}.json")
+    settings = settings_from(DecoderSettings, values, place)
+    width, vocabulary = settings.bart.width, settings.vocabulary
+    shapes = {
+        "tokens.weight": (len(vocabulary.ids), width),
+        "output_bias": (len(vocabulary.outputs),),
+        "reply_positions.weight": (MAX_REPLY_TOKENS if settings.copying else MAX_SPELLED_TOKENS, width),
+    }
+    if {name: weights[name].shape for name in shapes.keys() & weights.keys()} != shapes:
+        raise KrpdsError(f"{place}: the settings do not fit the weights in {PART}.safetensors")
+    return settings, weights
+
+
+@dataclass(frozen=True)
 class Decoder:
-    def __init__(self, model: PointerBart, settings: DecoderSettings):
-        self.model = model.eval()
-        self.settings = settings
+    bart: Bart
+    settings: DecoderSettings
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        values, tensors = load_part(folder, PART)
-        place = str(folder / f"{PART}.json")
-        settings = settings_from(DecoderSettings, values, place)
-        try:
-            with torch.random.fork_rng(devices=[]):
-                model = PointerBart(settings.bart, settings.vocabulary, settings.copying)
-            model.load_state_dict(tensors)
-        except (RuntimeError, ValueError, ZeroDivisionError) as error:
-            raise KrpdsError(f"{place}: the settings do not fit the weights in {PART}.safetensors") from error
-        return cls(model, settings)
-
-    def save(self, folder: Path) -> None:
-        values = asdict(self.settings)
-        if self.settings.copying:
-            del values["copying"]  # not a choice to edit: the weights fix it
-        save_part(folder, PART, values, self.model.state_dict())
-
-    @cached_property
-    def _steps(self) -> OnnxSteps:
-        return OnnxSteps(self.model)
+        settings, weights = read_decoder(folder)
+        return cls(Bart(folder, settings.bart, weights), settings)
 
     def knows(self, relation: str) -> bool:
         return relation in self.settings.relations
@@ -87,8 +88,8 @@ class Decoder:
         if () in source.openings:  # a passage with no clause short enough to read
             return None
         sampling = self.settings.assistant if answering else self.settings.companion
-        sampler = Sampler(self.model, self._steps, vocabulary, sampling, _generator(turns))
-        samples = sampler.draw(facts, source, style)
+        sampler = Sampler(Steps(self.bart, source), vocabulary, sampling, _generator(turns))
+        samples = sampler.draw(facts, source, style, self.settings.copying)
         if not answering:
             fresh = [s for s in samples if not any(relation in s.writing.text for relation in settled)]
             return most_typical(fresh or samples).writing.draft if samples else None
@@ -98,6 +99,6 @@ class Decoder:
         return max(samples, key=lambda sample: sample.likelihood).writing.draft if samples else None
 
 
-def _generator(turns: Sequence[Turn]) -> torch.Generator:
+def _generator(turns: Sequence[Turn]) -> np.random.Generator:
     digest = hashlib.sha256(json.dumps([turn.text for turn in turns]).encode()).digest()
-    return torch.Generator().manual_seed(int.from_bytes(digest[:7], "big"))
+    return np.random.default_rng(int.from_bytes(digest[:7], "big"))

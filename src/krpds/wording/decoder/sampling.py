@@ -3,18 +3,16 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from krpds.plan import Choice
-from krpds.reasoning.onnx_graph import Floats
+from krpds.reasoning.runtime import Floats
 from krpds.reply import Style
-from krpds.wording.decoder.bart import Memory, PointerBart
-from krpds.wording.decoder.onnx_steps import OnnxSteps
+from krpds.wording.decoder.network import MAX_REPLY_TOKENS, MAX_SPELLED_TOKENS, Steps
 from krpds.wording.decoder.source import Cut, Opening, Source
 from krpds.wording.decoder.vocabulary import END, MORE, SPAN, STYLE_TOKENS, Vocabulary
 from krpds.wording.decoder.writing import Spelling, Writing
@@ -50,71 +48,70 @@ class Sample(NamedTuple):
 class Sampler:
     """The state of one call, so that threads share nothing but the weights."""
 
-    model: PointerBart
-    steps: OnnxSteps
+    steps: Steps
     vocabulary: Vocabulary
     settings: Sampling
-    generator: torch.Generator
+    generator: np.random.Generator
 
-    @torch.inference_mode()
-    def draw(self, facts: Sequence[Choice], source: Source, style: Style) -> list[Sample]:
+    def draw(self, facts: Sequence[Choice], source: Source, style: Style, copying: bool) -> list[Sample]:
         """The samples that stated every fact and came to an end. Without copying, all of them."""
         count, ids = self.settings.samples, self.vocabulary.ids
-        memory = self.model.encode([source])
-        banned = np.full((count, len(self.vocabulary.outputs)), -np.inf, np.float32)
-        banned[:, self.vocabulary.encode(self.vocabulary.writable(style, self.model.copying))] = 0.0
-        bias = np.zeros(banned.shape[1], np.float32)
+        banned = _banned(self.vocabulary, style, copying)
+        bias = np.zeros(len(banned), np.float32)
         bias[self.vocabulary.encode(END + "。")] = self.settings.end_bias
-        kind = Writing if self.model.copying else Spelling
-        writings = [kind(facts, source, STYLE_TOKENS[style]) for _ in range(count)]
+        kind, limit = (Writing, MAX_REPLY_TOKENS) if copying else (Spelling, MAX_SPELLED_TOKENS)
+        running = {number: kind(facts, source, STYLE_TOKENS[style]) for number in range(count)}
         totals, finished = [0.0] * count, []
-        advance = self.steps.begin(memory, count)
-        limit = self.model.reply_positions.num_embeddings
         for step in range(1, limit + 1):
-            running = [number for number, writing in enumerate(writings) if writing.last != END]
-            if not running:
-                break
-            states, scores = advance([writing.fed(self.vocabulary) for writing in writings])
-            mask = banned.copy()
-            for number in running:
-                mask[number, [ids[control] for control in writings[number].controls()]] = 0.0
-            tokens = self._pick(scores + mask + bias, self.settings.temperature)
-            for number in running:
-                writing, token, span = writings[number], self.vocabulary.outputs[tokens[number]], None
-                totals[number] += float(scores[number, tokens[number]])
+            scores = self.steps.take({number: one.fed(self.vocabulary) for number, one in running.items()})
+            allowed = scores + banned
+            for row, writing in enumerate(running.values()):
+                for control in writing.controls():
+                    allowed[row, ids[control]] = scores[row, ids[control]]
+            picked = self._pick(allowed + bias, self.settings.temperature)
+            for row, (number, writing) in enumerate(list(running.items())):
+                token, span = self.vocabulary.outputs[picked[row]], None
+                totals[number] += float(scores[row, picked[row]])
                 if token in (SPAN, MORE):
-                    span, score = self._span(
-                        torch.from_numpy(states[number, None]), memory, writing.openings(token)
-                    )
+                    span, score = self._span(number, writing.openings(token))
                     totals[number] += score
                 writing.write(token, span)
-                if token == END or (step == limit and not self.model.copying):
-                    finished.append(Sample(writing, totals[number] / step))
+                if token == END or (step == limit and not copying):
+                    finished.append(Sample(running.pop(number), totals[number] / step))
+            if not running:
+                break
         return finished
 
-    def _span(
-        self, state: Tensor, memory: Memory, openings: Sequence[Opening]
-    ) -> tuple[tuple[Cut, Cut], float]:
-        reply = torch.tensor([0])
-        starts = torch.tensor([[opening.start.row for opening in openings]])
-        start_scores = self.model.start_scores(state, memory, reply, starts).log_softmax(-1)
-        [first] = self._pick(start_scores.numpy(), self.settings.span_temperature)
+    def _span(self, number: int, openings: Sequence[Opening]) -> tuple[tuple[Cut, Cut], float]:
+        start_scores = self.steps.starts(number, [opening.start.row for opening in openings])
+        [first] = self._pick(start_scores, self.settings.span_temperature)
         start, ends = openings[first]
-        rows = torch.tensor([[end.row for end in ends]])
-        end_scores = self.model.end_scores(state, memory, reply, starts[:, first], rows).log_softmax(-1)
-        longer = self.settings.span_bias * torch.arange(len(ends))
-        [last] = self._pick((end_scores + longer).numpy(), self.settings.span_temperature)
+        end_scores = self.steps.ends(number, start.row, [end.row for end in ends])
+        longer = self.settings.span_bias * np.arange(len(ends), dtype=np.float32)
+        [last] = self._pick(end_scores + longer, self.settings.span_temperature)
         return (start, ends[last]), float(start_scores[0, first] + end_scores[0, last])
 
     def _pick(self, scores: Floats, temperature: float) -> list[int]:
-        """Nucleus sampling, a draw for each row: the option whose exponential clock rings first."""
-        order = np.argsort(-scores)
-        ranked = np.take_along_axis(scores, order, 1)
-        chances = np.exp((ranked - ranked[:, :1]) / temperature)
-        chances /= chances.sum(1, keepdims=True)
-        chances[chances.cumsum(1) - chances >= self.settings.top_p] = 0.0
-        clocks = torch.empty(chances.shape).exponential_(generator=self.generator).numpy()
-        return [int(row[place]) for row, place in zip(order, (chances / clocks).argmax(1), strict=True)]
+        """Nucleus sampling, a draw for each row. A draw outside the nucleus bounds the next one."""
+        picked = []
+        for chances in np.exp((scores - scores.max(1, keepdims=True)) / temperature):
+            sums = chances.cumsum()
+            nucleus = self.settings.top_p * sums[-1]
+            while True:
+                place = int(sums.searchsorted((1 - self.generator.random(dtype=np.float32)) * sums[-1]))
+                likelier = chances * (chances > chances[place])
+                if not likelier.sum() > nucleus:
+                    break
+                sums = likelier.cumsum()
+            picked.append(place)
+        return picked
+
+
+@lru_cache(8)
+def _banned(vocabulary: Vocabulary, style: Style, copying: bool) -> Floats:
+    banned = np.full(len(vocabulary.outputs), -np.inf, np.float32)
+    banned[vocabulary.encode(vocabulary.writable(style, copying))] = 0.0
+    return banned
 
 
 def most_typical(samples: Sequence[Sample]) -> Sample:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from krpds.plan import Choice, Draft, Quoted
 from krpds.text.keys import has_han
-from krpds.wording.decoder.bart import Fed
+from krpds.wording.decoder.network import Fed
 from krpds.wording.decoder.source import Cut, Opening, Source
 from krpds.wording.decoder.vocabulary import END, HEAD, MARKS, MORE, RELATION, SPAN, VALUE, Vocabulary
 

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from krpds.linking.inputs import Inputs
-from krpds.reasoning.layers import MASKED, BiGRU, padded, pick, pool
+from krpds.research.networks.layers import MASKED, BiGRU, padded, pick, pool
 from krpds.research.paper.beams import Stepper
 from krpds.research.paper.network import Encoded, Network, Thought
 from krpds.research.paper.settings import PaperSettings

@@ -18,7 +18,8 @@ from krpds.query.parser.inputs import Inputs, PageBuilder
 from krpds.query.parser.menu import Item
 from krpds.query.running import run
 from krpds.query.state import State
-from krpds.reasoning.encoder import MAX_TOKENS, SentenceEncoder
+from krpds.reasoning.encoder import SentenceEncoder
+from krpds.reasoning.pieces import MAX_TOKENS
 from krpds.research.corpora.parses import Parse, Parsed
 from krpds.research.training.parser.targets import Targets, Unlabelled, targets_of
 from krpds.store.schema import Relation

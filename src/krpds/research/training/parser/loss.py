@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from krpds.query.parser import choices
 from krpds.query.parser.batch import Batch
-from krpds.query.parser.network import MASKED, Scores
+from krpds.research.networks.parser import MASKED, Scores
 from krpds.research.training.parser.targets import UNKNOWN, Targets
 
 _WHOLE = (
@@ -23,7 +23,7 @@ _UNPLACED_WEIGHT = 0.5
 _CUE_WEIGHT = 0.3
 
 
-def parser_loss(scores: Scores, batch: Batch, targets: Sequence[Targets]) -> Tensor:
+def parser_loss(scores: Scores, batch: Batch[Tensor], targets: Sequence[Targets]) -> Tensor:
     def stacked(arrays: Sequence[NDArray[np.generic]], size: int, filler: int = 0) -> Tensor:
         joined = np.full((len(arrays), size, *arrays[0].shape[1:]), filler, arrays[0].dtype)
         for row, array in zip(joined, arrays, strict=True):

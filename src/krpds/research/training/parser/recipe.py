@@ -11,8 +11,8 @@ from typing import Self
 import torch
 from torch import Tensor
 
-from krpds.query.parser.batch import collate, texts_of
-from krpds.query.parser.network import ParserNetwork, ParserSettings
+from krpds.query.parser.batch import Batch, collate, texts_of
+from krpds.query.parser.network import ParserSettings
 from krpds.reasoning.encoder import SentenceEncoder
 from krpds.research.corpora.chase import chase_parses
 from krpds.research.corpora.generated.parsed import generated_parses
@@ -21,6 +21,8 @@ from krpds.research.corpora.kdconv_parses import kdconv_parses
 from krpds.research.corpora.parses import Parsed
 from krpds.research.corpora.spider import spider_parses
 from krpds.research.corpora.wikisql import wikisql_parses
+from krpds.research.networks.parser import ParserNetwork
+from krpds.research.networks.saving import as_tensors
 from krpds.research.training.encodings import encode_all
 from krpds.research.training.loop import FitSettings, fit, training_device
 from krpds.research.training.parser.examples import Example, Examples
@@ -101,7 +103,8 @@ def train_parser(
 
 
 def batch_loss(network: ParserNetwork, examples: Sequence[Example], encoder: SentenceEncoder) -> Tensor:
-    batch = collate([example.inputs for example in examples], encoder).to(training_device())
+    arrays = collate([example.inputs for example in examples], encoder)
+    batch = Batch(**as_tensors(arrays._asdict(), training_device()))
     return parser_loss(network(batch), batch, [example.targets for example in examples])
 
 

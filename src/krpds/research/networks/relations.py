@@ -10,11 +10,11 @@ from torch import Tensor, nn
 
 from krpds.reasoning.batch import Batch
 from krpds.reasoning.features import AGE_FEATURES, START_FEATURES
-from krpds.reasoning.layers import MASKED, BiGRU, mlp, pick
-from krpds.reasoning.matching import Matches
 from krpds.reasoning.neighbourhood import HOPS
 from krpds.reasoning.settings import SelectorSettings
-from krpds.reasoning.traversal import traverse
+from krpds.research.networks.layers import MASKED, BiGRU, mlp, pick
+from krpds.research.networks.matching import Matches
+from krpds.research.networks.traversal import Edges, traverse
 
 
 class Reasoned(NamedTuple):
@@ -39,9 +39,9 @@ class RelationSequence(nn.Module):
         self.start = mlp(3 * width, width, width)
         self.start_out = nn.Linear(width, 1)
 
-    def forward(self, batch: Batch, matches: Matches) -> Reasoned:
+    def forward(self, batch: Batch[Tensor], matches: Matches) -> Reasoned:
         said = torch.cat([pick(matches.identity, batch.said_cues), batch.said_ages], -1)
-        _, earlier = self.earlier(said, batch.said_mask & self.uses_history)
+        _, earlier = self.earlier(said, batch.said_mask & torch.tensor(self.uses_history))
         expected = matches.identity * earlier[:, None]
         cues = self.norm(matches.evidence + self.cue(torch.cat([matches.evidence, expected], -1)))
 
@@ -51,20 +51,20 @@ class RelationSequence(nn.Module):
         stay = self.stay(torch.cat([matches.question, earlier], -1))
         sequence = torch.cat([logits, stay[..., None]], -1).log_softmax(-1)  # [B, H, 2Q + 1]
         columns = batch.walk_hops.masked_fill(batch.walk_hops == 0, sequence.shape[-1] - 1)
-        hop_log_probs = sequence.gather(2, columns.mT).mT
+        hop_log_probs = sequence.gather(2, columns.transpose(-1, -2)).transpose(-1, -2)
 
         starts = self._starts(batch, matches, cues, hop_log_probs[..., 0].exp() * batch.walk_mask)
         start_log_probs = self.start_out(starts)[..., 0].masked_fill(~batch.start_mask, MASKED).log_softmax(1)
-        first = nn.functional.pad(start_log_probs.exp(), (0, batch.entity_count - starts.shape[1]))
-        reached = traverse(first, sequence.exp(), batch.edges)
+        first = nn.functional.pad(start_log_probs.exp(), (0, batch.entity_mask.shape[1] - starts.shape[1]))
+        heads, relations, tails = batch.edges.unbind(-1)
+        reached = traverse(first, sequence.exp(), Edges(heads, relations, tails, batch.edge_mask))
         walk_starts = start_log_probs.gather(1, batch.walk_starts)[..., None]
         return Reasoned(cues, starts, start_log_probs, torch.cat([walk_starts, hop_log_probs], -1), reached)
 
-    def _starts(self, batch: Batch, matches: Matches, cues: Tensor, first_hops: Tensor) -> Tensor:
+    def _starts(self, batch: Batch[Tensor], matches: Matches, cues: Tensor, first_hops: Tensor) -> Tensor:
         """Each start by its recency, its likeness to the words, and whether it has the relation asked for."""
-        fits = torch.zeros_like(batch.start_features[..., 0]).scatter_reduce(
-            1, batch.walk_starts, first_hops, "amax"
-        )
+        places = torch.arange(batch.start_mask.shape[1], device=first_hops.device)
+        fits = (first_hops[..., None] * (batch.walk_starts[..., None] == places)).amax(1)
         features = self.start_in(
             torch.cat([batch.start_features, fits[..., None], (fits + 1e-4).log()[..., None] / 5], -1)
         )

@@ -11,10 +11,10 @@ from torch.nn.functional import normalize
 
 from krpds.reasoning.batch import Batch
 from krpds.reasoning.features import CUE_FEATURES, TURN_FEATURES
-from krpds.reasoning.layers import MASKED, NameProjection, mlp, pool
 from krpds.reasoning.question import TOKEN_FEATURES
 from krpds.reasoning.scene import PAIR_FEATURES
 from krpds.reasoning.settings import SelectorSettings
+from krpds.research.networks.layers import MASKED, NameProjection, mlp, pool
 
 WEIGHTINGS = 4  # learned notions of how much a token matters
 ROLE_WIDTH = 32
@@ -60,7 +60,7 @@ class Matcher(nn.Module):
         self.summary_in = nn.Linear(2 * _SIMILARITIES + 4 + WEIGHTINGS + ROLE_WIDTH, width)
         self.evidence = mlp(3 * width, width, width)
 
-    def forward(self, batch: Batch) -> Matches:
+    def forward(self, batch: Batch[Tensor]) -> Matches:
         states = normalize(torch.cat([batch.wholes, batch.states], 1), dim=-1)
         embeddings = nn.functional.pad(normalize(batch.embeddings, dim=-1), (0, 0, 2, 0))
         turn = self.turn_in(batch.turn)
@@ -92,7 +92,7 @@ class Matcher(nn.Module):
         )
         return Matches(question, roles, weights, match, identity, evidence + seen, is_relation)
 
-    def _read(self, batch: Batch, states: Tensor, embeddings: Tensor, turn: Tensor) -> Tensor:
+    def _read(self, batch: Batch[Tensor], states: Tensor, embeddings: Tensor, turn: Tensor) -> Tensor:
         scale = states.shape[-1] ** 0.5
         flags = torch.cat(
             [self.whole_kinds.expand(len(states), -1, -1), 2 * self.token_in(batch.token_features)], 1
@@ -105,7 +105,7 @@ class Matcher(nn.Module):
 
     def _similarities(
         self,
-        batch: Batch,
+        batch: Batch[Tensor],
         states: Tensor,
         embeddings: Tensor,
         tokens: Tensor,
@@ -114,14 +114,13 @@ class Matcher(nn.Module):
     ) -> Tensor:
         """[B, Q, T, _SIMILARITIES]"""
         rows = batch.cue_rows
-        meaning = batch.cue_meanings[rows] @ states.mT
-        profile = batch.cue_profiles[rows] @ states.mT
-        spelling = batch.cue_names[:, : states.shape[-1]][rows] @ embeddings.mT
-        learned = (
-            normalize(self.metric(batch.cue_meanings), dim=-1)[rows]
-            @ normalize(self.metric(states), dim=-1).mT
-        )
-        associated = identity @ self.query(tokens).mT / identity.shape[-1]
+        meaning = batch.cue_meanings[rows] @ states.transpose(-1, -2)
+        profile = batch.cue_profiles[rows] @ states.transpose(-1, -2)
+        spelling = batch.cue_names[:, : states.shape[-1]][rows] @ embeddings.transpose(-1, -2)
+        learned = normalize(self.metric(batch.cue_meanings), dim=-1)[rows] @ normalize(
+            self.metric(states), dim=-1
+        ).transpose(-1, -2)
+        associated = identity @ self.query(tokens).transpose(-1, -2) / identity.shape[-1]
         leads = [
             cosine - cosine.masked_fill(~is_relation[..., None], -1).amax(1, keepdim=True)
             for cosine in (meaning, learned)

@@ -61,7 +61,7 @@ class NameProjection(nn.Module):
         self.transd = nn.Parameter(torch.zeros(transd_width, width))
 
     def forward(self, names: Tensor) -> Tensor:
-        words, transd = names.split([self.words.in_features, len(self.transd)], -1)
+        words, transd = names[..., : self.words.in_features], names[..., self.words.in_features :]
         projected: Tensor = self.words(words * self.words.in_features**0.5) + transd @ self.transd
         return projected
 

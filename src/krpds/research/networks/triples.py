@@ -3,30 +3,19 @@
 Axes: B batch, T tokens, Q cues, C options, P facts said, H hops, D width.
 """
 
-from typing import NamedTuple
-
 import torch
 from torch import Tensor, nn
 
 from krpds.reasoning.batch import Batch
 from krpds.reasoning.features import AGE_FEATURES, WALK_FEATURES
-from krpds.reasoning.layers import MASKED, BiGRU, NameProjection, attend, mlp, pick, pool
-from krpds.reasoning.matching import ROLE_WIDTH, WEIGHTINGS, Matches
 from krpds.reasoning.neighbourhood import HOPS
-from krpds.reasoning.relations import Reasoned
+from krpds.reasoning.selector import ACTS, Prediction
 from krpds.reasoning.settings import SelectorSettings
+from krpds.research.networks.layers import MASKED, BiGRU, NameProjection, attend, mlp, pick, pool
+from krpds.research.networks.matching import ROLE_WIDTH, WEIGHTINGS, Matches
+from krpds.research.networks.relations import Reasoned
 
-# "answer" states the best option, and "describe" the best start. The rest are the kinds of "none".
-ACTS = ("answer", "describe", "no_fact", "no_entity", "unsupported", "help", "greet", "thanks", "bye", "chat")
 _COVERAGE = (HOPS + 3) * WEIGHTINGS + ROLE_WIDTH
-
-
-class Prediction(NamedTuple):
-    acts: Tensor  # [B, len(ACTS)] log-probabilities
-    ranks: Tensor  # [B, C] log-probabilities: which option, given that one is stated
-    stated: Tensor  # [B, C] logits, l of eq. 13: whether each is stated
-    starts: Tensor  # [B, S] log-probabilities
-    paths: Tensor  # [B, C] log-probabilities of each walk under the relation sequence
 
 
 class TriplePredictor(nn.Module):
@@ -51,8 +40,11 @@ class TriplePredictor(nn.Module):
         self.stated = nn.Linear(32, 1)
         self.act = mlp(wide + 3 * width + 3, 2 * wide, len(ACTS), settings.dropout)
 
-    def forward(self, batch: Batch, matches: Matches, reasoned: Reasoned) -> Prediction:
-        options = self._options(batch, matches, reasoned)
+    def forward(
+        self, batch: Batch[Tensor], matches: Matches, reasoned: Reasoned, values: Tensor, vectors: Tensor
+    ) -> Prediction[Tensor]:
+        """`values` [B, K] and `vectors` are those of the entities that the traversal reached most."""
+        options = self._options(batch, matches, reasoned, self._attended(batch, matches, values, vectors))
         paths = reasoned.walk_log_probs.sum(-1)
         logits = self.rank(options)[..., 0] + (
             paths.clamp(min=-30) / 2 if self.settings.reasoning_path else 0
@@ -64,7 +56,8 @@ class TriplePredictor(nn.Module):
         # Whether an option is stated depends on the best one: as its fellow, or as its rival.
         leader = chances.argmax(1, keepdim=True)
         alike = [
-            column == column.gather(1, leader) for column in (batch.walk_starts, batch.walk_hops[..., 0])
+            (column == column.gather(1, leader)).float()
+            for column in (batch.walk_starts, batch.walk_hops[..., 0])
         ]
         standing = torch.stack([ranks.detach().clamp(min=-15) / 5, *alike], -1)
         rival = self.rival_in(torch.cat([best, matches.question], -1))[:, None]
@@ -80,21 +73,21 @@ class TriplePredictor(nn.Module):
         acts = self.act(torch.cat([best, matches.question, subject, asked, torch.stack(sureness, -1)], -1))
         return Prediction(acts.log_softmax(1), ranks, stated, reasoned.start_log_probs, paths)
 
-    def _attended(self, batch: Batch, matches: Matches, reached: Tensor) -> Tensor:
+    def _attended(self, batch: Batch[Tensor], matches: Matches, values: Tensor, vectors: Tensor) -> Tensor:
         """h_MHA of eq. 12: the entities that the traversal reached attend to the earlier triples."""
         ends = self.name_in(batch.said_names).flatten(2)
         said = torch.cat([ends, pick(matches.identity, batch.said_cues), batch.said_ages], -1)
-        mask = batch.said_mask & self.settings.history
-        values, top = reached.topk(min(self.settings.top_k, reached.shape[1]), 1)
-        entities = self.name_in(batch.entity_vectors(top))
+        mask = batch.said_mask & torch.tensor(self.settings.history)
+        entities = self.name_in(vectors)
         return attend(self.attention, entities, values, self.earlier(said, mask)[0], mask, self.no_triple)
 
-    def _options(self, batch: Batch, matches: Matches, reasoned: Reasoned) -> Tensor:
+    def _options(
+        self, batch: Batch[Tensor], matches: Matches, reasoned: Reasoned, attended: Tensor
+    ) -> Tensor:
         hops = batch.walk_hops // 2  # [B, C, H] cues
         last = hops.gather(2, ((hops > 0).sum(2, keepdim=True) - 1).clamp(min=0))[..., 0]
         arrival = reasoned.reached.gather(1, batch.walk_ends)[..., None]
         path = torch.cat([reasoned.walk_log_probs.clamp(min=-15), (arrival + 1e-6).log()], -1) / 5
-        attended = self._attended(batch, matches, reasoned.reached)
         if not self.settings.reasoning_path:
             path, attended = torch.zeros_like(path), torch.zeros_like(attended)
         numbers = torch.cat([batch.walk_features, _coverage(batch, matches, hops), path], -1)
@@ -108,7 +101,7 @@ class TriplePredictor(nn.Module):
         return scored
 
 
-def _coverage(batch: Batch, matches: Matches, hops: Tensor) -> Tensor:
+def _coverage(batch: Batch[Tensor], matches: Matches, hops: Tensor) -> Tensor:
     """How much of the question a walk leaves unexplained, and what each of its parts alone explains."""
     misses = 1 - matches.match  # [B, Q, T]
     first, second, third, sentence = (pick(misses, cues) for cues in (*hops.unbind(-1), batch.walk_sentences))
