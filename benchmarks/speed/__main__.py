@@ -1,6 +1,6 @@
 """Every ratio of speed and scale, in one run. docs/speed.md gives the method.
 
-    python benchmarks/speed [turn] [query] [steps] [length] [cold] [scale] [help] [encoder]
+    python benchmarks/speed [install] [start] [turn] [query] [steps] [length] [cold] [scale] [help] [encoder]
 
 It writes Markdown, and exits with 1 if a measure is out of reach. Keep the machine otherwise idle.
 """
@@ -20,6 +20,8 @@ from krpds.errors import KrpdsError
 from krpds.research.commands.data import data_folder
 
 PARTS = {
+    "install": cold_start.install_size,
+    "start": cold_start.against_first_release,
     "turn": turns.against_the_paper,
     "query": turns.query_against_the_encoder,
     "length": turns.late_against_early,

@@ -1,5 +1,6 @@
 """A measure with its reach, and the timing and tables that the parts share."""
 
+import resource
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -28,6 +29,18 @@ def seconds(work: Callable[..., object], *arguments: Any, **options: Any) -> flo
     started = time.perf_counter()
     work(*arguments, **options)
     return time.perf_counter() - started
+
+
+def cpu_seconds(work: Callable[..., object], *arguments: Any, **options: Any) -> float:
+    """The processor's time, a child process's included, which other work on the machine changes little."""
+
+    def spent() -> float:
+        children = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return time.process_time() + children.ru_utime + children.ru_stime
+
+    started = spent()
+    work(*arguments, **options)
+    return spent() - started
 
 
 def ms(time_taken: float) -> str:

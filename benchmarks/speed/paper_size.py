@@ -26,6 +26,7 @@ class PaperSized:
         tokeniser.unspoken.append(specials.end)  # so that it writes until its limit
         sides = {f"{side}_{name}": size for side in ("encoder", "decoder") for name, size in _SIDE.items()}
         torch.manual_seed(0)
+        torch.set_num_threads(1)  # threads that wait would count as its time
         bart = bart_from({"model_type": "bart", "vocab_size": len(tokeniser), "d_model": 768, **sides})
         network = build_network(PaperSettings(), tokeniser, bart, graph).eval()
         self._model = PaperModel(network, Training("", "", "", False, 0, 0, 0), graph)

@@ -1,37 +1,32 @@
-"""The sentence encoder on torch, and on ONNX Runtime with and without int8: its time and its quality."""
+"""The sentence encoder on torch, and in int8 on ONNX Runtime: its time and its quality."""
 
-import json
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 
 import numpy as np
-from measures import ms, seconds, table
+from measures import cpu_seconds, ms, table
 
 from krpds.model import SHIPPED_MODEL
 from krpds.reasoning.batch import texts_of
 from krpds.reasoning.encoder import Network, SentenceEncoder
 from krpds.reasoning.onnx_bert import OnnxBert
-from krpds.reasoning.selector import Selector
-from krpds.reasoning.torch_encoder import TorchEncoder
 from krpds.research.corpora.kdconv import load_kdconv
 from krpds.research.evaluation.running import bare
 from krpds.research.evaluation.situations import decide, situations
+from krpds.research.networks.encoder import TorchEncoder
+from krpds.research.networks.selector import SelectorNetwork
 from krpds.text.passages import sentences
 
 DIALOGUES, MESSAGES, SENTENCES = 40, 100, 64
 
 
-def _onnx(int8: bool) -> Callable[[Path], Network]:
-    return lambda folder: OnnxBert(folder, json.loads((folder / "config.json").read_bytes()), int8)
-
-
-RUNTIMES = {"torch": TorchEncoder, "ONNX Runtime": _onnx(False), "ONNX Runtime, int8": _onnx(True)}
+RUNTIMES: dict[str, Callable[[Path], Network]] = {"torch": TorchEncoder, "ONNX Runtime, int8": OnnxBert}
 
 
 def compared(data: Path) -> Iterator[str]:
-    corpus, selector = load_kdconv(data, "travel", "dev"), Selector.load(SHIPPED_MODEL)
+    corpus, selector = load_kdconv(data, "travel", "dev"), SelectorNetwork.load(SHIPPED_MODEL)
     graph = corpus.graph
     encoders = {name: SentenceEncoder(cache_size=None, network=network) for name, network in RUNTIMES.items()}
     some = replace(corpus, dialogues=corpus.dialogues[:DIALOGUES])
@@ -42,8 +37,8 @@ def compared(data: Path) -> Iterator[str]:
 
     rows, first = [], None
     for name, encoder in encoders.items():
-        alone = mean(seconds(encoder.states, text) for text in messages)
-        together = seconds(encoder.encode, long) / len(long)
+        alone = mean(cpu_seconds(encoder.states, text) for text in messages)
+        together = cpu_seconds(encoder.encode, long) / len(long)
         encoder.encode(text for turn in turns for text in texts_of(turn.scene.inputs))
         decisions = decide(selector, [turn.scene for turn in turns], graph, encoder)
         best = [[bare(candidate) for candidate in decision.candidates()[:1]] for decision in decisions]

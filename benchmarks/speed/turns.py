@@ -10,12 +10,12 @@ from statistics import mean, median
 from typing import Any, get_args
 from unittest.mock import patch
 
-from measures import Measure, ms, seconds, table
+from measures import Measure, cpu_seconds, ms, table
 from paper_size import PaperSized
 
 from krpds import Bot, Graph
 from krpds.linking.linker import Linker
-from krpds.query.parser.network import ParserNetwork
+from krpds.query.parser.network import Scorer
 from krpds.reasoning.encoder import DEFAULT_ENCODER, SentenceEncoder, shared_encoder
 from krpds.reasoning.scene import SceneBuilder
 from krpds.reasoning.selector import Selector
@@ -34,8 +34,8 @@ STEPS = {
     "Link": (Linker, "link"),
     "Walks and features": (SceneBuilder, "build"),
     "Sentence encoder": (SentenceEncoder, "encode"),
-    "Parser": (ParserNetwork, "forward"),
-    "Selector": (Selector, "forward"),
+    "Parser": (Scorer, "score"),
+    "Selector": (Selector, "predict"),
     "Decoder": (Decoder, "word"),
     "Verifier": (Verifier, "check_draft"),
 }
@@ -61,13 +61,13 @@ def against_the_paper(data: Path) -> Iterator[Measure]:
     bot, paper = _new_bot(corpus.graph, "companion"), PaperSized(corpus.graph)
     ours, theirs = [], []
     for number, (context, reference) in enumerate(_contexts(corpus)):
-        taken = seconds(bot.reply, context)
+        taken = cpu_seconds(bot.reply, context)
         if number % PAPER_EVERY == PAPER_EVERY - 1:
             ours.append(taken)
-            theirs.append(seconds(paper.reply, context, reference))
+            theirs.append(cpu_seconds(paper.reply, context, reference))
     source = f"{ms(median(ours))} against {ms(median(theirs))}, {len(ours)} turns"
-    name = "Median turn against the `paper` preset"
-    yield Measure(name, median(theirs) / median(ours), " times faster", "at least", 20, source)
+    name = "A companion's turn against the `paper` preset"
+    yield Measure(name, median(theirs) / median(ours), " times faster", "at least", 50, source)
 
 
 def late_against_early(data: Path) -> Iterator[Measure]:
@@ -83,7 +83,7 @@ def late_against_early(data: Path) -> Iterator[Measure]:
         ]
         for end in range(LATE - AROUND, LATE + AROUND):
             for place, bot in bots.items():
-                times[place].append(seconds(bot.reply, messages[LATE - place : end]))
+                times[place].append(cpu_seconds(bot.reply, messages[LATE - place : end]))
     early, late = median(times[EARLY]), median(times[LATE])
     name = f"Median reply at turn {LATE} against turn {EARLY}"
     yield Measure(name, late / early, " times", "at most", 1.5, f"{ms(late)} against {ms(early)}")
@@ -96,11 +96,11 @@ def query_against_the_encoder(data: Path) -> Iterator[Measure]:
         bot = _new_bot(one.graph, "assistant")
         encoder = shared_encoder(DEFAULT_ENCODER)
         for message in dict.fromkeys(case.turns[0] for case in one.cases if not case.history):
-            taken = seconds(bot.reply, message)
+            taken = cpu_seconds(bot.reply, message)
             if bot.reply(message).query:
                 encoder.states_by_text.pop(message, None)
                 turns.append(taken)
-                passes.append(seconds(encoder.states, message))
+                passes.append(cpu_seconds(encoder.states, message))
     name = "Median turn with a query, against one encoder pass"
     source = f"{ms(median(turns))} against {ms(median(passes))}, {len(turns)} turns"
     yield Measure(name, median(turns) / median(passes), " times", "at most", 5, source)
@@ -121,10 +121,10 @@ def _steps(corpus: Corpus, style: Style) -> dict[str, float]:
             patches.enter_context(patch.object(owner, method, _timed(getattr(owner, method), spent, name)))
         bot = _new_bot(corpus.graph, style)
         spent.clear()
-        whole = [seconds(bot.reply, context) for context in contexts]
+        whole = [cpu_seconds(bot.reply, context) for context in contexts]
     steps = {name: spent[name] / len(contexts) for name in STEPS}
     bot = _new_bot(corpus.graph, style)
-    batched = seconds(list, replies(bot, contexts, style))
+    batched = cpu_seconds(list, replies(bot, contexts, style))
     encoder = shared_encoder(DEFAULT_ENCODER)
     encoder.states_by_text.clear()
     last_messages = dict.fromkeys(context[-1]["content"] for context in contexts)
@@ -133,15 +133,19 @@ def _steps(corpus: Corpus, style: Style) -> dict[str, float]:
         "**Whole turn**": mean(whole),
         "Whole turn, in batches": batched / len(contexts),
         "Median turn": median(whole),
-        "Floor: one encoder pass over the message": mean(seconds(encoder.states, m) for m in last_messages),
+        "Floor: one encoder pass over the message": mean(
+            cpu_seconds(encoder.states, m) for m in last_messages
+        ),
     }
 
 
 def _timed(method: Callable[..., Any], spent: dict[str, float], name: str) -> Callable[..., Any]:
+    """Less the time of the steps that it calls."""
+
     def timed(*arguments: Any, **options: Any) -> Any:
-        started = time.perf_counter()
+        started = time.process_time() - sum(spent.values())
         result = method(*arguments, **options)
-        spent[name] += time.perf_counter() - started
+        spent[name] += time.process_time() - sum(spent.values()) - started
         return result
 
     return timed

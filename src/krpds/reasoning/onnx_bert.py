@@ -87,6 +87,7 @@ def prepare(folder: Path) -> dict[str, Array]:
         weights = {name: file.get_tensor(name).astype("f4") for name in list(file.keys()) if name != _WORDS}
     segment = weights["embeddings.token_type_embeddings.weight"][0]
     prepared["positions"] = weights["embeddings.position_embeddings.weight"] + segment
+    _smooth(weights)
     for name, weight in graph_weights(weights).items():
         if weight.ndim == 1:
             prepared[name] = weight
@@ -95,6 +96,21 @@ def prepare(folder: Path) -> dict[str, Array]:
             prepared[name] = np.round(weight.T / scale).astype(np.int8, order="C")
             prepared[f"{name}.scale"] = scale
     return prepared
+
+
+def _smooth(weights: dict[str, Array]) -> None:
+    """Move part of each norm's large columns into the matrices after it (SmoothQuant, Xiao et al., 2023)."""
+    before = "embeddings"
+    for layer in (f"encoder.layer.{number}" for number in range(SHAPE["num_hidden_layers"])):
+        attending = [f"{layer}.attention.self.{part}" for part in ("query", "key", "value")]
+        widening = [f"{layer}.intermediate.dense"]
+        for norm, linears in ((before, attending), (f"{layer}.attention.output", widening)):
+            largest = np.max([np.abs(weights[f"{linear}.weight"]).max(0) for linear in linears], 0)
+            factors = np.sqrt(largest / (np.abs(weights[f"{norm}.LayerNorm.weight"]) + 1e-3))
+            weights[f"{linears[0]}.smoothing"] = factors
+            for linear in linears:
+                weights[f"{linear}.weight"] /= factors
+        before = f"{layer}.output"
 
 
 def _prepared(folder: Path) -> dict[str, Array]:

@@ -36,7 +36,8 @@ class Attention(nn.Module):
         return self._out(self._attended(self.q_proj(states).view(across), keys, values)), keys, values
 
     def _attended(self, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
-        return (queries @ keys * self._head_width**-0.5).softmax(-1) @ values
+        attended: Tensor = (queries @ keys * self._head_width**-0.5).softmax(-1) @ values
+        return attended
 
     def _out(self, attended: Tensor) -> Tensor:
         output: Tensor = self.out_proj(attended.reshape(-1, self.out_proj.in_features))

@@ -82,11 +82,13 @@ class _Layers:
     def _layer(self, states: str, layer: str) -> str:
         parts = [f"{layer}.attention.self.{part}" for part in ("query", "key", "value")]
         biases = self._node("Concat", *(f"{part}.bias" for part in parts), axis=0)
-        projected, heads = self._dense(states, *parts), SHAPE["num_attention_heads"]
+        smoothed = self._node("Mul", states, f"{parts[0]}.smoothing")
+        projected, heads = self._dense(smoothed, *parts), SHAPE["num_attention_heads"]
         attended = self._node("MultiHeadAttention", *projected, biases, num_heads=heads, domain=_FUSED)
         states = self._added(attended, states, f"{layer}.attention.output")
         widen = f"{layer}.intermediate.dense"
-        wide = self._node("BiasGelu", *self._dense(states, widen), f"{widen}.bias", domain=_FUSED)
+        smoothed = self._node("Mul", states, f"{widen}.smoothing")
+        wide = self._node("BiasGelu", *self._dense(smoothed, widen), f"{widen}.bias", domain=_FUSED)
         return self._added(wide, states, f"{layer}.output")
 
     def _added(self, change: str, states: str, part: str) -> str:
