@@ -43,7 +43,7 @@ def test_a_thing_that_the_data_lacks_becomes_the_subject(bot):
 def test_a_list_goes_on_to_its_end():
     crates = [f"Crate {number}" for number in range(101, 126)]
     facts = [(crate, "depot", "Saltby") for crate in crates] + [("Crate 200", "depot", "Oxley")]
-    *pages, end = replies(Bot(Graph.from_triples(facts)), "What is in the Saltby depot?", *["more"] * 3)
+    *pages, end = replies(Bot(Graph.from_triples(facts)), "Which have the depot Saltby?", *["more"] * 3)
     assert [fact.head for page in pages for fact in page.facts] == crates
     assert "15 more" in pages[0].text
     assert not end.facts

@@ -160,8 +160,8 @@ def test_another_shape_names_the_command_that_converts_it(tmp_path):
 
 def test_a_companion_talks_with_none_of_the_train_extra():
     graph = SAMPLE_GRAPH.with_name("sample-zh.jsonl")
-    printed = without_torch("ask", "-g", graph, "--style", "companion", "--json", "介绍一下灯笼博物馆")
-    assert json.loads(printed.splitlines()[0])["facts"][0]["head"] == "灯笼博物馆"
+    printed = without_torch("ask", "-g", graph, "--style", "companion", "--json", "你知道栖澜镇吗？")
+    assert json.loads(printed.splitlines()[0])["facts"][0]["head"] == "栖澜镇"
 
 
 @pytest.mark.parametrize(
