@@ -33,7 +33,10 @@ def write_graph(path: Path, triples: int) -> list[Question]:
     asked = []
     for number in range(_ASKED):
         relation = ("phone", "address", "manager")[number % 3]
-        asked += [("named", random.choice(clinics), relation), ("numbered", random.choice(warehouses), "phone")]
+        asked += [
+            ("named", random.choice(clinics), relation),
+            ("numbered", random.choice(warehouses), "phone"),
+        ]
     tails = dict.fromkeys((head, relation) for _, head, relation in asked)
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
@@ -72,13 +75,18 @@ def write_wide(path: Path, columns: int) -> Question:
     random = Random(columns)
     parts = "motor pump valve fan belt filter tank pipe drum blade door frame wheel cable lamp".split()
     parts += "shaft gear panel hose nozzle brake spring seal chain rotor".split()
-    aspects = "weight length colour width height maker price age grade speed power finish depth volume".split()
+    aspects = (
+        "weight length colour width height maker price age grade speed power finish depth volume".split()
+    )
     aspects += "origin pressure torque coating voltage lifetime".split()
     headings = [" ".join(pair) for pair in product(parts, aspects)][:columns]
     worded = {"colour", "maker", "grade", "finish", "origin", "coating"}
     words = {heading: _words(random, 12) for heading in headings if heading.split()[1] in worded}
     names = [f"{word} Press" for word in _words(random, 200)]
-    rows = [[n, *(random.choice(words[h]) if h in words else str(random.randint(1, 999)) for h in headings)] for n in names]
+    rows = [
+        [n, *(random.choice(words[h]) if h in words else str(random.randint(1, 999)) for h in headings)]
+        for n in names
+    ]
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([("name", *headings), *rows])
     fact = (names[7], "pump weight", rows[7][1 + headings.index("pump weight")])

@@ -114,6 +114,7 @@ class Graph:
         for relation in self.store.stretches:
             if relation.type in ("text", "link") and len(relation.samples) < relation.distinct <= _FEW_VALUES:
                 self.store.distinct(relation)
+        self.view.count_hubs()
         NameParts(self, Names(self))
         labels_by_word(self)
         progress.report("Indexing words of values")

@@ -14,6 +14,7 @@ from krpds.triple import Triple
 
 MOST_WARNINGS = 20  # of each kind
 MOST_NAMES = 50_000  # compared with one another
+MOST_FACTS = 100_000  # of each relation, that are looked through
 _NEIGHBOURS = 4
 _LONGEST_NAME = 100
 _SERIAL = re.compile(r"[\d零〇一二三四五六七八九十]+|\b[A-Z]\b|\b[IVX]+\b")
@@ -75,9 +76,10 @@ def _first(kind: str, messages: Iterable[str]) -> list[Problem]:
 def _similar_names(graph: Graph, linking_relations: Sequence[str]) -> list[Problem]:
     """Among the entities, and the values that were probably meant to be entities."""
     kinds = graph.store.schema.kinds
-    sources = {record.name: record.source for record in graph.store.records() if kinds[record.kind].has_names}
-    for relation in linking_relations:
-        for triple in graph.relations[relation]:
+    named = (record for kind in kinds.values() if kind.has_names for record in graph.store.records(kind))
+    sources = {record.name: record.source for record in islice(named, MOST_NAMES + 1)}
+    for relation in linking_relations if len(sources) <= MOST_NAMES else ():
+        for triple in islice(graph.relations[relation], MOST_FACTS):
             if triple.tail not in graph.entities:
                 sources.setdefault(triple.tail, triple.source)
     names = [name for name in islice(sources, MOST_NAMES) if len(name) <= _LONGEST_NAME]
@@ -87,7 +89,8 @@ def _similar_names(graph: Graph, linking_relations: Sequence[str]) -> list[Probl
     )
     problems = _first("similar names", messages)
     if len(sources) > MOST_NAMES:
-        message = f"only the first {MOST_NAMES:,} of {len(sources):,} names were compared"
+        total = max(len(sources), sum(kind.rows for kind in kinds.values() if kind.has_names))
+        message = f"only the first {MOST_NAMES:,} of {total:,} names were compared"
         problems.append(Problem("similar names", message))
     return problems
 
@@ -119,7 +122,7 @@ def _conflicts(graph: Graph) -> Iterator[str]:
         if relation in graph.passage_relations:
             continue
         by_head: dict[str, list[Triple]] = {}
-        for triple in graph.relations[relation]:
+        for triple in islice(graph.relations[relation], MOST_FACTS):
             by_head.setdefault(triple.head, []).append(triple)
         groups = [triples for triples in by_head.values() if len(triples) > 1]
         mostly_single = 2 * len(groups) <= len(by_head) + 1

@@ -1,5 +1,6 @@
 """The store as triples, with labels for records. What is fetched is cached, within bounds."""
 
+import json
 from array import array
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
@@ -14,6 +15,7 @@ Edges = Mapping[str, Sequence[Triple]]  # by relation, in the order read
 
 _FEW = 256  # facts that are fetched together; a longer list is fetched as it is read
 _CACHED = 16_384
+_HUB = 2000  # facts
 _TRIPLE = "label, relation, text, facts.source"
 _JOINED = "facts CROSS JOIN records ON records.id = record"
 
@@ -140,6 +142,15 @@ class TripleView:
         rows = self._store.database.stream(f"{sql} ORDER BY min(place), min(id)", [numbers, longest])
         return (text for (text,) in rows)
 
+    def count_hubs(self) -> None:
+        """Count the facts of each record or value that has very many, for an index to keep."""
+        many = f"FROM facts GROUP BY 1 HAVING count(*) > {_HUB}"
+        for (head,) in self._rows(f"SELECT label FROM records WHERE id IN (SELECT record {many})"):
+            self._outgoing(head)
+        tails = f"SELECT (SELECT text FROM facts WHERE key = form) FROM (SELECT key AS form {many})"
+        for (tail,) in self._rows(tails):
+            self._incoming(tail)
+
     def _labels(self) -> Iterator[str]:
         return (label for _, label in self._store.database.paged("SELECT id, label FROM records WHERE true"))
 
@@ -195,7 +206,10 @@ class TripleView:
     def _many_edges(self, where: str, values: list[object]) -> Edges:
         sql = f"SELECT relation, count(*) FROM facts WHERE {where} GROUP BY 1 ORDER BY min(place), 1"
         sizes: dict[str, dict[int, int]] = {}
-        for number, size in self._rows(sql, values):
+        counts = self._store.database.kept(
+            f"edges {json.dumps([where, values])}", lambda: json.dumps(self._rows(sql, values)).encode()
+        )
+        for number, size in json.loads(counts):
             sizes.setdefault(self._names[number], {})[number] = size
 
         def listed(parts: dict[int, int]) -> Facts:

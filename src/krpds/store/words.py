@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from krpds.text.keys import has_han, key
-from krpds.text.tokens import RUN, stem
+from krpds.text.tokens import RUN, ascii_stems, stem
 
 _BREAK = " · "  # a Chinese phrase does not run over punctuation
 
@@ -16,6 +16,8 @@ def _term(run: str) -> str:
 
 def cut(text: str) -> str:
     """A text's terms, as the index reads them."""
+    if text.isascii():
+        return ascii_stems(text)
     return (_BREAK if has_han(text) else " ").join(map(_term, RUN.findall(text)))
 
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from krpds.text.keys import HAN, has_han, key
 
 RUN = re.compile(rf"[{HAN}]+|\d+|(?:[^\W\d_{HAN}]|[\u0300-\u036f])+")
-_ENDING = re.compile(r"(?<=...)(?:ings?|ers?|ors?|ed|es|e|s|y|ies)$")
+_SUFFIX = "(?:ings?|ers?|ors?|ed|es|e|s|y|ies)"
+_ENDING, _ENDINGS = re.compile(rf"(?<=...){_SUFFIX}$"), re.compile(rf"(?<=[a-z]{{3}}){_SUFFIX}\b")
 
 # Words that never stand for a name on their own.
 FUNCTION_WORDS = frozenset(
@@ -48,6 +49,11 @@ def unit_keys(text: str) -> set[str]:
 def stem(word: str) -> str:
     """A rough stem, enough to match "teaches" with "teacher"."""
     return _ENDING.sub("", word)
+
+
+def ascii_stems(text: str) -> str:
+    """The stems of all the runs of an ASCII text at once, with spaces between them."""
+    return _ENDINGS.sub("", " ".join(RUN.findall(text.lower())))
 
 
 @lru_cache(maxsize=50_000)

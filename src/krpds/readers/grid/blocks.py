@@ -127,7 +127,5 @@ def _are_apart(header: Row, body: Sequence[Row], left: int, gap: int) -> bool:
 
 
 def _columns(rows: Sequence[Row], left: int, right: int | None, options: Options) -> Block:
-    cut = [
-        row._replace(cells=[""] * left + row.cells[left:right]) for row in rows if any(row.cells[left:right])
-    ]
+    cut = [row.with_cells([""] * left + row.cells[left:right]) for row in rows if any(row.cells[left:right])]
     return Block(cut, find_header(cut, options))

@@ -78,6 +78,6 @@ def with_sections(header: Row, body: list[Row], origin: Origin) -> list[Row]:
         if n in lone:
             section = row.cells[first.start]
         else:
-            rows.append(row._replace(cells=[*row.cells, section]))
+            rows.append(row.with_cells([*row.cells, section]))
     origin.remarks.append(f"took {origin.describe([body[n].place for n in sorted(lone)])} as 'section'")
     return rows

@@ -1,8 +1,9 @@
 """A row of a text file or a sheet."""
 
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from copy import copy
+from typing import Self
 
 from krpds.readers.reading import Place
 
@@ -11,16 +12,29 @@ _YEAR = re.compile(r"(?:19|20)\d\d年?")
 SAMPLE_ROWS = 50
 
 
-class Row(NamedTuple):
-    place: Place
-    cells: list[str]  # stripped, and not all empty
-    after_gap: bool = False  # an empty row lies above
+class Row(list[str]):
+    """Its cells, which are stripped and not all empty. It is their list, so as to be one object less."""
+
+    __slots__ = ("after_gap", "place")
     spans: Sequence[tuple[int, int]] = ()  # the first and last column of each run of merged cells
-    adds_up: bool = False  # a formula in it sums other rows
+    adds_up = False  # a formula in it sums other rows
+
+    def __init__(self, place: Place, cells: Iterable[str], after_gap: bool = False) -> None:
+        self.extend(cells)
+        self.place, self.after_gap = place, after_gap  # whether an empty row lies above
+
+    @property
+    def cells(self) -> list[str]:
+        return self
+
+    def with_cells(self, cells: Iterable[str]) -> Self:
+        row = copy(self)
+        row[:] = cells
+        return row
 
     @property
     def filled(self) -> int:
-        return len(self.cells) - self.cells.count("")
+        return len(self) - self.count("")
 
     @property
     def start(self) -> int:
@@ -32,7 +46,11 @@ class Row(NamedTuple):
         return next(n for n in range(len(self.cells), 0, -1) if self.cells[n - 1])
 
     def cell(self, column: int) -> str:
-        return self.cells[column] if column < len(self.cells) else ""
+        return self[column] if column < len(self) else ""
+
+
+class SheetRow(Row):
+    """Unlike a text file's, it can have `spans` and `adds_up` set."""
 
 
 def is_figure(cell: str) -> bool:

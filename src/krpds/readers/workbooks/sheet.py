@@ -5,7 +5,7 @@ from bisect import bisect_left
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from krpds.readers.grid.rows import Row
+from krpds.readers.grid.rows import Row, SheetRow
 from krpds.readers.reading import Origin, listed
 from krpds.readers.workbooks.bounds import Budget
 
@@ -65,7 +65,8 @@ class Sheet:
             if number not in unseen_rows and any(shown):
                 own = [(bisect_left(seen, a), bisect_left(seen, b + 1) - 1) for a, b in spans.get(number, ())]
                 wide = [(left, right) for left, right in own if right > left]
-                rows.append(Row(number + 1, shown, gap, wide, number in self.summing_rows))
+                rows.append(SheetRow(number + 1, shown, gap))
+                rows[-1].spans, rows[-1].adds_up = wide, number in self.summing_rows
                 gap = False
         return rows
 
