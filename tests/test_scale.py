@@ -68,6 +68,22 @@ def test_reading_ahead_encodes_the_messages_and_changes_no_reply(bot):
     assert [bot.reply(question) for question in questions] == alone
 
 
+def test_a_wide_table_is_answered_without_encoding_every_heading():
+    parts = "motor pump valve fan belt filter tank pipe drum blade door frame wheel cable lamp".split()
+    aspects = "weight length width height price age speed power depth volume pressure torque".split()
+    headings = [f"{part} {aspect}" for part in parts for aspect in aspects]
+    facts = [
+        (f"{name} Press", h, str(n + 7 * len(name)))
+        for name in ("Kalo", "Tivore")
+        for n, h in enumerate(headings)
+    ]
+    encoder = shared_encoder(DEFAULT_ENCODER)
+    encoder.states_by_text.clear()
+    reply = Bot(Graph.from_triples(facts)).reply("What is the lamp pressure of Tivore Press?")
+    assert [fact.relation for fact in reply.facts] == ["lamp pressure"]
+    assert len(encoder.states_by_text.keys() & headings) < 120
+
+
 def test_a_name_of_100000_characters_is_quoted_whole():
     name = "x7" * 50_000
     reply = Bot(Graph.from_triples([(name, "phone", "555-0111")])).reply("Whose phone is 555-0111?")

@@ -1,6 +1,6 @@
 """Every ratio of speed and scale, in one run. docs/speed.md gives the method.
 
-    python benchmarks/speed [install] [start] [turn] [query] [steps] [length] [cold] [scale] [help] [encoder]
+    python benchmarks/speed [PART ...]
 
 It writes Markdown, and exits with 1 if a measure is out of reach. Keep the machine otherwise idle.
 """
@@ -8,6 +8,7 @@ It writes Markdown, and exits with 1 if a measure is out of reach. Keep the mach
 import argparse
 import os
 import sys
+from functools import partial
 from pathlib import Path
 
 import cold_start
@@ -27,7 +28,9 @@ PARTS = {
     "length": turns.late_against_early,
     "cold": cold_start.against_llama_index,
     "help": cold_start.help_against_torch,
-    "scale": scale.large_against_small,
+    "scale": partial(scale.large_against_small, size=1_000_000),
+    "huge": partial(scale.large_against_small, size=10_000_000),
+    "wide": scale.wide_against_narrow,
     "steps": turns.time_by_step,
     "encoder": runtimes.compared,
 }
@@ -35,7 +38,7 @@ PARTS = {
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", help="the parts to run (default: all)")
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)} (default: all)")
     parser.add_argument("--data", type=Path, help="the folder of corpora (default: $KRPDS_DATA, or ./data)")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - PARTS.keys():

@@ -70,7 +70,7 @@ def write_orders(path: Path, facts: int) -> None:
             file.write(",".join(map(str, cells)) + "\n")
 
 
-def write_wide(path: Path, columns: int) -> Question:
+def write_wide(path: Path, columns: int) -> list[Question]:
     """Of 200 machines, with figures in two columns out of three and words in the third."""
     random = Random(columns)
     parts = "motor pump valve fan belt filter tank pipe drum blade door frame wheel cable lamp".split()
@@ -89,8 +89,10 @@ def write_wide(path: Path, columns: int) -> Question:
     ]
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([("name", *headings), *rows])
-    fact = (names[7], "pump weight", rows[7][1 + headings.index("pump weight")])
-    return Question("wide", f"What is the pump weight of {names[7]}?", fact)
+    facts = [
+        (names[7], h, rows[7][1 + headings.index(h)]) for h in ("pump weight", "valve colour", "motor price")
+    ]
+    return [Question("wide", f"What is the {fact[1]} of {fact[0]}?", fact) for fact in facts]
 
 
 _HUB_QUESTIONS = (

@@ -89,8 +89,8 @@ class Categories:
         """A column of M and F holds what is meant by "women" or 男生."""
         found: dict[str, list[tuple[Relation, str]]] = {}
         for relation in (r for kind in self._store.schema.kinds.values() for r in kind.relations):
-            values = [[value for value in relation.samples if key(value) in words] for words in _SEXES]
-            if relation.type == "text" and relation.distinct <= _MOST_SEXES and all(values):
+            few = relation.samples if relation.type == "text" and relation.distinct <= _MOST_SEXES else ()
+            if all(values := [[value for value in few if key(value) in words] for words in _SEXES]):
                 for words, (value, *_) in zip(_SEXES, values, strict=True):
                     for word in words - {key(value), "m", "f"}:
                         found.setdefault(word, []).append((relation, value))

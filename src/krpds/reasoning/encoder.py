@@ -135,6 +135,13 @@ class SentenceEncoder:
         self.encode(texts)
         return np.stack([self.vector((text,)) for text in texts])
 
+    def roughly_like(self, words: Iterable[str], names: Sequence[str]) -> Vector:
+        """How near each name is to a message's two nearest words. It takes no encoder pass."""
+        said = np.stack([self.word_vector(word) for word in (*dict.fromkeys(words), "", "")])
+        cosines = np.stack([self.word_vector(name) for name in names]) @ said.T
+        likeness: Vector = np.sort(cosines, 1)[:, -2:].mean(1)
+        return likeness
+
     def embeddings(self, ids: Sequence[int]) -> Vector:
         """The encoder's input embeddings, which know a token's identity but not its context."""
         return self._network.embeddings(ids)

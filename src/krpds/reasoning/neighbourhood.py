@@ -1,6 +1,7 @@
 """The part of the graph that can be reached from an entity, at a cost that does not grow with the graph."""
 
 from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from krpds.plan import Step
@@ -35,14 +36,15 @@ def route_of(walk: Walk) -> Route:
     return tuple((step.triple.relation, step.inverse) for step in walk)
 
 
-def groups(graph: Graph, name: str) -> Iterator[Group]:
+def groups(graph: Graph, name: str, passed_over: Collection[str] = ()) -> Iterator[Group]:
     for inverse, edges in ((False, graph.outgoing(name)), (True, graph.incoming(name))):
-        for _, (relation, triples) in zip(range(MAX_RELATIONS), edges.items(), strict=False):
+        wanted = (pair for pair in edges.items() if pair[0] not in passed_over)
+        for relation, triples in islice(wanted, MAX_RELATIONS):
             if not (inverse and relation in graph.passage_relations):
                 yield Group(relation, inverse, triples)
 
 
-def explore(graph: Graph, start: str) -> Neighbourhood:
+def explore(graph: Graph, start: str, passed_over: Collection[str] = ()) -> Neighbourhood:
     steps: list[Step] = []
     far_walks: list[Walk] = []
     expanded = set()
@@ -53,7 +55,7 @@ def explore(graph: Graph, start: str) -> Neighbourhood:
         for walk in frontier:
             here = walk[-1].target if walk else start
             visited = {start, *(step.target for step in walk)}
-            for group in groups(graph, here):
+            for group in groups(graph, here, passed_over):
                 members = [Step(triple, group.inverse) for triple in group.triples[:FAN_OUT]]
                 if here not in expanded:
                     steps += members
@@ -64,8 +66,8 @@ def explore(graph: Graph, start: str) -> Neighbourhood:
                     onward += longer
             expanded.add(here)
         far_walks += sorted(by_route.values(), key=_inverse_hops)[:_MAX_ROUTES] if hop else []
-        frontier = _frontier(graph, onward)
         if hop < HOPS - 1:  # from a dead end, the only way is back
+            frontier = _frontier(graph, onward)
             ends = (walk[-1] for walk in onward if _is_dead_end(graph, walk[-1].target))
             steps += [
                 Step(end.triple, not end.inverse)

@@ -21,10 +21,12 @@ from krpds.reasoning.neighbourhood import FAN_OUT, HOPS, Group, Walk, explore, g
 from krpds.reasoning.question import Question, mask, read_question
 from krpds.store import Graph, Triple
 from krpds.store.graph import one_hop
+from krpds.text.keys import relation_words
 from krpds.text.passages import sentences
-from krpds.text.tokens import share, units
+from krpds.text.tokens import FUNCTION_WORDS, share, unit_spans, units
 
 PAIR_FEATURES = 4
+_WIDE, _FIRST_OF_WIDE, _LIKELIEST_OF_WIDE = 100, 6, 18  # relations
 _CLOSE_STARTS = 3  # starts that are explored to three hops, and whose passages are read
 _MAX_SENTENCES = 8
 _MAX_SAID = 8
@@ -92,11 +94,11 @@ class SceneBuilder:
         question = read_question(turns[-1], self._linker.finder, self._encoder)
         options: list[Option] = []
         steps: list[Step] = []
-        close = 0
+        close, passed_over = 0, self._passed_over(history.starts, question)
         for place, start in enumerate(history.starts):
             is_close = close < _CLOSE_STARTS and (start.age == 0 or start.name in self._graph.entities)
             close += is_close and (not start.mention.weak or place < 2)
-            for group in groups(self._graph, start.name):
+            for group in groups(self._graph, start.name, passed_over):
                 if is_close or not group.inverse or start.name not in self._graph.entities:
                     walks = [(Step(triple, group.inverse),) for triple in self._members(group, history)]
                     if is_close and not companion and group.relation in self._graph.passage_relations:
@@ -104,7 +106,7 @@ class SceneBuilder:
                     else:
                         options += [Option(place, walk) for walk in walks]
             if is_close and (not start.mention.weak or place < 2):
-                reach = self._explore(start.name)
+                reach = self._explore(start.name, passed_over)
                 steps += reach.steps
                 options += [
                     Option(place, walk) for walk in reach.far_walks if len(walk) < HOPS or not companion
@@ -114,6 +116,22 @@ class SceneBuilder:
             steps = [step for step in steps if step.triple[:2] != hidden]
         steps += [option.walk[-1] for option in options]
         return Scene(history, options, self._inputs(history, question, options, steps, companion))
+
+    def _passed_over(self, starts: Sequence[Start], question: Question) -> frozenset[str]:
+        """Of a record with very many relations, all but its first few and those most like the question."""
+        held = (self._graph.outgoing(start.name) for start in starts)
+        wide = list(dict.fromkeys(name for edges in held if len(edges) > _WIDE for name in edges))[
+            _FIRST_OF_WIDE:
+        ]
+        if not wide:
+            return frozenset()
+        words = [
+            question.text[unit.start : unit.end]
+            for unit in unit_spans(question.text)
+            if unit.key not in FUNCTION_WORDS
+        ]
+        likeness = self._encoder.roughly_like(words, [relation_words(name) for name in wide])
+        return frozenset(wide[place] for place in np.argsort(-likeness, kind="stable")[_LIKELIEST_OF_WIDE:])
 
     def _members(self, group: Group, history: History) -> Sequence[Triple]:
         """A few of a list's triples: those that the message states, then those not said yet."""

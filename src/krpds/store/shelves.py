@@ -22,7 +22,7 @@ class Shelf(Protocol):
         """Each value once, in the order added."""
 
     def following(self, start: str, count: int) -> Sequence[str]:
-        """The first keys in sorted order that are not before `start`."""
+        """The first keys in sorted order that are not before `start`, some of them perhaps again."""
 
     def crowded(self, size: int) -> list[str]:
         """The keys with more values than that."""
@@ -87,7 +87,7 @@ class _Stored:
         self._index, self._table = index, f"shelf_{name}"
         self._waiting: list[str] = []
         self._get = f"SELECT DISTINCT value FROM {self._table} WHERE key = ? ORDER BY rowid LIMIT ?"
-        self._following = f"SELECT DISTINCT key FROM {self._table} WHERE key >= ? ORDER BY key LIMIT ?"
+        self._following = f"SELECT key FROM {self._table} WHERE key >= ? ORDER BY key LIMIT ?"
 
     def add(self, key: str, value: str) -> None:
         self._waiting += key, value

@@ -148,9 +148,18 @@ class PageBuilder:
         score = {item: float(found.max(0) @ (0.3, 0.3, 0.2, 0.6)) for item, found in matches.items()}
         if len(score) > most:
             said = [word for word in dict.fromkeys(words.words) if word]
-            self._encoder.encode([*said, *(item.heading for item in score)])
+            hopeful = list(score)
+            # Each heading takes an encoder pass. A message that shares no word with any needs them all.
+            if len(score) > 2 * most and max(score.values()) >= 0.3:
+                rough = self._encoder.roughly_like(said, [item.heading for item in score]).tolist()
+                promise = {
+                    item: score[item] + like + (not item.relation)
+                    for item, like in zip(score, rough, strict=True)
+                }
+                hopeful = sorted(score, key=promise.__getitem__, reverse=True)[: 3 * most // 2]
+            self._encoder.encode([*said, *(item.heading for item in hopeful)])
             vectors = np.stack([self._encoder.vector((word,)) for word in said or [""]])
-            for item in score:
+            for item in hopeful:
                 score[item] += float((vectors @ self._encoder.vector((item.heading,))).max())
         fitted = {holder: fit for mark in marks for holder, fit in mark.fits.items() if fit.how != "words"}
         inside = {holder for mark in marks for holder in mark.fits}

@@ -58,7 +58,7 @@ class Sheet:
         if not include_hidden:
             self._tell_hidden(unseen)
         seen = [n for n in range(width) if n not in unseen]
-        rows, gap, last = [], False, -1
+        rows, gap, last = list[Row](), False, -1
         for number, cells in self.grid.items():
             gap = gap or any(n not in unseen_rows for n in range(last + 1, number))
             last, shown = number, [cells[n] for n in seen] if unseen else cells
