@@ -27,7 +27,7 @@ def load(folder, **files):
 class World:
     """A record is a dict from each step to its list of values or records."""
 
-    def __init__(self, folder, seed):
+    def __init__(self, folder, seed, load=load):
         self.random = random = Random(seed)
 
         def maybe(*values):

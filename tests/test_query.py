@@ -3,7 +3,9 @@
 from datetime import date
 
 import pytest
-from query_world import World, load
+import query_world
+from postgres import load_live
+from query_world import World
 
 from krpds.errors import KrpdsError
 from krpds.query.running import run
@@ -18,8 +20,13 @@ Quay Rest,Hull,,900 g,,2001,,Mon-Sun 8:00-22:00,Boats pass the windows of every 
 """  # noqa: E501
 
 
+@pytest.fixture(scope="module", params=[query_world.load, load_live], ids=["files", "postgresql"])
+def load(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def inns(tmp_path_factory):
+def inns(tmp_path_factory, load):
     return load(tmp_path_factory.mktemp("inns"), inns=INNS)
 
 
@@ -36,18 +43,19 @@ def of(name, *select):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_random_queries_agree_with_plain_python(tmp_path, seed):
-    world = World(tmp_path, seed)
-    found = 0
-    for _ in range(120):
+def test_random_queries_agree_with_plain_python(tmp_path, seed, load):
+    world = World(tmp_path, seed, load)
+    found, tried = 0, 40 if world.graph.store.is_live else 120
+    for _ in range(tried):
         query = world.query()
         rows, total = world.rows(query)
-        got = run(read_query(query), world.graph.store, TODAY).to_dict()
+        with world.graph.store.reading():
+            got = run(read_query(query), world.graph.store, TODAY).to_dict()
         width = len(rows[0]) if rows else 0
         rounded = [[round(c, 9) if isinstance(c, float) else c for c in row[:width]] for row in got["rows"]]
         assert (rounded, got["total"]) == (rows, total), query
         found += bool(rows)
-    assert found > 50
+    assert found > 0.4 * tried
 
 
 @pytest.mark.parametrize(
@@ -112,7 +120,7 @@ def test_a_ranking_keeps_ties_and_counts_what_it_leaves_out(inns):
         "total": 2,
     }
     assert (result.matched, result.lacking) == (4, 1)
-    assert result.rows[0].entries[1].values[0].steps[0].triple.source == "inns.csv:3"
+    assert result.rows[0].entries[1].values[0].steps[0].triple.source.endswith(("inns.csv:3", ":inns:0.2"))
 
 
 def test_figures_are_tidy_and_may_be_of_the_top_few(inns):
@@ -141,8 +149,8 @@ def test_distinct_values(inns):
     assert pairs.to_dict()["rows"] == [["£85.10", "2001"], [None, "2001"]]
 
 
-def test_a_result_says_whom_it_is_about(tmp_path):
-    world = World(tmp_path, 0)
+def test_a_result_says_whom_it_is_about(tmp_path, load):
+    world = World(tmp_path, 0, load)
     items = result_of(world.graph, "items", select=[["maker"]])
     assert {record.kind for record in items.records} == {"items"}
     assert {record.kind for record in items.answers} == {"makers"}
@@ -152,8 +160,8 @@ def test_a_result_says_whom_it_is_about(tmp_path):
     assert all(staff[name] == number for name, number in groups.to_dict()["rows"])
 
 
-def test_links_nested_past_what_sqlite_parses_give_no_traceback(tmp_path):
-    world, part = World(tmp_path, 0), has("price", ">", 1)
+def test_links_nested_past_what_sqlite_parses_give_no_traceback(tmp_path, load):
+    world, part = World(tmp_path, 0, load), has("price", ">", 1)
     for _ in range(6):
         part = {"path": ["maker", "~items.maker"], "some": [part]}
     try:
@@ -167,7 +175,7 @@ def test_an_empty_cell_has_no_values(inns):
     assert run(read_query(of("Quay Rest", ["price"], ["city"])), inns.store, TODAY).has_values
 
 
-def test_many_by_many_is_refused_before_it_is_paired(tmp_path):
+def test_many_by_many_is_refused_before_it_is_paired(tmp_path, load):
     pegs = "name,box\n" + "".join(f"peg {n},{'Oak' if n else 'Ash'} Box\n" for n in range(1200))
     graph = load(tmp_path, pegs=pegs, boxes="name,shelf\nOak Box,top\nAsh Box,low\n")
     order = {"aggregate": "count", "path": ["box", "~box"]}
@@ -179,7 +187,7 @@ def test_many_by_many_is_refused_before_it_is_paired(tmp_path):
     assert result_of(graph, "pegs", group=["box"], order=order).total == 2
 
 
-def test_rows_are_cut_and_counted_and_an_inner_query_is_not(tmp_path):
+def test_rows_are_cut_and_counted_and_an_inner_query_is_not(tmp_path, load):
     graph = load(tmp_path, pegs="name,size\n" + "".join(f"peg {n},{n + 2}\n" for n in range(1200)))
     result = result_of(graph, "pegs", where=[has("", "=", {"kind": "pegs", "where": [has("size", ">", 51)]})])
     assert (len(result.rows), result.total) == (1000, 1150)

@@ -1,20 +1,25 @@
 """The five steps of a turn: link, understand, fetch, word, verify."""
 
 import os
+import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from copy import copy
 from dataclasses import replace
 from datetime import date, datetime
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, get_args
 
 from krpds.conversation.exchange import Exchange, Exchanger
+from krpds.conversation.live import LiveSelection
 from krpds.conversation.replay import Replayer
 from krpds.conversation.selecting import Selection
 from krpds.errors import KrpdsError, extra_needed
 from krpds.linking.context import LinkedTurn
 from krpds.linking.inputs import inputs_from_text
 from krpds.linking.linker import Linker
+from krpds.linking.live import finder_of
 from krpds.llm.client import DEFAULT_TIMEOUT, LlmClient, LlmSettings
 from krpds.llm.planner import LlmPlanner
 from krpds.llm.writer import LlmWriter, Worded
@@ -72,29 +77,67 @@ class Bot:
         if style not in get_args(Style):
             raise KrpdsError(f"style must be 'assistant' or 'companion', not {style!r}")
         llm = LlmSettings.given(llm_url, llm_model, llm_timeout)
-        client = LlmClient(llm) if llm else None
-        self.graph = graph
-        self.style = style
+        self.style, self._client = style, LlmClient(llm) if llm else None
         self._paper: PaperModel | None = None
+        self._is_renewed, self._renewing = False, threading.Lock()
         with collector_paused():
-            self._linker = Linker(graph)
-            self._verifier = plain_verifier(graph, self._linker)
             if model is not None and is_paper_model(model):
                 if llm:
                     raise KrpdsError(f"{model}: the paper's models word their own replies, so take no LLM")
+                if graph.store.is_live:
+                    raise KrpdsError(f"{model}: the paper's models read files, and no live database")
                 self._paper = _load_paper_model(model, graph)
             else:
                 self._model = Model.load(model)
-                self._reasoner = Reasoner(graph, self._linker, self._model.selector, self._model.encoder)
-                self._exchanger = Exchanger(graph, self._linker, self._reasoner, self._model, style)
-                self._replayer = Replayer(graph, self._linker, self._exchanger)
-                self._selection = Selection(graph, self._reasoner)
+            self._assemble(graph)
+
+    @property
+    def graph(self) -> Graph:
+        return self._graph if self._is_renewed else self._graph.newest()
+
+    def _assemble(self, graph: Graph, renewing: bool = False) -> None:
+        """Make all that reads the graph. In `renewing`, the parts that remember no fact are kept."""
+        self._graph, self._is_renewed, client = graph, renewing, self._client
+        self._linker = linker = Linker(graph, self._linker.finder if renewing else finder_of(graph))
+        self._verifier = plain_verifier(graph, linker)
         self._planner = LlmPlanner(client, graph.store) if client else None
         self._llm = LlmWriter(client, graph, self._verifier) if client else None
+        if self._paper:
+            return
+        make_reasoner = partial(Reasoner, graph.glimpse, linker, self._model.selector, self._model.encoder)
+        self._reasoner = make_reasoner()
+        if renewing:
+            self._exchanger: Exchanger = self._exchanger.renewed(linker, self._reasoner)
+            self._replayer: Replayer = self._replayer.renewed(linker, self._exchanger)
+            self._selection: Selection = LiveSelection(graph, make_reasoner)
+        else:
+            self._exchanger = Exchanger(graph, linker, self._reasoner, self._model, self.style)
+            self._replayer = Replayer(graph, linker, self._exchanger)
+            self._selection = Selection(graph, self._reasoner)
+
+    @contextmanager
+    def _renewed(self, texts: list[str]) -> Iterator["Bot"]:
+        """A bot for one turn on a live database. It reads in one transaction, and its caches end with it."""
+        self._graph.newest(wait=True)
+        with self._graph.store.reading():
+            with self._renewing:
+                if (graph := self._graph.newest()) is not self._graph:
+                    self._assemble(graph)
+                bot = copy(self)
+            bot._assemble(graph, renewing=True)
+            bot._linker.finder.prepare(texts)
+            yield bot
+
+    @property
+    def _is_out_of_date(self) -> bool:
+        return self._graph.store.is_live and not self._is_renewed
 
     def reply(self, messages: Conversation) -> Reply:
         """Reply to a string, or to a list of `{"role", "content"}` messages."""
         turns, now = read_turns(messages), datetime.now()
+        if self._is_out_of_date:
+            with self._renewed([turn.text for turn in turns]) as bot:
+                return bot.reply(messages)
         if self._paper:  # one network takes the steps between linking and verifying
             linked = self._linker.link(turns)
             inputs = inputs_from_text(turns, linked, self.graph)
@@ -119,11 +162,12 @@ class Bot:
 
     def query(self, query: object, language: Language = "en") -> Reply:
         """Run a query, such as an earlier reply's, given as JSON or as the data that it parses to."""
-        return answer(read_query(query), self.graph, language, date.today()).reply
+        wanted = read_query(query)
+        return answer(wanted, self._graph.newest(wait=True), language, date.today()).reply
 
     def read_ahead(self, conversations: Iterable[Conversation]) -> None:
         """Encode up to 32 conversations together, so that `reply` is quicker for them. No reply changes."""
-        if self._paper:
+        if self._paper or self._graph.store.is_live:
             return
         read = []
         for messages in islice(conversations, READ_AHEAD):
@@ -137,6 +181,9 @@ class Bot:
         """Check anyone's draft of the next reply against the graph, and mend it. `messages` may be empty."""
         draft = checked_text(draft, "the draft")
         turns = read_turns(messages, may_be_empty=True)
+        if self._is_out_of_date:
+            with self._renewed([*(turn.text for turn in turns), draft]) as bot:
+                return bot.verify(messages, draft)
         linked = self._linker.link(turns)
         if self._paper or not turns:
             return self._verifier.check(linked, draft)

@@ -19,3 +19,7 @@ def extra_needed(purpose: str) -> Iterator[None]:
         if (package := str(error.name).partition(".")[0]) not in _OF_TRAIN_EXTRA:
             raise
         raise KrpdsError(f"{purpose} needs {package}: pip install 'krpds[train]'") from error
+
+
+class Unavailable(KrpdsError):
+    """A live database cannot be reached. The same request may succeed later."""

@@ -2,6 +2,7 @@
 
 import sys
 from importlib.metadata import version
+from itertools import pairwise
 from typing import Annotated, NoReturn
 
 import typer
@@ -10,6 +11,7 @@ from krpds.cli import cache, graph, lines, mcp, serve, talk
 from krpds.cli.terminal import discard_output, prepare_streams, printable
 from krpds.errors import KrpdsError, extra_needed
 from krpds.research.commands import ablate, convert, data, eval, paper, rate, score, train
+from krpds.store.live.address import SCHEME
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for _command in (talk.chat, talk.ask, lines.reply, lines.verify, data.data, train.train, score.score):
@@ -41,6 +43,7 @@ def _options(
 def main() -> None:
     try:
         prepare_streams()
+        _check_urls(sys.argv[1:])
         try:
             with extra_needed("this command"):
                 app()
@@ -56,6 +59,14 @@ def main() -> None:
     except OSError as error:
         discard_output()
         _fail(f"{error.filename or 'cannot read or write'}: {error.strerror or error}")
+
+
+def _check_urls(arguments: list[str]) -> None:
+    """A usage error would repeat a misplaced URL, with its password."""
+    for before, argument in pairwise(["", *arguments]):
+        given = before in ("-g", "--graph") or argument.startswith(("-g", "--graph="))
+        if not given and SCHEME.match(argument.partition("=")[2] if argument[:1] == "-" else argument):
+            raise KrpdsError("a database's URL goes after -g")
 
 
 def _fail(cause: str) -> NoReturn:

@@ -25,14 +25,14 @@ class Layout(StrEnum):
 
 
 GraphOption = Annotated[
-    list[Path] | None,
+    list[str] | None,
     typer.Option(
         "--graph",
         "-g",
         metavar="FILE",
-        help="A table, workbook, database or graph file, or a folder of them. Repeat it to join files.",
+        help="A table, workbook, database or graph file, or a folder of them. Repeat it to join files. "
+        "Or the URL of a live database.",
         show_default="the sample graph",
-        readable=False,  # the reader says what is wrong, in one line
         rich_help_panel=_PANEL,
     ),
 ]

@@ -91,8 +91,8 @@ def serve(
     if private and not (uploads or options.graph or options.schema):
         uploads = DEFAULT_FOLDER
 
-    def make_bot(files: Sequence[Path], schema: Path | None) -> "Bot":
-        return replace(options, graph=list(files), schema=schema).make_bot()
+    def make_bot(files: Sequence[Path | str], schema: Path | None) -> "Bot":
+        return replace(options, graph=[*map(str, files)], schema=schema).make_bot()
 
     folder = Uploads(uploads) if uploads else None
     source = Source(make_bot, options.graph or [], SAMPLE_GRAPH, options.schema, folder, read_only)

@@ -1,6 +1,7 @@
 """One message and its reply. What no query can answer is left to the selector."""
 
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 
@@ -74,12 +75,18 @@ class Exchange:
 class Exchanger:
     def __init__(self, graph: Graph, linker: Linker, reasoner: Reasoner, model: Model, style: Style) -> None:
         self._style, finder = style, linker.finder
-        self._turner = Turner(graph.store)
+        self._turner = Turner(graph.indexed.store)
         self._opinion = SecondOpinion(graph, linker, reasoner, self._turner)
         self._graph, self._store, self._finder = graph, graph.store, finder
         self._parser = Parser(graph, finder, model.parser, model.parser_encoder)
-        self._questions = QuestionsTable(graph.store, model.parser_encoder)
+        self._questions = QuestionsTable(graph.indexed.store, model.parser_encoder)
         self.threshold = model.parser.settings.threshold
+
+    def renewed(self, linker: Linker, reasoner: Reasoner) -> "Exchanger":
+        """One for a new turn on a live database. What it shares with this one must remember no fact."""
+        exchanger = copy(self)
+        exchanger._opinion = SecondOpinion(self._graph, linker, reasoner, self._turner)
+        return exchanger
 
     def exchange(self, message: str, state: State, language: Language, now: datetime) -> Exchange:
         made = self._exchange(message, state, language, now)

@@ -4,6 +4,7 @@ import threading
 import zlib
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import replace
 from datetime import datetime
 from itertools import islice
@@ -29,6 +30,16 @@ class Replayer:
         self._known: OrderedDict[object, tuple[State, Reply | None]] = OrderedDict()
         self._lock = threading.Lock()
 
+    def renewed(self, linker: Linker, exchanger: Exchanger) -> "Replayer":
+        """One for a new turn on a live database, which shares the memory of what was said."""
+        replayer = copy(self)
+        replayer._linker, replayer._exchanger = linker, exchanger
+        return replayer
+
+    def _key(self, state: State, text: str, language: Language, now: datetime, said: str) -> object:
+        """Where the data changes, an exchange is remembered only for the reply that it gave."""
+        return state, text, language, now.date(), said * self._graph.store.is_live
+
     def language(self, turns: Sequence[Turn]) -> Language:
         found = ((turn, m) for turn in turns[-5:] for m in self._linker.mentions(turn.text) if not m.weak)
         return language_of(turns, [turn.text[m.start : m.end] for turn, m in found])
@@ -37,8 +48,10 @@ class Replayer:
         """The state before the last message, which is the user's, and the exchange that it makes."""
         state, language = self.state(turns[:-1], now), self.language(turns)
         made = self._exchanger.exchange(turns[-1].text, state, language, now)
-        made = replace(made, reply=made.reply and _led_in(made.reply, state))
-        self._remembered((state, turns[-1].text, language, now.date()), lambda: made)
+        made = replace(made, reply=made.reply and _led_in(made.reply, state, self._graph))
+        if made.reply or not self._graph.store.is_live:
+            said = made.reply.text if made.reply else ""
+            self._remembered(self._key(state, turns[-1].text, language, now, said), lambda: made)
         return state, made
 
     def state(self, turns: Sequence[Turn], now: datetime) -> State:
@@ -52,7 +65,7 @@ class Replayer:
             before, asked = state, (turn.text, state, self.language(turns[:count]))
             try:
                 state, own = self._remembered(
-                    (state, turn.text, asked[2], now.date()),
+                    self._key(state, turn.text, asked[2], now, "".join(t.text for t in turns[count:][:1])),
                     lambda: self._exchanger.exchange(*asked, now),  # noqa: B023
                 )
             except TooSlow:
@@ -127,12 +140,14 @@ def _with_leads(state: State, reply: Reply) -> State:
     return replace(state, leads=tuple(leads.items())[-_MOST_LEADS:])
 
 
-def _led_in(reply: Reply, state: State) -> Reply:
+def _led_in(reply: Reply, state: State, graph: Graph) -> Reply:
     leads = dict(state.leads)
     facts = []
     for fact in reply.facts:
         lead = leads.get(fact.path[0][0]) if fact.path else None
         onward = len(fact.path) < 2 or fact.path[0][2] in fact.path[1][::2]  # it starts at its first head
         led = lead and onward and lead not in fact.path
+        if lead and led and graph.store.is_live:
+            led = any(triple.relation == lead[1] for triple in graph.between(lead[0], lead[2]))
         facts.append(replace(fact, path=(lead, *fact.path)) if lead and led else fact)
     return replace(reply, facts=tuple(facts))

@@ -19,9 +19,9 @@ _MAX_PER_RELATION = 12
 class Linker:
     """Reads nothing but text, in training as in use."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, finder: MentionFinder | None = None) -> None:
         self._graph = graph
-        self.finder = MentionFinder(graph)
+        self.finder = finder or MentionFinder(graph)
         self.mentions = lru_cache(maxsize=4096)(self.finder.find)
 
     def link(self, turns: Sequence[Turn]) -> list[LinkedTurn]:

@@ -31,6 +31,9 @@ class MentionFinder:
         self._relation_keys = {key(relation) for relation in graph.relations}
         self.relation_units = frozenset().union(*(units(relation_words(name)) for name in graph.relations))
 
+    def prepare(self, texts: list[str]) -> None:
+        """At the start of a turn. Only a live database has anything to ask."""
+
     def find(self, message: str) -> tuple[Mention, ...]:
         """Mentions in order. Longer ones win; a value or a weak name may share its words with a name."""
         text = FoldedText(message)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from datetime import date
+from functools import partial
 from typing import Any, NamedTuple
 
 from sqlalchemy import ClauseElement, Select, Subquery, and_, false, func, literal_column, or_, select, true
@@ -87,7 +88,7 @@ class Compiler:
                 )
                 if (pairs or 0) > _MOST_PAIRS + 2 * links:
                     raise KrpdsError(
-                        f"following {way.relation.name!r} makes {pairs:,} pairs of records, "
+                        f"following {way.relation.name!r} makes {int(pairs):,} pairs of records, "
                         "which is too many; add a condition"
                     )
             members, shared = (
@@ -231,7 +232,7 @@ class Compiler:
     def _worded(self, op: str, values: Sequence[Scalar], columns: Any) -> Test:
         texts = [as_text(value) for value in values]
         if op == "=":
-            return columns.key == key(texts[0]) if len(texts) == 1 else columns.key.in_([*map(key, texts)])  # type: ignore[no-any-return]
+            return self.store.has_key(columns, texts)
         if not all(map(key, texts)):
             raise KrpdsError("'contains' needs words to look for")
         column = columns.text if "text" in columns else columns.name
@@ -242,6 +243,10 @@ class Compiler:
         if operands.records is not None:
             if op != "=":
                 raise KrpdsError(f"{relation.name!r} cannot be compared by {op!r} with records")
+            if not isinstance(operands.records, Select):
+                return self.store.has_key(edge.table.c, [self.store.record(n).name for n in operands.records])
+            if self.store.is_live:  # its kinds have keys of different types
+                raise KrpdsError(f"{relation.name!r} is no link, and cannot be compared with so many records")
             table = records_of(self.store, list(self.store.schema.kinds))
             names = select(table.c.key).where(table.c.id.in_(operands.records)).correlate(None)
             return edge.table.c.key.in_(names)
@@ -252,7 +257,7 @@ class Compiler:
         if values[1:]:
             numbers = [as_number(value, operands.unit, op, relation) for value in values]
             return edge.value.is_not(None) & edge.value.in_([n for n in numbers if n is not None])
-        keys = edge.table.c.key
+        keys = partial(self.store.has_key, edge.table.c)
         return or_(
             false(), *(value_test(edge.value, op, one, operands.unit, relation, keys) for one in values)
         )

@@ -13,6 +13,7 @@ from sqlalchemy import union_all as sql_union
 from krpds.errors import KrpdsError
 from krpds.query.trails import Trail, Way
 from krpds.query.tree import Function
+from krpds.store.live.ids import Id
 from krpds.store.records import Store
 from krpds.store.schema import Kind, Relation
 
@@ -44,6 +45,8 @@ class Edge(NamedTuple):
         """What tells values apart: records by their ids, and not by names that they may share."""
         if self.way.type != "link":
             return self.value
+        if isinstance(self.end.type, Id):
+            return self.end.type.identity(self.end, self.table.c.key)
         return func.coalesce("#" + cast(self.end, String), self.table.c.key)
 
     def origins(self, *tests: Test) -> Select[Any]:
@@ -56,9 +59,10 @@ def _united(tables: Sequence[FromClause]) -> FromClause:
 
 def _table(store: Store, part: Kind | Relation) -> FromClause:
     """Made once. No statement here has one table twice in a `FROM`, and none is correlated."""
-    if part not in _TABLES:
-        _TABLES[part] = store.records_of(part.name) if isinstance(part, Kind) else store.relation_of(part)
-    return _TABLES[part]
+    tables = {} if store.is_live else _TABLES  # a live store keeps its own, for a transaction
+    if part not in tables:
+        tables[part] = store.records_of(part.name) if isinstance(part, Kind) else store.relation_of(part)
+    return tables[part]
 
 
 def records_of(store: Store, kinds: Sequence[str]) -> FromClause:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import BigInteger, ColumnElement, FromClause, Select, Subquery, cast, func, select
+from sqlalchemy import ColumnElement, FromClause, Select, Subquery, func, literal_column, select
 
 from krpds.errors import KrpdsError
 from krpds.query.compiler import Compiler, Doubt
@@ -135,7 +135,9 @@ class Groups:
         )
         joined = select(*columns).join_from(owners, edge.table, edge.origin == owners.c.id)
         pairs = joined.where(placed).subquery().c
-        place = cast(pairs.member, BigInteger) * 2**32 + func.min(pairs.id)
+        place: Column = literal_column("0")
+        if any(way.to_many for way in self._trail):  # else no two groups have the same first member
+            place = func.row_number().over(order_by=(pairs.member, func.min(pairs.id), pairs.part))
         members = select(pairs.part, pairs.member.label("id"), place.label("place"))
         ends = select(pairs.part, pairs.target.label("id")).distinct()
         return members.group_by(pairs.part, pairs.member).subquery(), ends.subquery()

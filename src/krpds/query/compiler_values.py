@@ -93,9 +93,14 @@ def _is_edge(period: str, size: int, op: str) -> bool:
 
 
 def value_test(
-    column: Column, op: str, value: Scalar, unit: str, relation: Relation | None, keys: Column | None = None
+    column: Column,
+    op: str,
+    value: Scalar,
+    unit: str,
+    relation: Relation | None,
+    keys: Callable[[list[str]], Test] | None = None,
 ) -> Test:
-    """Compare a relation's values, or counts if there is none. `keys` are its texts, where it has them."""
+    """Compare a relation's values, or counts if there is none. `keys` compares its texts, if it has any."""
     name = repr(relation.name) if relation else "a count"
     if relation is None or relation.type in ("number", "yes-no"):
         if (number := as_number(value, unit, op, relation)) is not None:
@@ -104,7 +109,7 @@ def value_test(
         return date_test(column, op, period)
     texts = relation is not None and relation.type in ("text", "passage")
     if op == "=" and keys is not None and not isinstance(value, bool) and (texts or isinstance(value, str)):
-        return keys == key(as_text(value))
+        return keys([as_text(value)])
     held = (
         "text" if texts else "dates, such as 2024-03" if relation and relation.type == "date" else "numbers"
     )

@@ -27,7 +27,8 @@ _MOST_HOLDERS = 4  # of the least or the most
 
 def run(query: Query, store: Store, today: date, seconds: float = SECONDS) -> Result:
     """An invalid query, or one that takes longer than `seconds`, raises a one-line `KrpdsError`."""
-    return _Runner(store, today, seconds).run(query)
+    with store.reading():
+        return _Runner(store, today, seconds).run(query)
 
 
 class _Runner:
@@ -108,7 +109,7 @@ class _Runner:
             whole = self._count(rows.order_by(None))
         met = whole
         if grouped or query.order:
-            met = self._count(matched) if query.where else self._store.schema.kinds[query.kind].rows
+            met = self._count(matched) if query.where else self._store.size(query.kind)
         lacking = 0
         if groups and groups.placed is not None:
             lacking = met - self._count(groups.placed)

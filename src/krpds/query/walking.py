@@ -82,7 +82,8 @@ class Walker:
         if (start.id, trail) not in self._by_identity:
             values = reversed(self.along(start, trail))
             self._by_identity[start.id, trail] = {value.identity: [value] for value in values}
-        return self._by_identity[start.id, trail].get(identity, [])
+        known = self._by_identity[start.id, trail]
+        return known.get(identity) or known.get(key(str(identity)), [])  # a live database's keys are looser
 
     def onward(self, starts: Sequence[Reached], trail: Trail) -> list[Reached]:
         """A record that several chains lead to is reached once, by the first of them."""

@@ -61,25 +61,23 @@ def api_routes(service: Service) -> APIRouter:
                 examples=example_questions(graph, language or served.language, _EXAMPLES),
             )
 
-        return await service.lookups.run(request, describe)
+        return await service.look_up(request, describe)
 
     @router.get("/api/schema")
     async def describe_schema(request: Request) -> dict[str, Any]:
         """The kinds of record, each with its key, name and typed relations."""
-        return await service.lookups.run(request, lambda: service.served.bot.graph.schema())
+        return await service.look_up(request, lambda: service.served.bot.graph.schema())
 
     @router.get("/api/entities")
     async def search_entities(request: Request, q: Name = "", limit: Limit = 10) -> Entities:
         """Find entities by a name or an alias, whole, partial or slightly misspelt."""
-        names = await service.lookups.run(request, lambda: service.served.index.search(q, limit))
+        names = await service.look_up(request, lambda: service.served.index.search(q, limit))
         return Entities(entities=names)
 
     @router.get("/api/neighbourhood", response_model=NearbyFacts)
     async def list_neighbourhood(request: Request, name: Name, limit: Limit = 50) -> dict[str, Any]:
         """The facts that begin or end in `name`, which is spelt as the graph stores it."""
-        found = await service.lookups.run(
-            request, lambda: neighbourhood(service.served.bot.graph, name, limit)
-        )
+        found = await service.look_up(request, lambda: neighbourhood(service.served.bot.graph, name, limit))
         if not found.total:
             raise ApiError(404, "unknown_entity", "the graph has no such name; try /api/entities", "name")
         return found.to_dict()
@@ -96,9 +94,11 @@ def status_routes(service: Service) -> APIRouter:
         return Status(status="ok")
 
     @router.get("/ready")
-    async def ready() -> Status:
-        """A turn would be accepted now; 503 while the queue is full."""
+    async def ready(request: Request) -> Status:
+        """A turn would be accepted now; 503 while the queue is full, or a live database is out."""
         service.turns.check_room()
+        if service.served.graph.store.is_live:
+            await service.look_up(request, lambda: None)
         return Status(status="ready")
 
     return router

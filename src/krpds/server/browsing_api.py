@@ -1,5 +1,6 @@
 """The routes that page through the records, and say where facts came from."""
 
+from types import ModuleType
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
@@ -8,7 +9,10 @@ from pydantic import BaseModel, Field
 from krpds.server.api import MAX_RESULTS, Limit, Name
 from krpds.server.errors import ApiError
 from krpds.server.service import Service
-from krpds.store.browsing import Match, TablePage, Values, matches, record_values, table_page
+from krpds.store import browsing
+from krpds.store.browsing import Match, TablePage, Values
+from krpds.store.live import browsing as live_browsing
+from krpds.store.records import Store
 
 Offset = Annotated[int, Query(ge=0, le=10**9)]
 _DEEPEST_MATCH = 10_000
@@ -36,6 +40,10 @@ class Sources(BaseModel):
     records: list[str | None]
 
 
+def browser_of(store: Store) -> ModuleType:
+    return live_browsing if store.is_live else browsing
+
+
 def browsing_routes(service: Service) -> APIRouter:
     router = APIRouter(tags=["data"])
 
@@ -50,10 +58,13 @@ def browsing_routes(service: Service) -> APIRouter:
         limit: Annotated[int, Query(ge=1, le=200)] = 25,
     ) -> TablePage:
         """A kind's records that hold each word of `q`. `sort` is a relation, or empty for the name."""
-        store = service.served.bot.graph.store
-        return await service.lookups.run(
-            request, lambda: table_page(store, kind, q, sort, descending, offset, limit)
-        )
+
+        def read() -> TablePage:
+            store = service.served.bot.graph.store
+            page: TablePage = browser_of(store).table_page(store, kind, q, sort, descending, offset, limit)
+            return page
+
+        return await service.look_up(request, read)
 
     @router.get("/api/record")
     async def show_record(
@@ -65,10 +76,10 @@ def browsing_routes(service: Service) -> APIRouter:
             store = service.served.bot.graph.store
             if not (record := store.labelled(name)):
                 raise ApiError(404, "unknown_entity", "no record has that name; try /api/search", "name")
-            relations = record_values(store, record, step, offset, limit)
+            relations = browser_of(store).record_values(store, record, step, offset, limit)
             return RecordPage(record=name, kind=record.kind, source=record.source, relations=relations)
 
-        return await service.lookups.run(request, read)
+        return await service.look_up(request, read)
 
     @router.get("/api/search")
     async def search_records(
@@ -82,10 +93,10 @@ def browsing_routes(service: Service) -> APIRouter:
         def search() -> Matches:
             served, end = service.served, offset + limit
             named = served.index.search(q, _DEEPEST_MATCH if q.strip() else end + 1)
-            found = matches(served.bot.graph.store, q, named, end + 1)
+            found = browser_of(served.graph.store).matches(served.graph.store, q, named, end + 1)
             return Matches(matches=found[offset:end], more=end < len(found) and end <= _DEEPEST_MATCH)
 
-        return await service.lookups.run(request, search)
+        return await service.look_up(request, search)
 
     @router.post("/api/sources")
     async def find_sources(request: Request, body: SourcesRequest) -> Sources:
@@ -100,6 +111,6 @@ def browsing_routes(service: Service) -> APIRouter:
             records = map(graph.store.labelled, body.records)
             return Sources(facts=facts, records=[record.source if record else None for record in records])
 
-        return await service.lookups.run(request, find)
+        return await service.look_up(request, find)
 
     return router

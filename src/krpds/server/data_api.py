@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, Field
 
+from krpds.server.browsing_api import browser_of
 from krpds.server.corrections import hidden
 from krpds.server.errors import ApiError
 from krpds.server.service import Served, Service
@@ -17,7 +18,6 @@ from krpds.server.settings import ServerSettings
 from krpds.server.source import Source
 from krpds.server.uploads import MAX_UPLOAD_BYTES, file_name
 from krpds.store import Graph
-from krpds.store.browsing import kind_origins
 
 FileName = Annotated[str, Query(max_length=1000, description="With its ending, such as `prices.xlsx`.")]
 _BYTES = {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
@@ -138,7 +138,7 @@ def _described(served: Served, source: Source | None) -> dict[str, Any]:
     kinds = {name: _kind(graph, name, notes, served.warnings) for name in graph.store.schema.kinds}
     placed = {line for kind in kinds.values() for line in (*kind["notes"], *kind["warnings"])}
     described = {
-        "given": [path.resolve().name for path in source.given] if source else [],
+        "given": source.given_names if source else [],
         "uploads": [{"name": n, "bytes": uploads.size(n)} for n in uploads.names()] if uploads else [],
         "kinds": kinds,
         "notes": [line for line in (*notes, *served.warnings) if line not in placed],
@@ -157,7 +157,9 @@ def _described(served: Served, source: Source | None) -> dict[str, Any]:
 def _kind(graph: Graph, name: str, notes: list[str], warnings: list[str]) -> dict[str, Any]:
     """A line belongs to the kinds whose files it names."""
     store = graph.store
-    origins = re.compile("|".join(f"(?:^|[ (]){re.escape(o)}" for o in kind_origins(store, name)) or "$^")
+    origins = re.compile(
+        "|".join(f"(?:^|[ (]){re.escape(o)}" for o in browser_of(store).kind_origins(store, name)) or "$^"
+    )
     tables = (table for table, own in graph.settings.tables.items() if (own.rename or table) == name)
     return {
         "table": next(tables, None),

@@ -1,5 +1,6 @@
 """Every failure as OpenAI's error object, so that one client handles them all."""
 
+import logging
 from collections.abc import Mapping
 from http import HTTPStatus
 
@@ -8,7 +9,9 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from krpds.errors import KrpdsError
+from krpds.errors import KrpdsError, Unavailable
+
+_log = logging.getLogger(__name__)
 
 
 class Problem(BaseModel):
@@ -54,6 +57,10 @@ def add_error_handlers(app: FastAPI) -> None:
 def _as_api_error(error: Exception) -> ApiError:
     if isinstance(error, ApiError):
         return error
+    if isinstance(error, Unavailable):
+        _log.warning("%s", error)
+        message = "the database is not available; the server's log gives the cause"
+        return ApiError(503, "database_unavailable", message, headers={"Retry-After": "1"})
     if isinstance(error, KrpdsError):
         return ApiError(400, "invalid_value", str(error))
     cause = error.__cause__  # FastAPI wraps what the JSON parser raised

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
@@ -64,7 +64,7 @@ class _Tools:
     def __init__(self, graph: Graph, make_bot: Callable[[Graph], "Bot"]) -> None:
         self._graph = graph
         self._bot = _on_first_use(lambda: make_bot(graph))
-        self._index = _on_first_use(lambda: EntityIndex(graph))
+        self._index = lru_cache(1)(EntityIndex)
 
     def ask(
         self,
@@ -83,7 +83,7 @@ class _Tools:
 
     def describe_schema(self) -> dict[str, Any]:
         """List the kinds of record, with their typed relations and a few values of each, for run_query."""
-        return self._graph.schema()
+        return self._graph.newest(wait=True).schema()
 
     def run_query(
         self,
@@ -102,7 +102,9 @@ class _Tools:
         {"kind": "hotels", "group": ["city"], "select": [{"aggregate": "average", "path": ["price"]}]}
         """
         with _as_tool_error():
-            return answer(read_query(query), self._graph, language or "en", date.today()).reply
+            return answer(
+                read_query(query), self._graph.newest(wait=True), language or "en", date.today()
+            ).reply
 
     def look_up_entity(
         self,
@@ -113,12 +115,12 @@ class _Tools:
 
         The best match is used, and it may be only a near one: check `name`, and `other_matches` for others.
         """
-        with _as_tool_error():
+        graph = self._graph.newest(wait=True)
+        with _as_tool_error(), graph.store.reading():
             _require(name, "the name")
-        matches = self._index().search(name, 1 + _OTHER_MATCHES)
-        if not matches:
-            raise ToolError("nothing in the graph has such a name; try a shorter part of it")
-        found = neighbourhood(self._graph, matches[0], limit or _FACTS)
+            if not (matches := self._index(graph).search(name, 1 + _OTHER_MATCHES)):
+                raise ToolError("nothing in the graph has such a name; try a shorter part of it")
+            found = neighbourhood(graph, matches[0], limit or _FACTS)
         facts = tuple(StoredFact(**fact._asdict()) for fact in found.facts)
         return Entry(found.name, facts, found.total, tuple(matches[1:]))
 

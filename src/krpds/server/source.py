@@ -16,6 +16,7 @@ from krpds.readers import graph_files
 from krpds.server.corrections import Place, corrected, fitted, hidden, shown, worded
 from krpds.server.uploads import MAX_UPLOAD_BYTES, MAX_UPLOADS, Uploads
 from krpds.storage import write_atomically
+from krpds.store.live.address import is_url, read_url
 from krpds.store.settings import Settings, read_settings
 from krpds.store.settings_file import as_toml
 
@@ -37,15 +38,15 @@ class Source:
 
     def __init__(
         self,
-        make_bot: Callable[[Sequence[Path], Path | None], "Bot"],
-        given: Sequence[Path],
+        make_bot: Callable[[Sequence[Path | str], Path | None], "Bot"],
+        given: Sequence[Path | str],
         sample: Path,
         schema: Path | None = None,
         uploads: Uploads | None = None,
         read_only: bool = False,
     ) -> None:
         self._make_bot, self._sample, self._given_schema = make_bot, sample, schema
-        self.given, self.uploads = given, uploads
+        self.given, self.uploads = [place if is_url(place) else Path(place) for place in given], uploads
         self.schema = schema or (uploads.schema if uploads else None)
         self.writable = uploads is not None and not read_only
         self.failure: str | None = None  # why the files as they now stand are not what is served
@@ -62,7 +63,13 @@ class Source:
 
     @property
     def watched(self) -> list[Path]:
-        return [*(self.given or [self._sample]), *([self.schema] if self.schema else [])]
+        files = [place for place in self.given or [self._sample] if isinstance(place, Path)]
+        return [*files, *([self.schema] if self.schema else [])]
+
+    @property
+    def given_names(self) -> list[str]:
+        """Of a database, neither its host nor its user."""
+        return [p.resolve().name if isinstance(p, Path) else read_url(p).path for p in self.given]
 
     @property
     def is_corrected(self) -> bool:
@@ -185,12 +192,12 @@ class Source:
                 raise KrpdsError(f"{name}: not a data file; try a workbook, CSV, JSON, SQLite or RDF file")
         return [folder / name for name in names]
 
-    def _tried(self, files: Sequence[Path], settings: Settings, trial: Path) -> "Bot":
+    def _tried(self, files: Sequence[Path | str], settings: Settings, trial: Path) -> "Bot":
         (trial / "schema.toml").write_bytes(_written(settings))
         return self._make_bot(files, trial / "schema.toml")
 
     def _refitted(
-        self, files: Sequence[Path], settings: Settings, trial: Path
+        self, files: Sequence[Path | str], settings: Settings, trial: Path
     ) -> tuple["Bot", Settings, list[Place]]:
         kept, lost = fitted(settings, self._make_bot(files, None).graph.settings)
         bot = self._tried(files, kept, trial)

@@ -20,6 +20,7 @@ from krpds.store.inference.headings import is_alias_relation
 from krpds.store.inference.notes import loading_lines, shared_names
 from krpds.store.inference.passes import infer
 from krpds.store.inference.triples import Sourced, with_one_spelling
+from krpds.store.live.address import is_many, is_url
 from krpds.store.name_parts import NameParts, labels_by_word
 from krpds.store.names import Names
 from krpds.store.settings import SettingError, Settings, read_settings
@@ -65,7 +66,7 @@ class Graph:
         schema: StrPath | None = None,
         include_hidden: bool = False,
     ) -> Self:
-        """Read one graph from one or more files; `notes` then says what was assumed about each.
+        """Read one graph from files, or open a database's URL; `notes` then says what was assumed.
 
         `layout` is "triples" or "table", `entity_column` heads the column that names a table's rows, and
         `schema` is a TOML file of corrections. `include_hidden` reads what a workbook hides.
@@ -73,6 +74,11 @@ class Graph:
         Large files are read once, into an index in the user's cache.
         """
         settings = None if schema is None else read_settings(Path(schema))
+        paths = tuple(p for given in paths for p in (given if is_many(given) else [given]))
+        if any(map(is_url, paths)):
+            from krpds.store.live.graph import open_database  # SQLAlchemy is slow to import
+
+            return cast(Self, open_database(paths, settings, schema, entity_column))
         options, given = Options(layout, entity_column, encoding, include_hidden), given_paths(paths)
 
         def read(database: Database | None) -> Graph:
@@ -135,6 +141,24 @@ class Graph:
     def from_tables(cls, tables: Iterable[Table]) -> Self:
         with collector_paused():
             return cls(tables=list(tables))
+
+    @property
+    def indexed(self) -> "Graph":
+        """The graph that names are recognised by. A live database's is a copy, which no reply may quote."""
+        return self
+
+    @property
+    def glimpse(self) -> "Graph":
+        """The graph that the selector explores. Of a live database, it reads only the names in play."""
+        return self
+
+    def newest(self, wait: bool = False) -> "Graph":
+        """A live database's, once its index has been read again."""
+        return self
+
+    def as_now(self, sought: str, names: list[str]) -> list[str]:
+        """The names that `indexed` gave for a search, as they are now."""
+        return names
 
     def schema(self) -> dict[str, Any]:
         """The kinds of record and their relations, as plain data."""

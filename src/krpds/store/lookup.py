@@ -22,6 +22,7 @@ class EntityIndex:
     """Entities by name or alias, ignoring case, accents, spacing and script. Build it once for a graph."""
 
     def __init__(self, graph: Graph) -> None:
+        self._newer, graph = graph.as_now, graph.indexed
         names = Names(graph)
         self._graph = graph
         self._values = names.values
@@ -38,7 +39,7 @@ class EntityIndex:
             if len(found) >= limit:
                 break
             found[name] = None
-        return list(found)
+        return self._newer(query.strip(), list(found))[:limit]
 
     def _matches(self, query: str) -> Iterator[str]:
         if not query:

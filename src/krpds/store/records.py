@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import lru_cache
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -44,7 +45,9 @@ class Stretch(NamedTuple):
 
 
 class Store:
-    """It never changes, and threads may share it."""
+    """It never changes, and threads may share it. `live.store` has the one that does change."""
+
+    is_live = False
 
     def __init__(self, database: Database, schema: Schema, stretches: Mapping[Relation, Stretch]) -> None:
         self.database, self.schema, self.stretches = database, schema, stretches
@@ -127,6 +130,17 @@ class Store:
         number = -self.kind_number(relation) if isinstance(relation, str) else self.stretches[relation].number
         return self.word_index.texts(number, words, limit)
 
+    def reading(self) -> AbstractContextManager[object]:
+        """Within it, the data stands still."""
+        return nullcontext()
+
+    def size(self, kind: str) -> int:
+        return self.schema.kinds[kind].rows
+
+    def present(self, relation: Relation) -> Sequence[str] | None:
+        """The values that a relation has now, where the schema's samples may be out of date."""
+        return None
+
     # SQLAlchemy is slow to import, and only a query needs it.
 
     def records_of(self, kind: Kind | str) -> "Subquery":
@@ -140,6 +154,12 @@ class Store:
         from krpds.store import sql
 
         return sql.relation_of(self.stretches[relation].number, self.stretches[relation].ids)
+
+    def has_key(self, columns: Any, texts: Sequence[str]) -> "ColumnElement[bool]":
+        """Whether a name or a cell, of one of those selectables, is one of these in any case or spacing."""
+        forms = [*map(key, texts)]
+        test: ColumnElement[bool] = columns.key == forms[0] if len(forms) == 1 else columns.key.in_(forms)
+        return test
 
     def holds_words(self, column: "ColumnElement[Any]", words: str) -> "ColumnElement[bool]":
         from krpds.store import sql

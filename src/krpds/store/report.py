@@ -44,6 +44,7 @@ class Report:
 
 
 def describe(graph: Graph) -> Report:
+    size, entities, graph = len(graph), sum(k.rows for k in graph.store.schema.kinds.values()), graph.indexed
     links = {relation.name for relation in graph.store.stretches if relation.type == "link"}
     relations = [_summary(graph, relation, relation in links) for relation in graph.relations]
     relations.sort(key=lambda relation: -relation.facts)
@@ -52,7 +53,7 @@ def describe(graph: Graph) -> Report:
         *_similar_names(graph, [relation.name for relation in relations if relation.holds == "entities"]),
         *_first("conflicting values", _conflicts(graph)),
     ]
-    return Report(len(graph), len(graph.entities), relations, list(graph.notes), warnings)
+    return Report(size, entities, relations, list(graph.notes), warnings)
 
 
 def _summary(graph: Graph, relation: str, linked: bool) -> RelationSummary:

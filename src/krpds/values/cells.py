@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeVar
 
 Read = TypeVar("Read")
 
-_NULLS = frozenset(
+NULLS = frozenset(
     ["", *r"NULL null Null (null) \N N/A n/a #N/A N.A. n.a. NaN nan <NA> - -- --- – — —— －".split()]
 ) | {"n / a", "not applicable", "Not applicable", "Not Applicable"}
 _BLANKS = frozenset(
@@ -23,12 +23,12 @@ class Typed(NamedTuple):
 
 def is_null(text: str) -> bool:
     """Whether a cell marks an empty value in a column of any type."""
-    return text in _NULLS
+    return text in NULLS
 
 
 def is_blank(text: str) -> bool:
     """Whether it does in a column of numbers or dates. Among texts, NA may be Namibia."""
-    return text in _NULLS or text.lower() in _BLANKS
+    return text in NULLS or text.lower() in _BLANKS
 
 
 def read_most(

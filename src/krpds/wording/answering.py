@@ -37,6 +37,13 @@ def answer(
     result: Result | None = None,
 ) -> Answer:
     """Run a query, unless its `result` is given, word it and check the words."""
+    with graph.store.reading():
+        return _answer(query, graph, language, today, few, result)
+
+
+def _answer(
+    query: Query, graph: Graph, language: Language, today: date, few: bool, result: Result | None
+) -> Answer:
     result = result or run(query, graph.store, today)
     if _is_one_long_list(result) or _repeats_itself(result):
         query = query.model_copy(update={"distinct": True})
@@ -87,10 +94,8 @@ def _absent_year(result: Result, graph: Graph, language: Language) -> Reply | No
         return None
     for equal in map(options, flattened(query.where)):
         trail = trail_of(store.schema, [query.kind], equal[0].path) if len(equal) == 1 else ()
-        if (
-            trail
-            and trail[-1].relation.is_year
-            and trail[-1].relation not in store.holders(name_of(equal[0]))
-        ):
-            return no_value(store.schema, trail[-1].relation, name_of(equal[0]), language)
+        if trail and (relation := trail[-1].relation).is_year:
+            year, present = name_of(equal[0]), store.present(relation)
+            if relation not in store.holders(year) if present is None else present and year not in present:
+                return no_value(store.schema, relation, year, language, present)
     return None

@@ -59,8 +59,8 @@ def _examples(graph: Graph, language: Language) -> Iterator[_Example]:
     def awkward(name: str) -> bool:
         return len(name) > _LONGEST_NAME or not any(map(str.isalpha, name))
 
-    seen = islice(graph.entities, _ENTITIES_SEEN)
-    best = sorted(seen, key=lambda name: (awkward(name), foreign(name), -len(graph.outgoing(name))))
+    seen = islice(graph.indexed.entities, _ENTITIES_SEEN)
+    best = sorted(seen, key=lambda name: (awkward(name), foreign(name), -len(graph.indexed.outgoing(name))))
     ask = _chinese if language == "zh" else _english
     for name in best[:_ENTITIES_TRIED]:
         for relation, triples in islice(graph.outgoing(name).items(), _RELATIONS_TRIED):

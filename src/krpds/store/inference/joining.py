@@ -57,7 +57,7 @@ def join_by_link(drafts: Sequence[Draft]) -> None:
     for draft in drafts:
         if not draft.nodes or draft.has_names or draft.key or draft in linked_to or is_event(draft):
             continue
-        if not draft.shown or draft.named_by != draft.shown[:1]:
+        if draft.declared_key or not draft.shown or draft.named_by != draft.shown[:1]:
             continue
         link, *rest = draft.shown
         if link.type != "link" or link.reference:

@@ -52,17 +52,21 @@ def _name_rows(draft: Draft) -> None:
 
 
 def _part(draft: Draft, column: Column, entry: Entry, alone: bool) -> str:
-    """A bare number says what it is the number of."""
     if entry.target is not None:
         return entry.target.name or entry.text
+    return name_part(draft, column, entry.text, alone)
+
+
+def name_part(draft: Draft, column: Column, text: str, alone: bool) -> str:
+    """A bare number says what it is the number of."""
     stem = id_stem(column.heading)
-    if not entry.text.replace(".", "").isdigit() or column.type == "date" or (column.is_time and not alone):
-        return entry.text
+    if not text.replace(".", "").isdigit() or column.type == "date" or (column.is_time and not alone):
+        return text
     if stem is None or column.settings.rename or not (stem or column in draft.key or column.role == "key"):
         what = " ".join(plain_words(column.settings.rename or column.name))
     else:
         what = " ".join(stem) if stem and not (alone and draft.settings.rename) else spoken(draft.name)
-    return f"{what}{'' if has_han(what) else ' '}{entry.text}".strip()
+    return f"{what}{'' if has_han(what) else ' '}{text}".strip()
 
 
 def _short_id(draft: Draft, node_id: str) -> str:
@@ -80,7 +84,7 @@ def give_labels(drafts: Sequence[Draft]) -> None:
         node.label = node.name
         if (other := first.setdefault(node.name, node)) is not node:
             shared.setdefault(node.name, [other]).append(node)
-    cells, ranked = cache(Column.by_node), cache(_qualifying_columns)
+    cells, ranked = cache(Column.by_node), cache(qualifying_columns)
 
     def tell_apart(nodes: list[Node], said: tuple[str, ...]) -> Iterator[tuple[Node, tuple[str, ...]]]:
         best: dict[str, list[Node]] = {}
@@ -115,7 +119,7 @@ def give_labels(drafts: Sequence[Draft]) -> None:
                 taken[node.label] = node
 
 
-def _qualifying_columns(draft: Draft) -> list[Column]:
+def qualifying_columns(draft: Draft) -> list[Column]:
     """Words and times tell more than codes, and codes more than figures."""
 
     def rank(column: Column) -> int:

@@ -2,14 +2,17 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any, TypeGuard
 from urllib.parse import unquote
 
 from krpds.errors import KrpdsError
 
-_SCHEME = re.compile(r"(?i)(?:jdbc:)?(postgres(?:ql)?|trino)(?:\+\w+)?://?")
-_URL = re.compile(r"(?is)\s*(?:[a-z][\w+.-]+(?::\w+)?://|(?:postgres(?:ql)?|trino)\S{0,12}?:|.*\bpassword\s*=)")
+SCHEME = re.compile(r"(?i)(?:jdbc:)?(postgres(?:ql)?|trino)(?:\+\w+)?://?")
+_URL = re.compile(
+    r"(?is)\s*(?:[a-z][\w+.-]+(?::\w+)?://|(?:postgres(?:ql)?|trino)\S{0,12}?:|.*\bpassword\s*=)"
+)
 _OPTIONS = (
     r"host|hostaddr|port|dbname|user|password|passfile|service|schema|options|application_name|ssl\w+|gss\w+|"
     r"krbsrvname|connect_timeout|channel_binding|client_encoding|keepalives\w*|tcp_user_timeout|require\w+|"
@@ -19,6 +22,10 @@ _QUERY = re.compile(rf"(?i)[?&](?:{_OPTIONS})=")
 _SECRET = re.compile(rf"(?is)(?:^|&)((?:ssl)?password)=(.*?)(?=&(?:{_OPTIONS})=|\Z)")
 _HOST = re.compile(r"(?:\[[\w:.%]+\]|[\w.%-]*)(?::\d{1,5})?")
 _FORM = "postgresql://user:password@host:port/database or trino://user@host:port/catalog/schema"
+
+
+def is_many(given: object) -> TypeGuard[Iterable[Any]]:
+    return isinstance(given, Iterable) and not isinstance(given, str)
 
 
 def is_url(given: object) -> bool:
@@ -46,7 +53,7 @@ class Address:
 def read_url(url: str) -> Address:
     """A password may hold `@`, `/`, `?`, `#` and `&` as they are. No error repeats any part of the URL."""
     url = url.strip()
-    if not (scheme := _SCHEME.match(url)):
+    if not (scheme := SCHEME.match(url)):
         raise KrpdsError(f"nothing is fetched from a URL but a database, which is given as {_FORM}")
     rest = url[scheme.end() :]
     query_start = found.start() if (found := _QUERY.search(rest)) else len(rest)
@@ -57,7 +64,9 @@ def read_url(url: str) -> Address:
     options = {"user": user, "password": password}
     options |= {name.lower(): secret for name, secret in _SECRET.findall(query)}
     pairs = [pair.partition("=") for pair in _SECRET.sub("", query).split("&") if pair]
-    options = {name: unquote(value) for name, value in (options | {n: v for n, _, v in pairs}).items() if value}
+    options = {
+        name: unquote(value) for name, value in (options | {n: v for n, _, v in pairs}).items() if value
+    }
     if (
         not all(map(_HOST.fullmatch, hosts.split(",")))
         or re.search("[/?]", user)

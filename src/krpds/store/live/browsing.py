@@ -79,10 +79,14 @@ def _holds(store: LiveStore, text: Sql, word: str) -> Sql:
 
 
 def _own(store: LiveStore, record: Record, relation: Relation) -> list[Value]:
-    return [Value(cell.text, cell.target is not None, cell.source) for cell in store.cells(record.id, relation)]
+    return [
+        Value(cell.text, cell.target is not None, cell.source) for cell in store.cells(record.id, relation)
+    ]
 
 
-def record_values(store: LiveStore, record: Record, step: str | None, offset: int, limit: int) -> list[Values]:
+def record_values(
+    store: LiveStore, record: Record, step: str | None, offset: int, limit: int
+) -> list[Values]:
     hops = (hop for hop in store.schema.hops(record.kind) if step in (None, hop.step))
     return [found for hop in hops if (found := _along(store, record, hop, offset, limit)).total]
 
@@ -110,11 +114,21 @@ def matches(store: LiveStore, words: str, named: Sequence[str], most: int) -> li
         texts = (name, *_texts(store, rows, kind.name))
         holding = or_(*(and_(*(_holds(store, text, word) for word in sought)) for text in texts))
         ids = select(rows.id).select_from(rows.joined).where(holding).order_by(rows.id).limit(most)
-        for record in (store.record(n) for (n,) in (store.execute(ids, SECONDS) if len(found) < most else ())):
-            cells = ((r.name, c.text) for r in kind.relations if not r.targets for c in store.cells(record.id, r))
+        for record in (
+            store.record(n) for (n,) in (store.execute(ids, SECONDS) if len(found) < most else ())
+        ):
+            cells = (
+                (r.name, c.text) for r in kind.relations if not r.targets for c in store.cells(record.id, r)
+            )
             for relation, text in ((None, record.name), *cells):
                 if all(key(word) in key(text) if key(word) else word in text for word in sought):
-                    found.setdefault(record.label, Match(record.label, kind.name, relation, relation and text))
+                    found.setdefault(
+                        record.label, Match(record.label, kind.name, relation, relation and text)
+                    )
     for match in by_name:
         found.setdefault(match.record, match)
     return list(found.values())[:most]
+
+
+def kind_origins(store: LiveStore, kind: str) -> list[str]:
+    return [f"{store.layout.naming(kind).source.origin}:"]

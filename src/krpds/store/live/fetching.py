@@ -34,7 +34,9 @@ class Fetched:
         self._rows: dict[int, _Row] = {}
         self._seen: dict[int, dict[int, None]] = {number: {} for number in self._namings}  # ids, by table
         self._records: dict[int, Record] = {}
-        self._namesakes: dict[tuple[str, str], tuple[list[int], int]] = {}  # with the most that were asked for
+        self._namesakes: dict[
+            tuple[str, str], tuple[list[int], int]
+        ] = {}  # with the most that were asked for
         self._links: dict[tuple[Relation, int], list[Row]] = {}
         self.by_label: dict[str, Record] = {}
         self.in_play: set[str] = set()  # the names whose facts the selector gets from the database
@@ -112,7 +114,9 @@ class Fetched:
                 test = self._selects.called(naming, rows, name, due[start : start + _AT_ONCE], quick)
                 counted = func.row_number().over(partition_by=name, order_by=rows.id).label("nth")
                 *columns, nth = _whole(rows, name).add_columns(counted).where(test).subquery().c
-                self._keep(naming, found := self._reading.rows(select(*columns).where(nth <= most).order_by(nth)))
+                self._keep(
+                    naming, found := self._reading.rows(select(*columns).where(nth <= most).order_by(nth))
+                )
                 for number, text, *_ in found:
                     self._namesakes.setdefault((naming.kind, text), ([], most))[0].append(number)
             scans = naming.is_scanned and not naming.source.is_whole and not naming.is_keyed

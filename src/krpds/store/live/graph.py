@@ -3,13 +3,13 @@
 import logging
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import copy, deepcopy
 from itertools import islice
 
 from krpds.errors import KrpdsError
 from krpds.store.graph import Graph
-from krpds.store.live.address import read_url
+from krpds.store.live.address import is_url, read_url
 from krpds.store.live.index import Index
 from krpds.store.live.indexing import fitted
 from krpds.store.live.labels import MOST_TOLD_APART
@@ -17,7 +17,7 @@ from krpds.store.live.sampling import Sampler
 from krpds.store.live.server import Server, server_at
 from krpds.store.live.store import LiveStore
 from krpds.store.live.view import GlimpseView, LiveView
-from krpds.store.settings import Settings
+from krpds.store.settings import SettingError, Settings
 from krpds.triple import Triple
 
 FRESH_SECONDS = 30.0  # for which an index serves
@@ -40,11 +40,15 @@ class LiveGraph(Graph):
         self.view = live = LiveView(self.store, index.view)
         self.settings, self.notes, self.warnings = index.settings, index.notes, index.warnings
         self.passage_relations, self.alias_relations = index.passage_relations, index.alias_relations
-        self.glimpse = copy(self)
-        self.glimpse.view = GlimpseView(self.store, index.view, live)
+        self._glimpse = copy(self)
+        self._glimpse.view = GlimpseView(self.store, index.view, live)
 
     @property
-    def index(self) -> Index:
+    def glimpse(self) -> "LiveGraph":
+        return self._glimpse
+
+    @property
+    def indexed(self) -> Index:
         return self._index
 
     def newest(self, wait: bool = False) -> "LiveGraph":
@@ -122,5 +126,13 @@ class Keeper:
         return len(store.layout.kinds_by_name) + len(store.learnt) > len(store.layout.ids) + _MOST_SEEN
 
 
-def open_database(url: str, settings: Settings, entity_column: str | None) -> LiveGraph:
-    return Keeper(server_at(read_url(url)), settings, entity_column).graph
+def open_database(
+    given: Sequence[object], settings: Settings | None, schema: object, entity_column: str | None
+) -> LiveGraph:
+    addresses = [read_url(str(url)) for url in given if is_url(url)]
+    if len(set(map(str, given))) > 1:
+        raise KrpdsError(f"{addresses[0]}: a live database cannot be joined with files or with another")
+    try:
+        return Keeper(server_at(addresses[0]), settings or Settings(), entity_column).graph
+    except SettingError as error:
+        raise KrpdsError(f"{schema}: {error}") from None

@@ -27,7 +27,9 @@ class Keying(NamedTuple):
 
     def stored(self, record_id: int) -> int | str:
         number = record_id // TABLES
-        return number if self.form == "integer" else number.to_bytes(number.bit_length() // 8 + 1)[1:].decode()
+        return (
+            number if self.form == "integer" else number.to_bytes(number.bit_length() // 8 + 1)[1:].decode()
+        )
 
     def shown(self, record_id: int) -> str:
         text = str(self.stored(record_id))

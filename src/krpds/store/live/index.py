@@ -81,7 +81,9 @@ class Index(Graph):
 
         for name, namesakes in nodes.items():
             shared = len(self.layout.kinds_by_name[name]) > 1
-            for number, label in zip(namesakes, labels_of(name, list(namesakes), naming, shared, shown), strict=True):
+            for number, label in zip(
+                namesakes, labels_of(name, list(namesakes), naming, shared, shown), strict=True
+            ):
                 taken = label in self.layout.ids or (label != name and label in self.layout.kinds_by_name)
                 by_id[number].label = f"{name} ({by_id[number].source})" if taken else label
                 self.layout.ids[by_id[number].label] = number

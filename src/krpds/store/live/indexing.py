@@ -28,7 +28,9 @@ _NO_KEY = ("",)  # a table that declares a key is never merged with another
 class Inferred:
     """The drafts of the sampled tables, with each column's `Values` and each record's id."""
 
-    def __init__(self, samples: Mapping[Source, Sample], settings: Settings, entity_column: str | None) -> None:
+    def __init__(
+        self, samples: Mapping[Source, Sample], settings: Settings, entity_column: str | None
+    ) -> None:
         self._samples = samples
         self._by_place = {(source.schema, source.table): source for source in samples}
         self.drafts = infer([*map(self._table, samples)], (), settings, entity_column)
@@ -60,13 +62,20 @@ class Inferred:
         origin = Origin(Path(database), source.name, list(source.remarks))
         lists = [field.form == "list" for field in source.fields]
         rows = [
-            Row(keying.source(n), [items_of(t) if t and many else t or "" for t, many in zip(row, lists, strict=True)])
+            Row(
+                keying.source(n),
+                [items_of(t) if t and many else t or "" for t, many in zip(row, lists, strict=True)],
+            )
             for n, row in self._samples[source].items()
         ]
         if not source.is_whole:
             size = f"{source.rows:,}" if source.is_counted else "many more"
             origin.remarks.append(f"those are indexed, of {size}, and all are asked")
-        references = {own.heading: (other.name, theirs.heading) for other, ((own, theirs), *more) in self._keys(source) if not more}
+        references = {
+            own.heading: (other.name, theirs.heading)
+            for other, ((own, theirs), *more) in self._keys(source)
+            if not more
+        }
         types = {field.heading: _DECLARED[field.form] for field in source.fields if field.form in _DECLARED}
         headings = [field.heading for field in source.fields]
         return Table(source.name, origin, headings, rows, source.key or _NO_KEY, references, types)
@@ -81,7 +90,10 @@ class Inferred:
 
     def _refer_to_a_table(self, view: Draft) -> None:
         """A view that repeats a table's names says more of those records, and has none of its own."""
-        if not (self.sources[view].is_view and view.has_names and len(view.named_by) == 1) or view.settings.name:
+        if (
+            not (self.sources[view].is_view and view.has_names and len(view.named_by) == 1)
+            or view.settings.name
+        ):
             return
         if any(view in column.targets() for draft in self.drafts for column in draft.shown):
             return
@@ -131,7 +143,9 @@ class Inferred:
 
         by = max(other.fields, key=lambda theirs: (fit(theirs), theirs.heading in other.key))
         if target.has_names and 2 * fit(by) <= min(len(nodes), 200):
-            return Link(other, spellings={text: node.name for text, node in nodes.items() if text != node.name})
+            return Link(
+                other, spellings={text: node.name for text, node in nodes.items() if text != node.name}
+            )
         spelt = {text: self._text(node, by) or text for text, node in nodes.items()}
         return Link(other, by=by, spellings={text: own for text, own in spelt.items() if text != own})
 
@@ -149,7 +163,9 @@ class Inferred:
             if not pairs[1:] or any(draft.columns[own.heading].settings.hide for own, _ in pairs):
                 continue
             nodes = {tuple(self._text(node, theirs) for _, theirs in pairs): node for node in target.nodes}
-            ends = ((node, nodes.get(tuple(self._text(node, own) for own, _ in pairs))) for node in draft.nodes)
+            ends = (
+                (node, nodes.get(tuple(self._text(node, own) for own, _ in pairs))) for node in draft.nodes
+            )
             entries = [Entry(node, end.name, node.source, node.id, target=end) for node, end in ends if end]
             if entries:
                 column = Column(spoken(target.name), spoken(target.name), entries, type="link")

@@ -23,7 +23,9 @@ def labels_of(name: str, ids: Sequence[int], naming: Naming, shared: bool, shown
 
 def _qualifiers(ids: Sequence[int], naming: Naming, shown: Shown) -> list[str]:
     for relation in naming.qualifiers if len(ids) <= MOST_TOLD_APART else ():
-        texts = [" ".join(shown(number, relation).replace("(", "").replace(")", "").split()) for number in ids]
+        texts = [
+            " ".join(shown(number, relation).replace("(", "").replace(")", "").split()) for number in ids
+        ]
         if len(set(texts)) == len(ids) and all(0 < len(t) <= _LONGEST and "://" not in t for t in texts):
             timed = relation.type == "date" or relation.is_year
             bare = relation.type == "yes-no" or not (timed or any(map(str.isalpha, "".join(texts))))

@@ -29,7 +29,9 @@ class Rows:
     def __init__(self, server: Server, source: Source, numbered: bool = True) -> None:
         self.server, self.source, self.keying = server, source, keying_of(source)
         names = {*(field.column for field in source.fields), *["ctid"] * source.has_places}
-        self.table: FromClause = table(source.table, *map(column, sorted(names)), schema=source.schema).alias()
+        self.table: FromClause = table(
+            source.table, *map(column, sorted(names)), schema=source.schema
+        ).alias()
         if numbered and not (source.key or source.has_places):
             order = (self.raw(f) if f.form in NUMBERS else self._written(f) for f in source.fields)
             self.table = select(self.table, func.row_number().over(order_by=[*order]).label(_ROW)).subquery()

@@ -180,7 +180,9 @@ class Sampler:
     def _likely_links(self, source: Source, large: Sequence[Source]) -> Iterator[tuple[Field, Source, Field]]:
         given = self._given(source).columns
         for other in large:
-            declared = {r.columns[0]: r.theirs[0] for r in source.references if r.table == (other.schema, other.table)}
+            declared = {
+                r.columns[0]: r.theirs[0] for r in source.references if r.table == (other.schema, other.table)
+            }
             key = other.key[0] if other.key else other.fields[0].heading
             for field in source.fields:
                 heading, stem = field.heading, id_stem(field.heading)

@@ -43,11 +43,15 @@ class Selects:
             parts.append(literal(prefix, Text) + text if prefix else text)
         name = literal(f"{naming.place_word} ", Text) + rows.place
         if parts:
-            own = func.nullif(func.concat_ws(naming.between, *parts), "", type_=Text) if parts[1:] else parts[0]
+            own = (
+                func.nullif(func.concat_ws(naming.between, *parts), "", type_=Text) if parts[1:] else parts[0]
+            )
             name = func.coalesce(own + naming.suffix if naming.suffix else own, name, type_=Text)
         return rows, name
 
-    def called(self, naming: Naming, rows: Rows, name: Sql, names: Collection[str], quick: bool = True) -> Sql:
+    def called(
+        self, naming: Naming, rows: Rows, name: Sql, names: Collection[str], quick: bool = True
+    ) -> Sql:
         """With `quick`, an index of the database's may serve, at the price of names with stray spaces."""
         test = name.in_(names)
         if naming.source.is_whole or not naming.parts or not quick:
@@ -55,7 +59,9 @@ class Selects:
         (values, prefix), alone = naming.parts[0], not naming.parts[1:]
         if not alone and values.field.form != "integer":
             return test
-        firsts = [n.removeprefix(prefix) if alone else n.removeprefix(prefix).partition(", ")[0] for n in names]
+        firsts = [
+            n.removeprefix(prefix) if alone else n.removeprefix(prefix).partition(", ")[0] for n in names
+        ]
         return rows.is_one_of(values.field, firsts) & test
 
     def records(self, naming: Naming) -> Subquery:
@@ -102,7 +108,9 @@ class Selects:
         other, name = self.named_rows(naming, depth) if named else (Rows(self._server, link.target), null())
         if link.pairs:
             theirs = [other.raw(field).label(f"end_{n}") for n, (_, field) in enumerate(link.pairs)]
-            ends = select(other.id.label("id"), name.label("name"), *theirs).select_from(other.joined).subquery()
+            ends = (
+                select(other.id.label("id"), name.label("name"), *theirs).select_from(other.joined).subquery()
+            )
             test = and_(*(rows.raw(own) == ends.c[f"end_{n}"] for n, (own, _) in enumerate(link.pairs)))
         else:  # a value that several rows have identifies none
             held = other.text(link.by) if link.by else name
@@ -122,7 +130,11 @@ class Selects:
         spellings = values.link.spellings if values.link else {}
         worded = values.typed.type in ("text", "passage") and not values.is_list and not spellings
         few = relation.distinct <= _MOST_CATEGORIES
-        if values.is_native or (values.is_plain and not few) or (worded and not (few and relation.type == "text")):
+        if (
+            values.is_native
+            or (values.is_plain and not few)
+            or (worded and not (few and relation.type == "text"))
+        ):
             return None
         rows = Rows(self._server, values.source, numbered=False)
         most = 10 * _MOST_CATEGORIES if worded else MOST_SPELT

@@ -74,7 +74,9 @@ class LiveStore(Store):
 
     def spellings(self, texts: Iterable[str]) -> list[str]:
         """The texts, and the index's names that differ from them only in case or spacing."""
-        return list(dict.fromkeys(n for text in texts for n in (text, *(r.name for r in self._index.named(text)))))
+        return list(
+            dict.fromkeys(n for text in texts for n in (text, *(r.name for r in self._index.named(text))))
+        )
 
     def every(self) -> Iterator[Record]:
         """All the records, a page to a transaction."""
@@ -143,14 +145,20 @@ class LiveStore(Store):
             if isinstance(columns.text.type, Absent):
                 return false()
             exact = not isinstance(columns.key.type, Loose)
-            return super().has_key(columns, texts) if exact else matching.with_keys(self.server, columns.text, texts)
+            return (
+                super().has_key(columns, texts)
+                if exact
+                else matching.with_keys(self.server, columns.text, texts)
+            )
         naming = next(n for s, n in self.layout.namings.items() if s.number == columns.id.type.keying.table)
         seen = all(naming.kind in self.layout.kinds_by_name.get(text, ()) for text in texts)
         if naming.source.is_whole or (naming.is_scanned and not (naming.is_keyed and seen)):
             return matching.with_keys(self.server, columns.name, texts)
         rows, name = self.selects.named_rows(naming)
         names = [text for text in self.spellings(texts) if "\0" not in text]
-        called = select(rows.id).select_from(rows.joined).where(self.selects.called(naming, rows, name, names))
+        called = (
+            select(rows.id).select_from(rows.joined).where(self.selects.called(naming, rows, name, names))
+        )
         test: ColumnElement[bool] = columns.id.in_(called.correlate(None))
         return test
 

@@ -105,7 +105,9 @@ class Trino(Server):
             rows = select(schema, column("table_name"), *map(column, wanted)).where(within)
             return sorted(reading.rows(rows.select_from(table(name, schema="information_schema")), 60))
 
-        found = {row[:2]: Source(*row[:2], is_view=row[2] == "VIEW") for row in listed("tables", "table_type")}
+        found = {
+            row[:2]: Source(*row[:2], is_view=row[2] == "VIEW") for row in listed("tables", "table_type")
+        }
         for *place, _, name, written in listed("columns", "ordinal_position", "column_name", "data_type"):
             form = _FORMS.get(re.split(r"\W", written)[0], "unreadable")
             if source := found.get(tuple(place)):

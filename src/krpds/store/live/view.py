@@ -42,11 +42,11 @@ class LiveView(TripleView):
 
     def __init__(self, store: LiveStore, index: TripleView) -> None:
         vars(self).update(vars(index))
-        self._live = store
+        self._live, records = store, sum(kind.rows for kind in store.schema.kinds.values())
         self.outgoing = self._kept(self._own)
         self.incoming = self._kept(self._reaching)
         self.between = self._kept(self._joining)
-        self.entities = Ends(self.outgoing, store.labelled, self._every_label, index.entities.__len__)
+        self.entities = Ends(self.outgoing, store.labelled, self._every_label, lambda: records)
         self.values = Ends(self.incoming, self.incoming, index.values.__iter__, index.values.__len__)
         stated = (relation for relation, stretch in store.stretches.items() if stretch.stated)
         self.size = max(index.size, sum(relation.filled for relation in stated))
@@ -70,7 +70,9 @@ class LiveView(TripleView):
         }
 
     def _joining(self, head: str, tail: str) -> tuple[Triple, ...]:
-        return tuple(triple for group in self.outgoing(head).values() for triple in group if triple.tail == tail)
+        return tuple(
+            triple for group in self.outgoing(head).values() for triple in group if triple.tail == tail
+        )
 
     def _reaching(self, tail: str) -> Edges:
         store, record = self._live, self._live.labelled(tail)
