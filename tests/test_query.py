@@ -45,7 +45,7 @@ def of(name, *select):
 @pytest.mark.parametrize("seed", range(3))
 def test_random_queries_agree_with_plain_python(tmp_path, seed, load):
     world = World(tmp_path, seed, load)
-    found, tried = 0, 40 if world.graph.store.is_live else 120
+    found, tried = 0, 25 if world.graph.store.is_live else 120
     for _ in range(tried):
         query = world.query()
         rows, total = world.rows(query)

@@ -22,4 +22,4 @@ def extra_needed(purpose: str) -> Iterator[None]:
 
 
 class Unavailable(KrpdsError):
-    """A live database cannot be reached. The same request may succeed later."""
+    """A live database cannot be asked. The same request may succeed later."""

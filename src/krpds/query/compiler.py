@@ -25,6 +25,7 @@ from krpds.query.compiler_links import (
 from krpds.query.compiler_values import Scalar, as_number, value_test
 from krpds.query.trails import Trail, Way, ends_in_records, kinds_at_end, trail_of
 from krpds.query.tree import AllOf, AnyOf, Condition, Filter, Not, Query, Record, Some, as_text, options
+from krpds.store.names import without_qualifier
 from krpds.store.records import Store
 from krpds.text.keys import key
 from krpds.values.hours import is_open
@@ -153,7 +154,9 @@ class Compiler:
         return self._compared(equal[0], operands, trail, kinds, record)
 
     def _id_of(self, record: Record) -> int:
-        if not (found := self.store.labelled(record.record)):
+        namesakes = map(self.store.named, (record.record, without_qualifier(record.record)))
+        unindexed = (other for named in namesakes for other in named if other.label == record.record)
+        if not (found := self.store.labelled(record.record) or next(unindexed, None)):
             raise KrpdsError(f"there is no record {record.record!r:.80}")
         return found.id
 

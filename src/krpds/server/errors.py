@@ -59,7 +59,7 @@ def _as_api_error(error: Exception) -> ApiError:
         return error
     if isinstance(error, Unavailable):
         _log.warning("%s", error)
-        message = "the database is not available; the server's log gives the cause"
+        message = "the database gave no answer; the server's log gives the cause"
         return ApiError(503, "database_unavailable", message, headers={"Retry-After": "1"})
     if isinstance(error, KrpdsError):
         return ApiError(400, "invalid_value", str(error))

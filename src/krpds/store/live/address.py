@@ -70,6 +70,7 @@ def read_url(url: str) -> Address:
     if (
         not all(map(_HOST.fullmatch, hosts.split(",")))
         or re.search("[/?]", user)
+        or re.match(r"\d+/.*\?\w+=", password)  # a port and a query, whose unknown option holds an @
         or re.search(r"[=&;:@]", path)
         or not all(text.isprintable() for text in (unquote(place), *options.values()))
     ):

@@ -55,7 +55,7 @@ def _ranks(store: LiveStore, relation: Relation) -> Any:
 def _holding(store: LiveStore, kind: str, words: str) -> list[Any]:
     """For each word, the ids of the records that hold it in their name, a cell, or a linked name."""
     found = []
-    for word in words.replace("\0", "").split()[:_MOST_WORDS]:
+    for word in words.split()[:_MOST_WORDS]:
         rows, name = store.selects.named_rows(store.layout.naming(kind))
         tests = [_holds(store, text, word) for text in (name, *_texts(store, rows, kind))]
         for relation in (r for r in store.schema.kinds[kind].relations if r.type == "link"):
@@ -108,7 +108,7 @@ def _along(store: LiveStore, record: Record, hop: Hop, offset: int, limit: int) 
 def matches(store: LiveStore, words: str, named: Sequence[str], most: int) -> list[Match]:
     by_name = [Match(record.label, record.kind) for record in filter(None, map(store.labelled, named))]
     found = {match.record: match for match in by_name if key(words) and key(words) in key(match.record)}
-    sought = words.replace("\0", "").split()[:_MOST_WORDS]
+    sought = words.split()[:_MOST_WORDS]
     for kind in store.schema.kinds.values() if sought else ():
         rows, name = store.selects.named_rows(store.layout.naming(kind.name))
         texts = (name, *_texts(store, rows, kind.name))

@@ -13,7 +13,7 @@ from krpds.store.live.labels import MOST_TOLD_APART, by_key, labels_of
 from krpds.store.live.layout import Layout, Naming
 from krpds.store.live.rows import Rows, keying_of
 from krpds.store.live.selects import Selects
-from krpds.store.live.server import SECONDS, Reading, Sql
+from krpds.store.live.server import SECONDS, Reading, Sql, is_storable
 from krpds.store.records import Cell, Record
 from krpds.store.schema import Relation
 
@@ -105,22 +105,20 @@ class Fetched:
             ids, asked = self._namesakes.get((naming.kind, name), ([], 0))
             return len(ids) == asked < most
 
-        due = [name for name in dict.fromkeys(names) if is_due(name)]
-        self._namesakes |= {(naming.kind, name): ([], most) for name in due}
-        due = [name for name in due if name.replace("\0", "\ud800").encode(errors="ignore").decode() == name]
-        for quick in (True, False):
+        found: dict[str, list[int]] = {name: [] for name in names if is_due(name)}
+        scans = naming.is_scanned and not naming.source.is_whole and not naming.is_keyed
+        for quick in (True, False)[: 1 + scans]:
+            due = [name for name, ids in found.items() if not ids and is_storable(name)]
             for start in range(0, len(due), _AT_ONCE):
                 rows, name = self._selects.named_rows(naming)
                 test = self._selects.called(naming, rows, name, due[start : start + _AT_ONCE], quick)
                 counted = func.row_number().over(partition_by=name, order_by=rows.id).label("nth")
                 *columns, nth = _whole(rows, name).add_columns(counted).where(test).subquery().c
-                self._keep(
-                    naming, found := self._reading.rows(select(*columns).where(nth <= most).order_by(nth))
-                )
-                for number, text, *_ in found:
-                    self._namesakes.setdefault((naming.kind, text), ([], most))[0].append(number)
-            scans = naming.is_scanned and not naming.source.is_whole and not naming.is_keyed
-            due = [name for name in due if scans and not self._namesakes[naming.kind, name][0]]
+                read = self._reading.rows(select(*columns).where(nth <= most).order_by(nth))
+                self._keep(naming, read)
+                for number, text, *_ in read:
+                    found.setdefault(text, []).append(number)
+        self._namesakes |= {(naming.kind, name): (ids, most) for name, ids in found.items()}
 
     def _label(self, naming: Naming, ids: Iterable[int]) -> None:
         wanted: dict[str, list[int]] = {}

@@ -22,7 +22,7 @@ from krpds.triple import Triple
 
 FRESH_SECONDS = 30.0  # for which an index serves
 _IDLE = 10  # times as long as it took to make, if that is longer
-_WAIT_SECONDS = 5.0  # that a turn waits for the next
+_WAIT_SECONDS = 5.0  # that a turn waits for the next, unless the last took longer
 _MOST_SEEN = 200_000  # names beyond the index's own
 _AT_ONCE = 200
 
@@ -55,7 +55,7 @@ class LiveGraph(Graph):
         """Within a transaction it stays the same."""
         if reading := self.store.server.open_reading:
             return reading.kept(self._keeper, lambda: self._keeper.graph)
-        return self._keeper.renewed(_WAIT_SECONDS * wait)
+        return self._keeper.renewed(wait)
 
     def __iter__(self) -> Iterator[Triple]:
         records = self.store.every()
@@ -89,14 +89,14 @@ class Keeper:
         self._content: int | None = None
         self._read()
 
-    def renewed(self, wait: float) -> LiveGraph:
+    def renewed(self, wait: bool) -> LiveGraph:
         with self._lock:
             age = time.monotonic() - self._read_at
             due = age > max(FRESH_SECONDS, _IDLE * self._took) or self.server.refusals != self._refusals
             if due and not (self._thread and self._thread.is_alive()):
                 self._thread = threading.Thread(target=self._read_again, name="krpds-index", daemon=True)
                 self._thread.start()
-                self._patient_until = time.monotonic() + _WAIT_SECONDS
+                self._patient_until = time.monotonic() + _WAIT_SECONDS * (self._took < _WAIT_SECONDS)
         if self._thread and wait:
             self._thread.join(max(0.0, self._patient_until - time.monotonic()))
         return self.graph

@@ -10,7 +10,7 @@ from functools import cache
 from sqlalchemy import and_, or_, select
 
 from krpds.errors import KrpdsError
-from krpds.store.live.server import Server, Sql
+from krpds.store.live.server import Server, Sql, is_storable
 from krpds.store.words import holds_words, terms
 from krpds.text.keys import has_han, key
 
@@ -26,7 +26,7 @@ def with_keys(server: Server, column: Sql, texts: Sequence[str]) -> Sql:
     """So many texts at once are an earlier answer's, and are spelt as stored."""
     wanted = frozenset(map(key, texts))
     if len(wanted) > _MOST_PATTERNS:
-        return column.in_([text for text in texts if "\0" not in text])
+        return column.in_([*filter(is_storable, texts)])
     likely = [server.matches(column, _pattern(form, whole=True)) for form in sorted(wanted)]
     return _spelt(server, column, wanted, or_(False, *likely), lambda text: key(text) in wanted)
 

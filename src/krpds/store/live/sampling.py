@@ -128,7 +128,8 @@ class Sampler:
         usable = [f.heading for f in source.fields if not f.path and f.form not in ("list", "json")]
         usable = [name for name in usable if not (name in given.columns and given.columns[name].hide)]
         source.key = source.key if set(source.key) <= set(usable) else ()
-        if source.key or source.has_places or source.is_whole or not usable:
+        few = source.rows <= _LEAST_ROWS and not given.key  # they may be unique by chance
+        if source.key or source.has_places or few or not usable:
             return
         whole = [name for name in usable[1:6] if source.field(name).form == "integer"]
         likely = [tuple(given.key)] if given.key else [(usable[0],), *((usable[0], name) for name in whole)]

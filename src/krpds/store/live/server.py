@@ -11,6 +11,7 @@ from sqlalchemy import ColumnElement, Connection, Engine, Executable
 from sqlalchemy.exc import StatementError
 
 from krpds.errors import KrpdsError, Unavailable
+from krpds.readers.reading import SURROGATE
 from krpds.store.database import Row, TooSlow
 from krpds.store.live.address import Address
 from krpds.store.live.catalogue import Field, Source
@@ -22,7 +23,7 @@ SECONDS = 10  # for a statement
 PATIENCE = 5  # seconds to wait for a connection, or beyond a statement's own limit
 
 
-class Refused(KrpdsError):
+class Refused(Unavailable):
     """The database is there, and would not run a statement."""
 
 
@@ -173,7 +174,7 @@ class Reading:
 
     def close(self) -> None:
         self._kept.clear()
-        if isinstance(self.failure, Unavailable):
+        if type(self.failure) is Unavailable:
             self._connection.invalidate()
         try:
             with self._server.watched(self._connection, PATIENCE):
@@ -182,6 +183,11 @@ class Reading:
             self._connection.invalidate()
         with suppress(StatementError):
             self._connection.close()
+
+
+def is_storable(text: str) -> bool:
+    """No database takes a NUL or half a character, even to compare with."""
+    return "\0" not in text and not SURROGATE.search(text)
 
 
 def server_at(address: Address) -> Server:

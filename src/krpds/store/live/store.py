@@ -12,7 +12,7 @@ from krpds.store.live.fetching import MOST_NAMESAKES, Fetched
 from krpds.store.live.index import Index
 from krpds.store.live.labels import MOST_TOLD_APART
 from krpds.store.live.selects import Absent, Loose, Selects
-from krpds.store.live.server import SECONDS, Server
+from krpds.store.live.server import SECONDS, Server, is_storable
 from krpds.store.records import Cell, Record, Store
 from krpds.store.schema import Hop, Kind, Relation
 from krpds.text.keys import key
@@ -155,7 +155,7 @@ class LiveStore(Store):
         if naming.source.is_whole or (naming.is_scanned and not (naming.is_keyed and seen)):
             return matching.with_keys(self.server, columns.name, texts)
         rows, name = self.selects.named_rows(naming)
-        names = [text for text in self.spellings(texts) if "\0" not in text]
+        names = [*filter(is_storable, self.spellings(texts))]
         called = (
             select(rows.id).select_from(rows.joined).where(self.selects.called(naming, rows, name, names))
         )

@@ -6,7 +6,7 @@ from typing import Any, overload
 
 from sqlalchemy import Select, func, select
 
-from krpds.store.live.server import SECONDS
+from krpds.store.live.server import SECONDS, is_storable
 from krpds.store.live.store import LiveStore
 from krpds.store.schema import Relation
 from krpds.store.view import Edges, Ends, TripleView
@@ -83,7 +83,7 @@ class LiveView(TripleView):
             if record and relation in links:
                 test = facts.target.in_([record.id])
             else:
-                test = (facts.text == tail.replace("\0", "")) & facts.target.is_(None)
+                test = facts.text.in_([tail] * is_storable(tail)) & facts.target.is_(None)
             if size := store.execute(select(func.count()).where(test), SECONDS)[0][0]:
                 heads = select(facts.record, facts.source).where(test).order_by(facts.record, facts.id)
                 parts.setdefault(relation.name, []).append((size, heads))
