@@ -23,7 +23,8 @@ CREATE TABLE owners (id int PRIMARY KEY, name text, town text);
 INSERT INTO owners VALUES (1, 'Greta Holm', 'Ripon'), (2, 'Idris Cole', 'Otley');
 CREATE TABLE inns (id int PRIMARY KEY, name text, city text, phone text, price int, built int, owner_id int);
 INSERT INTO inns VALUES (1, 'Aire Lodge', 'Leeds', '0113 496 0101', 70, 1990, 1),
-    (2, 'Mill House', 'Leeds', '0113 496 0102', 85, 2001, 2), (3, 'Crown Inn', 'York', '01904 496 103', 95, 1890, 2)
+    (2, 'Mill House', 'Leeds', '0113 496 0102', 85, 2001, 2),
+    (3, 'Crown Inn', 'York', '01904 496 103', 95, 1890, 2)
 """
 PEOPLE = """
 CREATE TABLE members (id int PRIMARY KEY, name text, city text, phone text, nickname text);
@@ -147,24 +148,22 @@ def test_no_reply_of_any_kind_is_stale(inns):
     old = ("0113 496 0102", "Otley")
     assert all(value in everything() for value in old) and bot.verify([], draft).ok
     first = bot.reply(asked[0]).text
-    execute(
-        "UPDATE inns SET phone = '0113 496 0999' WHERE id = 2; UPDATE owners SET town = 'Ilkley' WHERE id = 2"
-    )
+    execute("UPDATE inns SET phone = '0113 496 0999' WHERE id = 2")
+    execute("UPDATE owners SET town = 'Ilkley' WHERE id = 2")
     now = everything()
     assert "0113 496 0999" in now and "Ilkley" in now and not any(value in now for value in old)
     assert bot.verify([], draft).text == draft.replace("0102", "0999")
     assert bot.verify(conversation(asked[0]), first).text == first.replace("0102", "0999")
-    execute(
-        "UPDATE inns SET price = 99 WHERE id = 2; INSERT INTO inns VALUES (4, 'Quay Rest', 'Hull', NULL, 60, 2020)"
-    )
+    execute("UPDATE inns SET price = 99 WHERE id = 2")
+    execute("INSERT INTO inns VALUES (4, 'Quay Rest', 'Hull', NULL, 60, 2020)")
     assert "99" in bot.reply(conversation(asked[0], first, "What is its price?")).text
     assert "2020" in bot.query({"kind": "inns", "where": has("built", 1850), "select": [["price"]]}).text
 
 
 def test_names_that_come_and_go(inns):
     bot, execute = inns
-    execute("""INSERT INTO inns VALUES (4, 'Quay Rest', 'Hull', '01482 496 104'), (5, 'Crown Inn', 'Bath', '1');
-        UPDATE inns SET name = 'River Lodge' WHERE id = 1""")
+    execute("""INSERT INTO inns VALUES (4, 'Quay Rest', 'Hull', '01482 496 104');
+        INSERT INTO inns VALUES (5, 'Crown Inn', 'Bath'); UPDATE inns SET name = 'River Lodge' WHERE id = 1""")
     assert "01482 496 104" in bot.reply("What is the phone number of quay rest?").text
     assert bot.reply("How many inns are in Hull?").result["rows"] == [[1]]
     assert "0113 496 0101" in bot.reply("What is the phone number of River Lodge?").text

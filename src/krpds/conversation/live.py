@@ -1,4 +1,4 @@
-"""The selector on a live database. It explores the index, and what it chooses is then read from the database."""
+"""The selector on a live database. It explores the index, and what it chooses is then read afresh."""
 
 from collections.abc import Callable, Sequence
 

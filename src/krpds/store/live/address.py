@@ -11,7 +11,7 @@ from krpds.errors import KrpdsError
 
 SCHEME = re.compile(r"(?i)(?:jdbc:)?(postgres(?:ql)?|trino)(?:\+\w+)?://?")
 _URL = re.compile(
-    r"(?is)\s*(?:[a-z][\w+.-]+(?::\w+)?://|(?:postgres(?:ql)?|trino)\S{0,12}?:|.*\bpassword\s*=)"
+    r"(?is)\s*(?:[a-z][\w+.-]+(?::\w+)?:/(?:/|[^/]*:.*@)|(?:postgres(?:ql)?|trino)\S{0,12}?:|.*\bpassword\s*=)"
 )
 _OPTIONS = (
     r"host|hostaddr|port|dbname|user|password|passfile|service|schema|options|application_name|ssl\w+|gss\w+|"

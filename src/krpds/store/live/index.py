@@ -5,6 +5,7 @@ from functools import cache
 
 from sqlalchemy import select
 
+from krpds.store.database import Database
 from krpds.store.graph import Graph
 from krpds.store.inference.draft import Column, Draft, Node
 from krpds.store.inference.headings import spoken
@@ -45,7 +46,7 @@ class Index(Graph):
         self.notes = tuple(loading_lines(inferred.drafts))
         self.warnings = tuple(shared_names(inferred.drafts))
         shown = {draft: draft.shown for draft in inferred.kinds}
-        self.store = write_store(inferred.drafts)
+        self.store = write_store(inferred.drafts, Database())
         for draft, naming in namings.items():
             relations = dict(zip(shown[draft], self.store.schema.kinds[draft.name].relations, strict=True))
             self._place(naming, relations, inferred)
@@ -68,7 +69,7 @@ class Index(Graph):
             self.layout.know(node.name, draft.name)
 
     def _label(self, draft: Draft, naming: Naming, inferred: Inferred) -> list[Column]:
-        """Gives the columns that tell namesakes apart. Until their relations are written, they have stand-ins."""
+        """Gives the columns that tell namesakes apart, whose relations have stand-ins for now."""
         columns = {_stand_in(draft, column): column for column in qualifying_columns(draft)[:_QUALIFIERS]}
         naming.qualifiers = list(columns)
         cells, nodes = cache(Column.by_node), dict[str, dict[int, Node]]()

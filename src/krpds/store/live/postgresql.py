@@ -22,8 +22,8 @@ from krpds.store.live.server import PATIENCE, Reading, Refused, Server, Sql
 
 _BEGIN = """
 BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
-SET LOCAL statement_timeout = '10s'; SET LOCAL DateStyle = ISO; SET LOCAL jit = off; SET LOCAL work_mem = '64MB';
-SAVEPOINT start
+SET LOCAL statement_timeout = '10s'; SET LOCAL DateStyle = ISO; SET LOCAL jit = off;
+SET LOCAL work_mem = '64MB'; SAVEPOINT start
 """
 _COLUMNS = """
 SELECT n.nspname, c.relname, c.relkind::text, c.relhassubclass, has_table_privilege(c.oid, 'SELECT'),
@@ -45,8 +45,9 @@ SELECT n.nspname, c.relname, {_NAMES.format("conkey", "conrelid")},
     m.nspname, d.relname, {_NAMES.format("confkey", "confrelid")}
 FROM pg_constraint k JOIN pg_class c ON c.oid = k.conrelid JOIN pg_namespace n ON n.oid = c.relnamespace
 LEFT JOIN pg_class d ON d.oid = k.confrelid LEFT JOIN pg_namespace m ON m.oid = d.relnamespace
-WHERE k.contype = 'f' OR k.contype IN ('p', 'u') AND NOT (c.relkind = 'r' AND c.relhassubclass) AND NOT EXISTS (
-    SELECT FROM pg_attribute WHERE attrelid = k.conrelid AND attnum = ANY(k.conkey) AND NOT attnotnull)
+WHERE k.contype = 'f' OR k.contype IN ('p', 'u') AND NOT (c.relkind = 'r' AND c.relhassubclass)
+    AND NOT EXISTS (SELECT FROM pg_attribute WHERE attrelid = k.conrelid AND attnum = ANY(k.conkey)
+        AND NOT attnotnull)
 ORDER BY k.contype, k.oid
 """
 _TYPES: dict[Form, str] = {

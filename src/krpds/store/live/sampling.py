@@ -96,12 +96,11 @@ class Sampler:
     def _counted(self, source: Source) -> bool:
         table = Rows(self._server, source, numbered=False).table
         first = select(literal_column("1").label("one")).select_from(table).limit(MOST_ROWS + 1).subquery()
-        for (source.rows,) in self._tried(source, select(func.count()).select_from(first), SECONDS):
-            if source.rows > MOST_ROWS:
-                found = self._reading.tried(select(func.count()).select_from(table), _COUNT_SECONDS)
-                source.is_counted = not isinstance(found, str)
-                source.rows = MOST_ROWS if isinstance(found, str) else found[0][0]
-                source.rows += not source.is_counted
+        found = self._tried(source, select(func.count()).select_from(first), SECONDS)
+        source.rows = found[0][0] if found else 0
+        if source.rows > MOST_ROWS:
+            found = self._if_quick(select(func.count()).select_from(table))
+            source.rows, source.is_counted = found[0][0] if found else source.rows, bool(found)
         if not source.rows:
             self._skip(source, "holds no rows")
         return source.rows > 0
@@ -123,7 +122,7 @@ class Sampler:
                 source.fields[place : place + 1] = spread
 
     def _choose_key(self, source: Source) -> None:
-        """A key shows in every source, so a hidden one will not do. Numbering a large table's rows is slow."""
+        """A key shows in every source, so a hidden one will not do. Numbering many rows is slow."""
         given = self._given(source)
         usable = [f.heading for f in source.fields if not f.path and f.form not in ("list", "json")]
         usable = [name for name in usable if not (name in given.columns and given.columns[name].hide)]
@@ -145,7 +144,7 @@ class Sampler:
                 return
 
     def _sample(self, source: Source, most: int) -> Sample:
-        """Of a large table the first rows and the last, and a few that fill each column which those do not."""
+        """Of a large table the first rows and the last, and a few for each column that they leave empty."""
         rows = Rows(self._server, source)
         every = select(rows.id, *map(rows.text, source.fields))
         order = [rows.raw(source.field(name)) for name in source.key] or [rows.id]
