@@ -62,6 +62,8 @@ class Bot:
     seconds. Its key, if it needs one, is read from KRPDS_LLM_API_KEY.
     """
 
+    _linker: Linker
+
     def __init__(
         self,
         graph: Graph,

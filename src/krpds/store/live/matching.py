@@ -7,7 +7,7 @@ those that do, and the query asks for them as they are spelt.
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from sqlalchemy import and_, or_, select
+from sqlalchemy import and_, false, or_, select, true
 
 from krpds.errors import KrpdsError
 from krpds.store.live.server import Server, Sql, is_storable
@@ -33,7 +33,9 @@ def with_keys(server: Server, column: Sql, texts: Sequence[str]) -> Sql:
 
 def with_words(server: Server, column: Sql, words: str) -> Sql:
     forms = [term.replace(" ", "") for term in terms(words)[:_MOST_PATTERNS]]
-    likely = and_(bool(forms), *(server.matches(column, _pattern(form, whole=False)) for form in forms))
+    likely = and_(
+        true() if forms else false(), *(server.matches(column, _pattern(form, whole=False)) for form in forms)
+    )
     return _spelt(server, column, words, likely, lambda text: holds_words(text, words))
 
 

@@ -11,6 +11,7 @@ import psycopg
 from sqlalchemy import Connection, Numeric, Text, case, cast, create_engine, func, literal, text
 from sqlalchemy.dialects.postgresql import ARRAY, JSON
 from sqlalchemy.dialects.postgresql.psycopg import PGCompiler_psycopg
+from sqlalchemy.exc import StatementError
 from sqlalchemy.sql.selectable import ScalarSelect
 
 from krpds.errors import KrpdsError, Unavailable
@@ -89,7 +90,7 @@ class _Compiler(PGCompiler_psycopg):
 
 
 class Postgresql(Server):
-    errors = (psycopg.Error,)
+    errors = (StatementError, psycopg.Error)
 
     def __init__(self, address: Address) -> None:
         super().__init__(address)

@@ -35,7 +35,7 @@ class Rows:
         if numbered and not (source.key or source.has_places):
             order = (self.raw(f) if f.form in NUMBERS else self._written(f) for f in source.fields)
             self.table = select(self.table, func.row_number().over(order_by=[*order]).label(_ROW)).subquery()
-        self.joined = self.table  # with all that it has been joined to
+        self.joined: FromClause = self.table  # with all that it has been joined to
 
     @property
     def id(self) -> Sql:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from sqlalchemy import Text, bindparam, case, func, or_, select
+from sqlalchemy import Text, bindparam, case, func, null, or_, select
 
 from krpds.store.live.layout import Naming
 from krpds.store.live.server import Sql
@@ -49,7 +49,7 @@ def _scanned(store: LiveStore, naming: Naming, phrases: Collection[str]) -> Iter
     if not hits:
         return
     coded = [hit for own, hit in hits.items() if own and own.role in ("key", "alias")]
-    owner = case((or_(False, *coded), rows.id)) if coded else None
+    owner = case((or_(False, *coded), rows.id)) if coded else null()
     found = select(owner, *(case((hit, texts[own])) for own, hit in hits.items())).select_from(rows.joined)
     with store.server.reading() as reading:
         met = reading.tried(found.where(or_(*hits.values())).distinct().limit(_MOST_FOUND), _SECONDS)
@@ -57,14 +57,14 @@ def _scanned(store: LiveStore, naming: Naming, phrases: Collection[str]) -> Iter
         yield from _as_stored(store, naming, phrases)
         return
     for number, *cells in met:
-        for relation, text in ((r, text) for r, text in zip(hits, cells, strict=True) if text):
-            if relation is None:
+        for held, text in ((r, text) for r, text in zip(hits, cells, strict=True) if text):
+            if held is None:
                 store.layout.know(text, naming.kind)
                 yield Found(key(text), text)
-            elif relation.role in ("key", "alias"):
+            elif held.role in ("key", "alias"):
                 yield Found(key(text), store.record(number).name, number)
             else:
-                store.learnt[key(text)] = {**store.learnt.get(key(text), {}), relation: text}
+                store.learnt[key(text)] = {**store.learnt.get(key(text), {}), held: text}
                 yield Found(key(text), text, is_value=True)
 
 

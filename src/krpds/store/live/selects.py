@@ -157,7 +157,7 @@ class Selects:
 
 
 def _table_of(items: Sequence[tuple[Any, ...]]) -> Select[Any]:
-    arrays = (
+    arrays: Any = (
         cast(literal([item[place] for item in items], ARRAY(sort)), ARRAY(sort))
         for place, sort in enumerate(_SPELT.values())
     )

@@ -31,7 +31,7 @@ class Server(ABC):
     """What differs from one kind of database to another. Threads may share it."""
 
     engine: Engine
-    errors: tuple[type[Exception], ...]  # that the driver raises
+    errors: tuple[type[Exception], ...]  # the driver's, and SQLAlchemy's wrapping of them
 
     def __init__(self, address: Address) -> None:
         self.address = address
@@ -68,7 +68,7 @@ class Server(ABC):
             with self.watched(connection, PATIENCE):
                 self.begin(connection)
             return connection
-        except (StatementError, *self.errors) as error:
+        except self.errors as error:
             cause = self.cause(error)
         if connection is not None:
             connection.invalidate()
@@ -145,14 +145,14 @@ class Reading:
                     server.limit(connection, limit)
                     self._limit = limit
                 return [tuple(row) for row in connection.execute(statement)]
-        except (StatementError, *server.errors) as error:
+        except server.errors as error:
             meaning, cause = server.meaning(getattr(error, "orig", error)), server.cause(error)
         self._limit = 0
         if meaning is not Unavailable:
             try:
                 with server.watched(connection, PATIENCE):
                     server.recover(connection)
-            except (StatementError, *server.errors):
+            except server.errors:
                 meaning = Unavailable
         if meaning is TooSlow:
             raise TooSlow(f"the query was stopped after {limit} seconds")
@@ -179,7 +179,7 @@ class Reading:
         try:
             with self._server.watched(self._connection, PATIENCE):
                 self._connection.rollback()
-        except (StatementError, *self._server.errors):
+        except self._server.errors:
             self._connection.invalidate()
         with suppress(StatementError):
             self._connection.close()

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from requests import RequestException
 from sqlalchemy import JSON, Connection, Double, Text, case, cast, column, create_engine, func, select, table
+from sqlalchemy.exc import StatementError
 from trino import auth, dbapi, exceptions
 from trino.sqlalchemy.compiler import TrinoSQLCompiler
 
@@ -38,14 +39,14 @@ class _Compiler(TrinoSQLCompiler):
     def visit_avg_func(self, function: Any, **kw: Any) -> str:
         return f"({self.visit_sum_func(function, **kw)} / count({self.process(function.clauses, **kw)}))"
 
-    def visit_cast(self, element: Any, **kw: Any) -> str:
-        if str(element.type) == "NUMERIC":  # which here would have no decimals
-            return f"CAST({self.process(element.clause, **kw)} AS DOUBLE)"
-        return str(super().visit_cast(element, **kw))
+    def visit_cast(self, cast: Any, **kw: Any) -> str:
+        if str(cast.type) == "NUMERIC":  # which here would have no decimals
+            return f"CAST({self.process(cast.clause, **kw)} AS DOUBLE)"
+        return str(super().visit_cast(cast, **kw))
 
 
 class Trino(Server):
-    errors = (exceptions.Error, exceptions.HttpError, RequestException)
+    errors = (StatementError, exceptions.Error, exceptions.HttpError, RequestException)
 
     def __init__(self, address: Address) -> None:
         super().__init__(address)
@@ -102,11 +103,12 @@ class Trino(Server):
         def listed(name: str, *wanted: str) -> list[Any]:
             schema = column("table_schema", Text)
             within = schema.in_(self._schemas) if self._schemas else schema != "information_schema"
-            rows = select(schema, column("table_name"), *map(column, wanted)).where(within)
+            rows: Any = select(schema, column("table_name"), *map(column, wanted)).where(within)
             return sorted(reading.rows(rows.select_from(table(name, schema="information_schema")), 60))
 
         found = {
-            row[:2]: Source(*row[:2], is_view=row[2] == "VIEW") for row in listed("tables", "table_type")
+            row[:2]: Source(row[0], row[1], is_view=row[2] == "VIEW")
+            for row in listed("tables", "table_type")
         }
         for *place, _, name, written in listed("columns", "ordinal_position", "column_name", "data_type"):
             form = _FORMS.get(re.split(r"\W", written)[0], "unreadable")

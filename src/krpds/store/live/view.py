@@ -6,7 +6,7 @@ from typing import Any, overload
 
 from sqlalchemy import Select, func, select
 
-from krpds.store.live.server import SECONDS, is_storable
+from krpds.store.live.server import SECONDS, Sql, is_storable
 from krpds.store.live.store import LiveStore
 from krpds.store.schema import Relation
 from krpds.store.view import Edges, Ends, TripleView
@@ -81,7 +81,7 @@ class LiveView(TripleView):
         for relation in filter(self._is_stated, dict.fromkeys([*links, *store.holders(tail)])):
             facts = store.relation_of(relation).c
             if record and relation in links:
-                test = facts.target.in_([record.id])
+                test: Sql = facts.target.in_([record.id])
             else:
                 test = facts.text.in_([tail] * is_storable(tail)) & facts.target.is_(None)
             if size := store.execute(select(func.count()).where(test), SECONDS)[0][0]:
