@@ -46,6 +46,7 @@ from krpds.research.training.presets import paper_recipe
 from krpds.server.chores import chore_reply
 from krpds.server.own_question import own_question
 from krpds.store import Graph
+from krpds.store.live.address import read_url
 from krpds.wording.decoder.model import Decoder
 
 MAX_MEMORY_BYTES = 4 * 2**30
@@ -63,6 +64,7 @@ PIECES = [
 VALUES = [*NUMBERS, *map(json.dumps, [*WORDS, "", " ", "\0", "\ud800", None, True, [], {}, [[]], [{}]])]
 _TOKEN = re.compile(rb"[A-Za-z]+|\d+|[\x80-\xff]+|.", re.DOTALL)
 
+URL = "postgresql://ann:p%40s/s@127.0.0.1:1,[::1]:1/shop?sslmode=disable&password=a&b"
 TABLES = [
     'Shops\n\nname,phone,about\nMill,555-0100,"Old,\n""red"""\nQuay,,x\nTotal,3,\n',
     "sep=;\n;id;Product name;price\n0;1;Cup;1,5\n1;2;Jug;2\n",
@@ -289,6 +291,9 @@ def parsers(folder: Path) -> dict[str, Parser]:
         "ods": Parser("g.ods", lambda random: damaged_zip(ODS, random), _read_graph),
         "request": Parser("request.json", document({"messages": MESSAGES}), _read_request),
         "prompt": Parser("prompt.txt", text(*PROMPTS), _read_prompt),
+        "url": Parser(
+            "url.txt", text(URL), lambda path, _: read_url(path.read_text("utf-8", "surrogateescape"))
+        ),
         "refusal": Parser("error.json", document(ERROR), _read_refusal),
         "dialogues": Parser("d.jsonl", lines({"messages": MESSAGES}), lambda p, _: read_conversations(p)),
         "questions": Parser("q.jsonl", lines(*CASES), lambda path, _: read_cases(path)),

@@ -163,7 +163,8 @@ def test_no_reply_of_any_kind_is_stale(inns):
 def test_names_that_come_and_go(inns):
     bot, execute = inns
     execute("""INSERT INTO inns VALUES (4, 'Quay Rest', 'Hull', '01482 496 104');
-        INSERT INTO inns VALUES (5, 'Crown Inn', 'Bath'); UPDATE inns SET name = 'River Lodge' WHERE id = 1""")
+        INSERT INTO inns VALUES (5, 'Crown Inn', 'Bath');
+        UPDATE inns SET name = 'River Lodge' WHERE id = 1""")
     assert "01482 496 104" in bot.reply("What is the phone number of quay rest?").text
     assert bot.reply("How many inns are in Hull?").result["rows"] == [[1]]
     assert "0113 496 0101" in bot.reply("What is the phone number of River Lodge?").text
