@@ -5,7 +5,6 @@ from functools import cache
 
 from sqlalchemy import select
 
-from krpds.store.database import Database
 from krpds.store.graph import Graph
 from krpds.store.inference.draft import Column, Draft, Node
 from krpds.store.inference.headings import spoken
@@ -46,7 +45,7 @@ class Index(Graph):
         self.notes = tuple(loading_lines(inferred.drafts))
         self.warnings = tuple(shared_names(inferred.drafts))
         shown = {draft: draft.shown for draft in inferred.kinds}
-        self.store = write_store(inferred.drafts, Database())
+        self.store = write_store(inferred.drafts)
         for draft, naming in namings.items():
             relations = dict(zip(shown[draft], self.store.schema.kinds[draft.name].relations, strict=True))
             self._place(naming, relations, inferred)

@@ -14,11 +14,12 @@ from krpds.store.inference.naming import give_up_names
 from krpds.store.inference.passes import infer
 from krpds.store.live.catalogue import Field, Source
 from krpds.store.live.ids import TABLES
-from krpds.store.live.layout import Link, Values
+from krpds.store.live.layout import Link, Values, as_number
 from krpds.store.live.rows import keying_of
 from krpds.store.live.sampling import Sample, items_of
 from krpds.store.settings import Settings
 from krpds.text.keys import key
+from krpds.values.cells import Typed
 from krpds.values.columns import ColumnType
 
 _DECLARED = {"decimal": "number", "float": "number", "money": "number", "boolean": "yes-no", "date": "date"}
@@ -119,11 +120,12 @@ class Inferred:
         values = Values(source, field, typed if splits else replace(typed, separator=""))
         if values.is_native and field.form in ("decimal", "float"):  # 1.200 is never a thousand and more
             decimals = max(len(entry.text.partition(".")[2]) for entry in column.entries)
-            column.typed = replace(typed, warning="", decimals=min(decimals, 15))
-            for entry in column.entries:
-                entry.number = next((value.number for value in values.read(entry.text)), None)
-        plain = all(entry.text[:10] == entry.date or _is_numeral(entry) for entry in column.entries)
-        return replace(values, is_plain=plain and not values.is_list)
+            column.typed = replace(typed, warning="", decimals=min(decimals, 15), _read_item=as_number)
+        if values.is_native or values.is_list:
+            return values
+        return replace(
+            values, is_plain=all(_is_plain(v) for e in column.entries for v in values.read(e.text))
+        )
 
     def _link(self, source: Source, field: Field, column: Column) -> Link:
         """By the target's column that explains the links which were inferred, or else by its names."""
@@ -166,7 +168,7 @@ class Inferred:
             ends = (
                 (node, nodes.get(tuple(self._text(node, own) for own, _ in pairs))) for node in draft.nodes
             )
-            entries = [Entry(node, end.name, node.source, node.id, target=end) for node, end in ends if end]
+            entries = [Entry(node, end.name, node.place, end) for node, end in ends if end]
             if entries:
                 column = Column(spoken(target.name), spoken(target.name), entries, type="link")
                 column.measure()
@@ -174,9 +176,10 @@ class Inferred:
                 self.values[column] = Values(source, pairs[0][0], ColumnType(), Link(other, pairs))
 
 
-def _is_numeral(entry: Entry) -> bool:
-    digits = entry.text.removeprefix("-").replace(".", "", 1)
-    return digits.isascii() and digits.isdigit() and entry.number == float(entry.text)
+def _is_plain(value: Typed) -> bool:
+    digits = value.text.removeprefix("-").replace(".", "", 1)
+    numeral = digits.isascii() and digits.isdigit() and value.number == float(value.text)
+    return numeral or value.text[:10] == value.date
 
 
 def fitted(settings: Settings, unread: set[str]) -> Settings:

@@ -52,8 +52,13 @@ class Values:
         if self.is_native and self.typed.type == "date":
             return [Typed(text, None, text[:10] if _ISO.match(text) else None)]
         if self.is_native and self.field.form in ("integer", "decimal", "float"):
-            return [Typed(text, float(text))] if text[-1].isdigit() else []
+            return [*filter(None, [as_number(text)])]
         return list(dict.fromkeys(self.typed.read(text)))
+
+
+def as_number(text: str) -> Typed | None:
+    """As a database writes one. NaN and Infinity are none."""
+    return Typed(text, float(text)) if text[-1].isdigit() else None
 
 
 class Part(NamedTuple):
