@@ -9,6 +9,7 @@ reply differed, or if a replica took no part.
 import argparse
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -91,6 +92,7 @@ def main() -> None:
     given = parser.parse_args()
     ports, front = (free_port(), free_port()), free_port()
     serve = [sys.executable, "-m", "krpds", "serve", "--read-only", *["-g", given.graph] * bool(given.graph)]
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that the servers are stopped too
     with tempfile.TemporaryDirectory() as folder, ExitStack() as started:
         doomed, _ = (started.enter_context(running([*serve, "--port", str(p)], p)) for p in ports)
         Path(folder, "nginx.conf").write_text(NGINX % (*ports, front))

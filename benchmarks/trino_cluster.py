@@ -8,6 +8,7 @@ The data is TPC-H's `tiny` schema, which Trino generates. At the end the worker 
 """
 
 import argparse
+import signal
 import socket
 import subprocess
 import sys
@@ -134,7 +135,7 @@ def cluster(prefix: Path, folder: Path) -> Iterator[tuple[int, subprocess.Popen[
 
 def compare(port: int, schema: Path) -> tuple[Bot, int]:
     expected = [direct(port, sql) for _, sql in CHECKS]
-    graph, wrong = Graph.load(f"trino://trial@127.0.0.1:{port}/tpch/tiny", schema=schema), 0
+    graph, wrong = Graph.load(f"trino://trial@127.0.0.1:{port}/tpch/tiny?timeout=120", schema=schema), 0
     print(*graph.notes, sep="\n")
     bot = Bot(graph)
     for (asked, _), rows in zip(CHECKS, expected, strict=True):
@@ -153,6 +154,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("prefix", type=Path, help="the folder that trino-server was installed in")
     prefix = parser.parse_args().prefix.resolve()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that the servers are stopped too
     with tempfile.TemporaryDirectory() as folder, cluster(prefix, Path(folder)) as (port, worker):
         (schema := Path(folder, "schema.toml")).write_text(SCHEMA)
         bot, wrong = compare(port, schema)

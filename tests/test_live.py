@@ -163,7 +163,7 @@ def test_no_reply_of_any_kind_is_stale(inns):
 def test_names_that_come_and_go(inns):
     bot, execute = inns
     execute("""INSERT INTO inns VALUES (4, 'Quay Rest', 'Hull', '01482 496 104');
-        INSERT INTO inns VALUES (5, 'Crown Inn', 'Bath');
+        INSERT INTO inns VALUES (5, 'Crown Inn', 'Bath', '01225 496 105');
         UPDATE inns SET name = 'River Lodge' WHERE id = 1""")
     assert "01482 496 104" in bot.reply("What is the phone number of quay rest?").text
     assert bot.reply("How many inns are in Hull?").result["rows"] == [[1]]
@@ -218,12 +218,13 @@ def test_it_only_reads_and_is_stopped_in_time():
         CREATE FUNCTION noted() RETURNS int AS 'INSERT INTO visits VALUES (1) RETURNING n' LANGUAGE sql;
         CREATE VIEW noting AS SELECT noted() AS n""")
     assert "read-only transaction" in "".join(graph.notes) and not execute("SELECT * FROM visits")
-    store = graph.store
-    with postgres().connect(store.server.address.path) as owner, owner.transaction():
+    database = graph.store.server.address.path
+    store = Graph.load(f"{postgres().url(database)}?timeout=2").store
+    with postgres().connect(database) as owner, owner.transaction():
         owner.execute("LOCK inns")
         with store.reading():
-            with pytest.raises(TooSlow):
-                store.execute(store.records_of("inns").select(), 1)
+            with pytest.raises(TooSlow, match="after 1 seconds"):
+                store.execute(store.records_of("inns").select(), 5)
             assert store.labelled("Greta Holm")
 
 

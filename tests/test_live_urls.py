@@ -43,6 +43,7 @@ def test_any_password_is_read_whole(password):
         ("postgresql://127.0.0.1:{1}/shop&password={0}", "cannot be read"),
         ("postgresql://127.0.0.1:{1}/shop?pwd=Zq9", "unknown option"),
         ("postgresql://127.0.0.1:{1}/shop?pwd=Zq9@127.0.0.1:1/Kv7", "cannot be read|unknown option"),
+        ("postgresql://ann:{0}@127.0.0.1:{1}/shop?timeout=soon", "whole number"),
         ("postgresql:ann:{0}@127.0.0.1:{1}/shop", "given as"),
         ("mysql://ann:{0}@127.0.0.1:{1}/shop", "given as"),
         ("host=127.0.0.1 port={1} password={0}", "given as"),

@@ -18,6 +18,7 @@ from krpds.query.result import MAX_ROWS, Column, Entry, Result, Row
 from krpds.query.trails import ends_in_records
 from krpds.query.tree import Query, conditions
 from krpds.query.walking import SECONDS, Reached, Walker
+from krpds.store.database import TooSlow
 from krpds.store.records import Store
 
 _FEW = 20  # records, whose ids are quicker to bind than their conditions are to compile again
@@ -33,7 +34,8 @@ def run(query: Query, store: Store, today: date, seconds: float = SECONDS) -> Re
 
 class _Runner:
     def __init__(self, store: Store, today: date, seconds: float) -> None:
-        self._store, self._seconds, self._deadline = store, seconds, time.monotonic() + seconds
+        self._store, self._seconds = store, seconds * store.slowness
+        self._deadline = time.monotonic() + self._seconds
         self._compiler = Compiler(store, today, self._execute, self._operands)
         self._walker = Walker(store)
         self._inner: dict[Query, Result] = {}
@@ -60,8 +62,8 @@ class _Runner:
 
     def _time_left(self) -> float:
         if (left := self._deadline - time.monotonic()) <= 0:
-            raise KrpdsError(f"the query took more than {self._seconds:g} seconds")
-        return left
+            raise TooSlow(f"the query took more than {self._seconds:g} seconds")
+        return left / self._store.slowness
 
     def _execute(self, statement: ClauseElement) -> Sequence[Any]:
         try:

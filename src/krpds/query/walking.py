@@ -98,8 +98,8 @@ class Walker:
                         ends[place] = end._replace(steps=here.steps + end.steps) if here.steps else end
             reached = list(ends.values())
             self._seconds += time.monotonic() - began
-            if self._seconds > SECONDS:
-                raise KrpdsError(f"the query took more than {SECONDS:g} seconds")
+            if self._seconds > (limit := SECONDS * self._store.slowness):
+                raise KrpdsError(f"the query took more than {limit:g} seconds")
         return reached
 
     def prepare(self, ids: Sequence[int], way: Way) -> None:

@@ -48,6 +48,7 @@ class Store:
     """It never changes, and threads may share it. `live.store` has the one that does change."""
 
     is_live = False
+    slowness = 1.0  # how much longer than their limits its queries may take
 
     def __init__(self, database: Database, schema: Schema, stretches: Mapping[Relation, Stretch]) -> None:
         self.database, self.schema, self.stretches = database, schema, stretches

@@ -16,7 +16,7 @@ _URL = re.compile(
 _OPTIONS = (
     r"host|hostaddr|port|dbname|user|password|passfile|service|schema|options|application_name|ssl\w+|gss\w+|"
     r"krbsrvname|connect_timeout|channel_binding|client_encoding|keepalives\w*|tcp_user_timeout|require\w+|"
-    r"target_session_attrs|load_balance_hosts|http_scheme|verify"
+    r"target_session_attrs|load_balance_hosts|http_scheme|verify|timeout"
 )
 _QUERY = re.compile(rf"(?i)[?&](?:{_OPTIONS})=")
 _SECRET = re.compile(rf"(?is)(?:^|&)((?:ssl)?password)=(.*?)(?=&(?:{_OPTIONS})=|\Z)")
@@ -77,5 +77,7 @@ def read_url(url: str) -> Address:
         raise KrpdsError(f"the database's URL cannot be read; its form is {_FORM}")
     if not all(re.fullmatch(_OPTIONS, name) for name in options):
         raise KrpdsError("the database's URL has an unknown option after its '?'")
+    if not re.fullmatch(r"[1-9][0-9]{0,3}", options.get("timeout", "1")):
+        raise KrpdsError("the timeout in a database's URL is a whole number of seconds, from 1 to 9999")
     name = "trino" if scheme[1].lower() == "trino" else "postgresql"
     return Address(name, hosts, unquote(path).strip("/"), options)

@@ -23,7 +23,7 @@ from krpds.store.live.server import PATIENCE, Reading, Refused, Server, Sql
 
 _BEGIN = """
 BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
-SET LOCAL statement_timeout = '10s'; SET LOCAL DateStyle = ISO; SET LOCAL jit = off;
+SET LOCAL DateStyle = ISO; SET LOCAL jit = off;
 SET LOCAL work_mem = '64MB'; SAVEPOINT start
 """
 _COLUMNS = """
@@ -95,6 +95,7 @@ class Postgresql(Server):
     def __init__(self, address: Address) -> None:
         super().__init__(address)
         options = {"connect_timeout": str(PATIENCE), "application_name": "krpds", **address.options}
+        options.pop("timeout", None)
         self._schemas = [name for name in options.pop("schema", "").split(",") if name]
         options = {"dbname": address.path or None, **options, "client_encoding": "utf8"}  # type: ignore[dict-item]
         self._is_unicode = True

@@ -19,7 +19,7 @@ from krpds.store.live.catalogue import Field, Source
 Sql = ColumnElement[Any]
 Kept = TypeVar("Kept")
 
-SECONDS = 10  # for a statement
+SECONDS = 10  # for a statement, unless the URL gives a timeout
 PATIENCE = 5  # seconds to wait for a connection, or beyond a statement's own limit
 
 
@@ -35,6 +35,7 @@ class Server(ABC):
 
     def __init__(self, address: Address) -> None:
         self.address = address
+        self.slowness = int(address.options.get("timeout", SECONDS)) / SECONDS  # stretches each time limit
         self.refusals = 0  # after one, the tables may have changed
         self._local = threading.local()
 
@@ -138,7 +139,7 @@ class Reading:
     def rows(self, statement: Executable, seconds: float = SECONDS) -> list[Row]:
         if self.failure:
             raise self.failure
-        server, connection, limit = self._server, self._connection, math.ceil(seconds)
+        server, connection, limit = self._server, self._connection, math.ceil(seconds * self._server.slowness)
         try:
             with server.watched(connection, limit + PATIENCE):
                 if limit != self._limit:

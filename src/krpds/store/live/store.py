@@ -27,6 +27,7 @@ class LiveStore(Store):
     def __init__(self, server: Server, index: Index) -> None:
         vars(self).update(vars(index.store))
         self.server, self.layout, self._index = server, index.layout, index.store
+        self.slowness = server.slowness
         self.selects = Selects(server, index.layout)
         self.learnt: dict[str, dict[Relation, str]] = {}  # by key: values that the index lacks
 

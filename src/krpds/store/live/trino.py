@@ -15,7 +15,7 @@ from krpds.errors import KrpdsError, Unavailable
 from krpds.store.database import TooSlow
 from krpds.store.live.address import Address
 from krpds.store.live.catalogue import Field, Form, Source
-from krpds.store.live.server import PATIENCE, Reading, Refused, Server, Sql
+from krpds.store.live.server import PATIENCE, SECONDS, Reading, Refused, Server, Sql
 
 _TYPES: dict[Form, str] = {
     "integer": "tinyint smallint integer bigint",
@@ -74,7 +74,7 @@ class Trino(Server):
                 auth=auth.BasicAuthentication(user, password) if password else None,
                 verify=options.get("verify", True),
                 max_attempts=1,
-                request_timeout=4 * PATIENCE,
+                request_timeout=PATIENCE + SECONDS * self.slowness,
                 legacy_prepared_statements=False,
             )
 
@@ -82,7 +82,8 @@ class Trino(Server):
         self.engine.dialect.statement_compiler = _Compiler
 
     def begin(self, connection: Connection) -> None:
-        self.limit(connection, 2 * PATIENCE)
+        """It has no snapshot to take, so this only shows that it answers."""
+        self.limit(connection, SECONDS)
 
     def limit(self, connection: Connection, seconds: int) -> None:
         connection.exec_driver_sql(f"SET SESSION query_max_execution_time = '{seconds}s'")
