@@ -36,6 +36,13 @@ def test_a_reverse_path_turns_its_arrows_round():
     assert "555-0135 <- phone <- Heron Park -> address -> Mill Lane" in result.stdout
 
 
+def test_help_loads_no_reader_and_no_network():
+    done = subprocess.run([sys.executable, "-X", "importtime", "-m", "krpds", "--help"], capture_output=True)
+    loaded = {line.split()[-1] for line in done.stderr.decode().splitlines()}
+    assert "typer" in loaded
+    assert not loaded & {"krpds.readers", "krpds.store", "krpds.values", "numpy", "pydantic", "sqlalchemy"}
+
+
 def test_ask_gives_json():
     reply = json.loads(run("ask", QUESTION, "--json").stdout)
     assert (reply["kind"], reply["facts"][0]["tail"]) == ("answer", "555-0135")

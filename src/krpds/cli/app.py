@@ -1,7 +1,7 @@
 """The `krpds` command: thin shells around the library. Nothing heavy is imported until a command runs."""
 
+import os
 import sys
-from importlib.metadata import version
 from itertools import pairwise
 from typing import Annotated, NoReturn
 
@@ -29,6 +29,8 @@ app.add_typer(rate.app, name="rate")
 
 def _print_version(wanted: bool) -> None:
     if wanted:
+        from importlib.metadata import version
+
         print(f"krpds {version('krpds')}")
         raise typer.Exit
 
@@ -41,6 +43,9 @@ def _options(
 
 
 def main() -> None:
+    os.environ.setdefault(
+        "PYPINYIN_NO_PHRASES", "1"
+    )  # slow to load, and only single characters are looked up
     try:
         prepare_streams()
         _check_urls(sys.argv[1:])

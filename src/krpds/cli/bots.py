@@ -9,10 +9,10 @@ import typer
 
 from krpds.cli.options import GraphOptions
 from krpds.llm.client import DEFAULT_TIMEOUT, KEY_VARIABLE, LlmSettings
-from krpds.store import Graph
 
 if TYPE_CHECKING:
     from krpds.bot import Bot
+    from krpds.store import Graph
 
 
 class StyleName(StrEnum):
@@ -64,10 +64,13 @@ class BotOptions(GraphOptions):
     def __post_init__(self) -> None:
         LlmSettings.given(self.llm_url, self.llm_model, self.llm_timeout)  # refused before anything is loaded
 
-    def make_bot(self, graph: Graph | None = None) -> "Bot":
+    def make_bot(self, graph: "Graph | None" = None) -> "Bot":
         """A bot on the graph that the options name, unless it is given already loaded."""
         graph = self.load_graph() if graph is None else graph
-        from krpds.bot import Bot  # after the graph, so that a bad file is reported at once
+        from krpds.store.collector import collector_paused
+
+        with collector_paused():  # after the graph, so that a bad file is reported at once
+            from krpds.bot import Bot
 
         return Bot(
             graph,

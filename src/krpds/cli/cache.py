@@ -11,14 +11,14 @@ import typer
 from krpds.cache import cache_folder, cache_location
 from krpds.cli.terminal import printable
 from krpds.errors import KrpdsError
-from krpds.readers.reading import listed
-from krpds.store import indexes
 
 
 def cache(
     clear: Annotated[bool, typer.Option("--clear", help="Remove it all. Your own files stay.")] = False,
 ) -> None:
     """List what is kept to start quickly: the indexes of large files, and the prepared encoder."""
+    from krpds.store import indexes
+
     if (folder := cache_folder()) is None:
         raise KrpdsError(f"the cache cannot be written{_place()}; set KRPDS_CACHE to a folder that can")
     before = _size(folder)
@@ -43,10 +43,15 @@ def _place() -> str:
 
 
 def _others(folder: Path) -> list[Path]:
+    from krpds.store import indexes
+
     return sorted(path for path in folder.iterdir() if path.name != indexes.FOLDER)
 
 
 def _contents(folder: Path) -> Iterator[tuple[Path, str]]:
+    from krpds.readers.reading import listed
+    from krpds.store import indexes
+
     for path, sources in indexes.kept_indexes():
         schema = f", with {sources.schema}" if sources and sources.schema else ""
         yield path, f"index of {listed(sources.given)}{schema}" if sources else "an index that is being made"

@@ -7,13 +7,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from krpds import progress
 from krpds.cli.terminal import printable, progress_bar
-from krpds.store import Graph
+
+if TYPE_CHECKING:
+    from krpds.store import Graph
 
 SAMPLE_GRAPH = Path(__file__).parent.parent / "assets" / "sample.jsonl"
 _PANEL = "Graph"
@@ -82,8 +84,10 @@ class GraphOptions:
     schema: SchemaOption = None
     include_hidden: IncludeHiddenOption = False
 
-    def load_graph(self) -> Graph:
+    def load_graph(self) -> "Graph":
         """Read the files, or the sample graph, and say on standard error what was assumed."""
+        from krpds.store import Graph
+
         with progress.shown_on(progress_bar):
             graph = Graph.load(
                 self.graph or SAMPLE_GRAPH,

@@ -16,10 +16,7 @@ from krpds.cli.bots import BotOptions
 from krpds.cli.options import SAMPLE_GRAPH, with_options
 from krpds.cli.terminal import printable
 from krpds.errors import KrpdsError
-from krpds.server.settings import KEY_VARIABLE, ServerSettings
-from krpds.server.source import Loaded, Source
-from krpds.server.uploads import DEFAULT_FOLDER, Uploads
-from krpds.server.watch import Watcher
+from krpds.server.settings import DEFAULT_FOLDER, KEY_VARIABLE, ServerSettings
 
 if TYPE_CHECKING:
     from krpds.bot import Bot
@@ -79,6 +76,9 @@ def serve(
         from krpds.server.app import create_app
         from krpds.server.guard import host_name
         from krpds.server.running import Server, listen, resolve, url_of
+        from krpds.server.source import Loaded, Source
+        from krpds.server.uploads import Uploads
+        from krpds.server.watch import Watcher
     except ModuleNotFoundError as error:
         raise KrpdsError(f"serving needs {error.name}: pip install 'krpds[server]'") from error
 

@@ -17,7 +17,6 @@ from krpds.cli.terminal import json_line, printable
 from krpds.errors import KrpdsError
 from krpds.messages import RECENT_TURNS
 from krpds.reply import Fact, Reply, Rows
-from krpds.wording.phrases import cut
 
 _MAX_PATHS = 6
 _MAX_NAME = 60
@@ -93,6 +92,8 @@ def _show(reply: Reply) -> None:
 
 
 def _table(result: Rows, offset: int) -> Table:
+    from krpds.wording.phrases import cut
+
     rows = cut(result["rows"])  # as the text is
     left = result["total"] - offset - len(rows)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, caption=Text(f"({left:,} more)") if left else None)

@@ -153,7 +153,7 @@ class SentenceEncoder:
 
     def _word_vector(self, text: str) -> Vector:
         """A name's vector from its input embeddings alone, which takes no encoder pass."""
-        return _unit(self.embeddings(self._network.tokens(text[:60]).ids[1:-1]).sum(0))
+        return _unit(self.embeddings(self.tokens(text[:60]).ids[1:-1]).sum(0))
 
 
 @cache

@@ -11,6 +11,7 @@ import zipfile
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -48,15 +49,15 @@ def has_usual_shape(folder: Path) -> bool:
 class OnnxBert:
     def __init__(self, folder: Path) -> None:
         self._file = safe_open(folder / "model.safetensors", "numpy")  # mapped: unused rows are never read
-        self._words = self._file.get_slice(_WORDS)
+        words = self._file.get_slice(_WORDS)
+        self._row = lru_cache(8192)(lambda number: words[number : number + 1])
         prepared = _prepared(folder)
         self.tokens = Pieces(prepared).tokens
         self._positions = prepared["positions"]
         self._session = Session(GRAPH, graph_weights(prepared))
 
     def embeddings(self, ids: Sequence[int]) -> Floats:
-        rows = [self._words[number : number + 1] for number in ids]
-        return np.array(rows, np.float32).reshape(len(ids), SHAPE["hidden_size"])
+        return np.array(list(map(self._row, ids)), np.float32).reshape(len(ids), SHAPE["hidden_size"])
 
     def __call__(self, batches: Sequence[Array]) -> list[Floats]:
         """Each batch of [B, T] ids, with no padding, gives [B, T, W]. Batches run side by side."""

@@ -22,6 +22,7 @@ class Reasoner:
     def __init__(self, graph: Graph, linker: Linker, selector: Selector, encoder: SentenceEncoder) -> None:
         self._graph, self._selector, self._encoder = graph, selector, encoder
         self._scene = lru_cache(2 * READ_AHEAD)(SceneBuilder(graph, linker, encoder).build)
+        self._decide = lru_cache(READ_AHEAD)(self._decided)  # small talk is judged again at each later turn
         self._names = selector.name_vectors(encoder)
 
     def reason(self, turns: Sequence[LinkedTurn], companion: bool) -> Decision:
@@ -30,7 +31,7 @@ class Reasoner:
             if len(turns) < 5 or not self._is_small_talk(turns[-3:-1]):
                 break
             turns = [*turns[:-3], turns[-1]]
-        return self._decide(turns, companion)
+        return self._decide(tuple(turns), companion)
 
     def read_ahead(self, conversations: Iterable[Sequence[LinkedTurn]], companion: bool) -> None:
         """Encode in shared batches what `reason` will need for these."""
@@ -45,9 +46,9 @@ class Reasoner:
 
     def _is_small_talk(self, exchange: Sequence[LinkedTurn]) -> bool:
         linked = any(turn.said or any(not mention.weak for mention in turn.mentions) for turn in exchange)
-        return exchange[0].by_user and not linked and self._decide(exchange[:1], False).is_small_talk
+        return exchange[0].by_user and not linked and self._decide((exchange[0],), False).is_small_talk
 
-    def _decide(self, turns: Sequence[LinkedTurn], companion: bool) -> Decision:
-        scene = self._scene(tuple(turns), companion)
+    def _decided(self, turns: tuple[LinkedTurn, ...], companion: bool) -> Decision:
+        scene = self._scene(turns, companion)
         prediction = self._selector.predict(scene.inputs, self._names)
         return Decision(scene, prediction, self._graph, self._selector.settings, companion)

@@ -1,10 +1,14 @@
 """Who may use the HTTP server, and how much it takes on."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from krpds.server.source import Source
+if TYPE_CHECKING:
+    from krpds.server.source import Source
 
 KEY_VARIABLE = "KRPDS_API_KEY"
+DEFAULT_FOLDER = Path("krpds-uploads")
 MAX_BODY_BYTES = 2 * 1024 * 1024
 
 
@@ -18,4 +22,4 @@ class ServerSettings:
     queue: int = 64
     body_seconds: float = 30.0
     access_log: bool = False
-    source: Source | None = None  # where the graph came from, and whether the page may change it
+    source: "Source | None" = None  # where the graph came from, and whether the page may change it

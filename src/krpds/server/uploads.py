@@ -13,7 +13,6 @@ from krpds.readers.reading import quoted
 from krpds.storage import write_atomically
 
 VERSION = 1
-DEFAULT_FOLDER = Path("krpds-uploads")
 MAX_UPLOAD_BYTES = 256 * 2**20  # of all the files together
 MAX_UPLOADS = 200
 _MAX_NAME_BYTES = 200

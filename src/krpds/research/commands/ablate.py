@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from krpds.research.commands.data import DataOption, data_folder
-from krpds.research.corpora.kdconv import load_kdconv
 from krpds.storage import write_atomically
 
 if TYPE_CHECKING:
@@ -64,6 +63,8 @@ def ablate(
 
         _ablate_path(data_folder(data), split, out, PathStudy(corpus, limit, selector_epochs, seed))
         return
+    from krpds.research.corpora.kdconv import load_kdconv
+
     corpora = (load_kdconv(data_folder(data), "travel", name) for name in ("train", split))
     train, scored = (replace(each, dialogues=each.dialogues[:limit]) for each in corpora)
 

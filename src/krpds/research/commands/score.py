@@ -9,8 +9,6 @@ import typer
 
 from krpds.cli.terminal import json_line
 from krpds.errors import KrpdsError
-from krpds.readers.reading import counted
-from krpds.research.corpora.lines import read_lines
 from krpds.research.evaluation.tokens import Tokens
 
 
@@ -36,6 +34,8 @@ def score(
 
 def _paired(references: Path, replies: Path) -> tuple[list[str], list[str]]:
     """Both files' texts, in NFC. Blank lines at the end are dropped, but for those that are empty replies."""
+    from krpds.research.corpora.lines import read_lines
+
     wanted, said = (
         [unicodedata.normalize("NFC", line) for line in read_lines(path)] for path in (references, replies)
     )
@@ -53,5 +53,7 @@ def _filled(lines: list[str]) -> int:
 
 
 def _count(lines: list[str]) -> str:
+    from krpds.readers.reading import counted
+
     blank = len(lines) - _filled(lines)
     return counted(len(lines), "line") + (f" (the last {blank:,} blank)" if blank else "")

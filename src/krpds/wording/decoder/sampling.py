@@ -114,13 +114,18 @@ def _banned(vocabulary: Vocabulary, style: Style, copying: bool) -> Floats:
     return banned
 
 
+def _grams(text: str) -> set[tuple[str, int]]:
+    """Each n-gram once for each time that it occurs."""
+    counts = Counter(text[at : at + n] for n in _ORDERS for at in range(len(text) - n + 1))
+    return {(gram, time) for gram, count in counts.items() for time in range(count)}
+
+
 def most_typical(samples: Sequence[Sample]) -> Sample:
     """The minimum-Bayes-risk choice: the sample whose character n-grams best match the others'."""
-    texts = [sample.writing.text for sample in samples]
-    grams = [Counter(t[at : at + n] for n in _ORDERS for at in range(len(t) - n + 1)) for t in texts]
+    grams = [_grams(sample.writing.text) for sample in samples]
     agreement = [0.0] * len(samples)
     for (first, ours), (second, theirs) in combinations(enumerate(grams), 2):
-        shared = sum(min(ours[gram], theirs[gram]) for gram in ours.keys() & theirs.keys())
-        agreement[first] += shared / (ours.total() + theirs.total())
-        agreement[second] += shared / (ours.total() + theirs.total())
+        shared = len(ours & theirs) / (len(ours) + len(theirs))
+        agreement[first] += shared
+        agreement[second] += shared
     return max(zip(samples, agreement, strict=True), key=lambda s: (round(s[1], 9), s[0].likelihood))[0]
