@@ -5,6 +5,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 
@@ -22,7 +23,7 @@ from krpds.store import Graph, Triple
 from krpds.text.passages import sentences
 from krpds.wording.decoder.model import Decoder
 from krpds.wording.decoder.network import BartSettings
-from krpds.wording.decoder.sampling import Sampling
+from krpds.wording.decoder.sampling import Sampler, Sampling
 from krpds.wording.decoder.spans import clauses
 from krpds.wording.decoder.vocabulary import HEAD, RELATION, is_speakable
 from krpds.wording.drafts import settled_relations
@@ -150,6 +151,13 @@ def test_even_random_weights_state_each_fact_once_and_spell_none(decoder, style,
         assert re.search(".*".join(spans), ABOUT.tail)
         assert all(map(is_speakable, draft.text.replace(value, "")))
         assert style == "companion" or "？" not in draft.text
+
+
+def test_draws_keep_to_the_nucleus_in_proportion():
+    sampler = Sampler(None, None, Sampling(top_p=0.6), np.random.default_rng(0))
+    picked = sampler._pick(np.log(np.float32([[0.15, 0.25, 0.1, 0.5]] * 3000)), 1.0)
+    assert set(picked) == {1, 3}
+    assert picked.count(3) / 3000 == pytest.approx(2 / 3, abs=0.03)
 
 
 def test_a_reply_depends_on_the_text_alone(decoder):

@@ -110,5 +110,5 @@ class _Layers:
 
     def _node(self, operator: str, *inputs: str, **attributes: Any) -> str:
         output = str(len(self.nodes))
-        self.nodes.append(helper.make_node(operator, inputs, [output], **attributes))
+        self.nodes.append(helper.make_node(operator, inputs, [output], output, **attributes))
         return output

@@ -129,10 +129,10 @@ def _exported(network: Exportable, traced: Traced) -> bytes:
 
 
 def _unbind(graph: onnx.GraphProto, layout: Layout, weights: Mapping[str, Array]) -> None:
-    """Give the weights their stored names, and the values between the nodes short ones."""
+    """Give the weights their stored names, and the nodes and the values between them short ones."""
     names = {"": ""} | {end.name: end.name.removeprefix(_OWNER) for end in (*graph.input, *graph.output)}
-    for node in graph.node:
-        node.ClearField("name")
+    for number, node in enumerate(graph.node):
+        node.name = str(number)
         for ends in (node.input, node.output):
             ends[:] = [names.setdefault(name, str(len(names))) for name in ends]
     fixed = layout.fixed(weights)
