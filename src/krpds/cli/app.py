@@ -11,7 +11,6 @@ from krpds.cli import cache, graph, lines, mcp, serve, talk
 from krpds.cli.terminal import discard_output, prepare_streams, printable
 from krpds.errors import KrpdsError, extra_needed
 from krpds.research.commands import ablate, convert, data, eval, paper, rate, score, train
-from krpds.store.live.address import SCHEME
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for _command in (talk.chat, talk.ask, lines.reply, lines.verify, data.data, train.train, score.score):
@@ -43,9 +42,7 @@ def _options(
 
 
 def main() -> None:
-    os.environ.setdefault(
-        "PYPINYIN_NO_PHRASES", "1"
-    )  # slow to load, and only single characters are looked up
+    os.environ.setdefault("PYPINYIN_NO_PHRASES", "1")  # slow to load, and we look up single characters
     try:
         prepare_streams()
         _check_urls(sys.argv[1:])
@@ -70,7 +67,11 @@ def _check_urls(arguments: list[str]) -> None:
     """A usage error would repeat a misplaced URL, with its password."""
     for before, argument in pairwise(["", *arguments]):
         given = before in ("-g", "--graph") or argument.startswith(("-g", "--graph="))
-        if not given and SCHEME.match(argument.partition("=")[2] if argument[:1] == "-" else argument):
+        if given or ":" not in argument:
+            continue
+        from krpds.store.live.address import SCHEME
+
+        if SCHEME.match(argument.partition("=")[2] if argument[:1] == "-" else argument):
             raise KrpdsError("a database's URL goes after -g")
 
 
