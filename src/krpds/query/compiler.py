@@ -23,7 +23,7 @@ from krpds.query.compiler_links import (
     records_of,
 )
 from krpds.query.compiler_values import Scalar, as_number, value_test
-from krpds.query.trails import Trail, Way, ends_in_records, kinds_at_end, trail_of
+from krpds.query.trails import Trail, Way, ends_in_records, trail_of
 from krpds.query.tree import AllOf, AnyOf, Condition, Filter, Not, Query, Record, Some, as_text, options
 from krpds.store.names import without_qualifier
 from krpds.store.records import Store
@@ -211,15 +211,38 @@ class Compiler:
         if not trail:
             named = self._named(op, operands, kinds, record)
             return ~named if condition.op == "!=" else named
-        edge = edge_of(self.store, trail[-1])
-        if ends_in_records(trail):
-            test = self._named(op, operands, kinds_at_end(trail, kinds), edge.end)
-            if operands.values and not edge.way.inverse:
-                test |= edge.end.is_(None) & self._worded(op, operands.values, edge.table.c)
-        else:
-            test = self._valued(op, operands, edge)
+        edge, test = self._fact_test(op, operands, trail)
         met = record.in_(self._through(trail, edge, test))
         return record.in_(self._filled(trail, typed=True)) & ~met if condition.op == "!=" else met
+
+    def _fact_test(self, op: str, operands: Operands, trail: Trail) -> tuple[Edge, Test]:
+        edge = edge_of(self.store, trail[-1])
+        if not ends_in_records(trail):
+            return edge, self._valued(op, operands, edge)
+        own_text = operands.values and not edge.way.inverse
+        if (
+            own_text and op == "=" and not self.store.is_live
+        ):  # a stored link has the key of its target's name
+            test = self._worded(op, operands.values, edge.table.c)
+            return edge, test | edge.end.in_(ids) if (ids := self._told_apart(operands.values)) else test
+        test = self._named(op, operands, edge.way.targets, edge.end)
+        if own_text:
+            test |= edge.end.is_(None) & self._worded(op, operands.values, edge.table.c)
+        return edge, test
+
+    def by_facts_alone(self, query: Query) -> tuple[Edge, Test] | None:
+        """Where `where` is one plain test of a column of single values, a fact stands for each match."""
+        part = query.where[0] if len(query.where) == 1 and not self.store.is_live else None
+        if not isinstance(part, Condition) or part.aggregate or part.op in ("empty", "open", "!="):
+            return None
+        trail = self.trail([query.kind], part.path)
+        if len(trail) != 1 or trail[0].to_many:
+            return None
+        return self._fact_test(part.op, self._given(part), trail)
+
+    def _told_apart(self, values: Sequence[Scalar]) -> list[int]:
+        labelled = (self.store.labelled(as_text(value)) for value in values)
+        return [other.id for other in labelled if other and other.label != other.name]
 
     def _named(self, op: str, operands: Operands, kinds: Sequence[str], record: Column) -> Test:
         if op not in ("=", "contains") or (op == "contains" and operands.records is not None):
@@ -228,8 +251,7 @@ class Compiler:
             return record.in_(operands.records)
         table = records_of(self.store, kinds)
         found = select(table.c.id).where(self._worded(op, operands.values, table.c)).correlate(None)
-        labelled = (self.store.labelled(as_text(value)) for value in operands.values)
-        told_apart = [other.id for other in labelled if other and other.label != other.name]
+        told_apart = self._told_apart(operands.values)
         return record.in_(found) | record.in_(told_apart) if told_apart else record.in_(found)
 
     def _worded(self, op: str, values: Sequence[Scalar], columns: Any) -> Test:

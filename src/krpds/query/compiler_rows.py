@@ -29,7 +29,7 @@ class Listing(NamedTuple):
     """
 
     rows: Select[Any]
-    record: Column
+    record: Column  # or what is in the same order
     place: Column  # in stored order, among the groups of one first member
     rank: Column | None
 
@@ -52,12 +52,19 @@ def computed(query: Query) -> list[Figure]:
 def record_listing(compiler: Compiler, query: Query, matched: Select[Any]) -> Listing:
     record, order, kinds = matched.selected_columns[0], query.order, [query.kind]
     if order is None:
-        return Listing(matched, record, record, None)
+        if not (alone := compiler.by_facts_alone(query)):
+            return Listing(matched, record, record, None)
+        edge, test = alone
+        first = edge.table.c.id if compiler.store.stretches[edge.way.relation].in_order else edge.origin
+        return Listing(select(edge.origin.label("id")).where(test).correlate(None), first, first, None)
     trail = compiler.trail(kinds, order.path)
     if not order.aggregate and len(trail) == 1 and not trail[0].to_many and trail[0].type != "link":
         edge = edge_of(compiler.store, trail[0])
-        ranked = matched.join(edge.table, edge.origin == record).where(edge.value.is_not(None))
-        return Listing(ranked, record, record, edge.value)
+        if query.where:
+            ranked = matched.join(edge.table, edge.origin == record)
+        else:
+            ranked, record = select(edge.origin.label("id")).correlate(None), edge.origin
+        return Listing(ranked.where(edge.value.is_not(None)), record, record, edge.value)
     if order.aggregate and not trail:
         raise KrpdsError("ranking records by a figure needs a path, or a `group`")
     members = matched.add_columns(record.label("part")).subquery()
@@ -66,6 +73,20 @@ def record_listing(compiler: Compiler, query: Query, matched: Select[Any]) -> Li
     rank = func.coalesce(ranks.c.figure, 0) if order.aggregate == "count" else ranks.c.figure
     rows = matched.outerjoin(ranks, ranks.c.part == record).where(rank.is_not(None))
     return Listing(rows.add_columns(record.label("part"), rank.label("figure")), record, record, rank)
+
+
+def one_records_values(compiler: Compiler, query: Query, record: int) -> Listing | None:
+    """The groups of a single record are its own facts, if none repeats. A hub's need not all be read."""
+    store = compiler.store
+    if computed(query) or query.order or query.having or query.per:
+        return None
+    trail = compiler.trail([query.kind], query.paths[0] if query.group is None else query.group)
+    if len(trail) != 1 or trail[0].inverse or trail[0].type not in ("link", "text"):
+        return None
+    edge = edge_of(store, trail[0])
+    rows = select(edge.origin.label("first"), edge.identity.label("part")).where(edge.origin == record)
+    first = edge.table.c.id
+    return Listing(rows, first, first, None) if store.stretches[edge.way.relation].each_once else None
 
 
 def _ranks(
@@ -84,13 +105,15 @@ class Groups:
         self._compiler, self._query, self._kinds = compiler, query, [query.kind]
         self._path = query.paths[0] if query.group is None else query.group
         self._trail = compiler.trail(self._kinds, self._path)
+        self._to_many = any(way.to_many for way in self._trail)
         self._members, self._ends = self._paired(matched)
         members = self._members
         first, place = func.min(members.c.id).label("first"), func.min(members.c.place).label("place")
         groups = select(members.c.part, first, place, func.count().label("size"))
         self._groups = groups.group_by(members.c.part).subquery()
         self._joined: FromClause = self._groups
-        self.placed = select(members.c.id).distinct() if self._trail else None  # the records in any group
+        placed = select(members.c.id).distinct() if self._to_many else select(members.c.id)
+        self.placed = placed if self._trail else None  # the records in any group
 
     def listing(self) -> Listing:
         query, groups = self._query, self._groups
@@ -127,20 +150,19 @@ class Groups:
                 )
             part = func.substr(edge.value, 1, _PERIODS[per])
             placed = (func.length(edge.value) >= _PERIODS[per]) & ~edge.value.startswith("--")
-        columns = (
-            part.label("part"),
-            owners.c.part.label("member"),
-            edge.end.label("target"),
-            edge.table.c.id,
-        )
-        joined = select(*columns).join_from(owners, edge.table, edge.origin == owners.c.id)
+        columns = part.label("part"), edge.end.label("target"), edge.table.c.id
+        if self._query.where or self._trail[1:] or edge.way.inverse:
+            joined = select(*columns, owners.c.part.label("member"))
+            joined = joined.join_from(owners, edge.table, edge.origin == owners.c.id)
+        else:
+            joined = select(*columns, edge.origin.label("member"))
         pairs = joined.where(placed).subquery().c
-        place: Column = literal_column("0")
-        if any(way.to_many for way in self._trail):  # else no two groups have the same first member
-            place = func.row_number().over(order_by=(pairs.member, func.min(pairs.id), pairs.part))
-        members = select(pairs.part, pairs.member.label("id"), place.label("place"))
-        ends = select(pairs.part, pairs.target.label("id")).distinct()
-        return members.group_by(pairs.part, pairs.member).subquery(), ends.subquery()
+        members = select(pairs.part, pairs.member.label("id"))
+        ends = select(pairs.part, pairs.target.label("id")).distinct().subquery()
+        if not self._to_many:  # no pair comes twice, and no two groups have the same first member
+            return members.add_columns(literal_column("0").label("place")).subquery(), ends
+        place = func.row_number().over(order_by=(pairs.member, func.min(pairs.id), pairs.part))
+        return members.add_columns(place.label("place")).group_by(pairs.part, pairs.member).subquery(), ends
 
     def _from(self, path: tuple[str, ...], itself: bool) -> tuple[Subquery, Trail, Sequence[str]]:
         """A path through the group's link starts from the group's own record, and not from its members."""
@@ -167,7 +189,7 @@ class Groups:
         return self._join(rank_by_part(self._compiler.store, members, trail, kinds, order.descending))
 
     def _check_fan_out(self, members: Subquery, trail: Trail) -> None:
-        shared = members is self._members and any(way.to_many for way in self._trail)
+        shared = members is self._members and self._to_many
         self._compiler.check_fan_out(members, trail, shared)
 
     def _join(self, figures: Subquery) -> Column:

@@ -12,7 +12,7 @@ from krpds.errors import KrpdsError
 from krpds.query.columns import columns_of, shape_of, tidy
 from krpds.query.compiler import Compiler, Doubt, Operands
 from krpds.query.compiler_links import aggregated, check_figure, edge_of, reached_from, records_of
-from krpds.query.compiler_rows import Groups, Listing, computed, matching, record_listing
+from krpds.query.compiler_rows import Groups, Listing, computed, matching, one_records_values, record_listing
 from krpds.query.compiler_values import Scalar, number_test
 from krpds.query.result import MAX_ROWS, Column, Entry, Result, Row
 from krpds.query.trails import ends_in_records
@@ -76,6 +76,10 @@ class _Runner:
     def _count(self, rows: Select[Any]) -> int:
         return int(self._execute(select(func.count()).select_from(rows.subquery()))[0][0])
 
+    def _met(self, query: Query, matched: Select[Any]) -> int:
+        alone = self._compiler.by_facts_alone(query)
+        return self._count(alone[0].origins(alone[1]) if alone else matched)
+
     def _ordered(self, query: Query, listing: Listing) -> tuple[Select[Any], int | None]:
         """The rows in order; and the limit, unless it is now a condition that keeps the ties."""
         rows, record, place, rank = listing
@@ -100,8 +104,13 @@ class _Runner:
     def _listed(
         self, query: Query, columns: tuple[Column, ...], matched: Select[Any], grouped: bool
     ) -> Result:
-        groups = Groups(self._compiler, query, matched) if grouped else None
-        listing = groups.listing() if groups else record_listing(self._compiler, query, matched)
+        met, own = None, None
+        if grouped or query.order:
+            met = self._met(query, matched) if query.where else self._store.size(query.kind)
+        if grouped and met == 1 and not self._store.is_live:
+            own = one_records_values(self._compiler, query, self._execute(matched)[0][0])
+        groups = Groups(self._compiler, query, matched) if grouped and not own else None
+        listing = own or (groups.listing() if groups else record_listing(self._compiler, query, matched))
         rows, limit = self._ordered(query, listing)
         wanted = MAX_ROWS if limit is None else max(0, min(MAX_ROWS, limit - query.offset))
         page = self._execute(rows.limit(wanted).offset(query.offset))
@@ -109,10 +118,7 @@ class _Runner:
             whole = query.offset + len(page)
         else:
             whole = self._count(rows.order_by(None))
-        met = whole
-        if grouped or query.order:
-            met = self._count(matched) if query.where else self._store.size(query.kind)
-        lacking = 0
+        met, lacking = whole if met is None else met, int(bool(own) and not whole)
         if groups and groups.placed is not None:
             lacking = met - self._count(groups.placed)
         elif query.order and not grouped:
@@ -162,7 +168,7 @@ class _Runner:
         )
 
     def _figures(self, query: Query, columns: tuple[Column, ...], matched: Select[Any]) -> Result:
-        met, kept = self._count(matched), self._kept(query, matched)
+        met, kept = self._met(query, matched), self._kept(query, matched)
         size = met if kept is matched else self._count(kept)
         row = Row(None, tuple(self._figure(column, kept, size) for column in columns))
         return Result(query, columns, 1, 0 if query.offset else 1, lambda _: row, self._walker, met)

@@ -6,7 +6,7 @@ MAX_SHEET_CELLS = (
     50_000_000  # from A1 to the last cell that holds a value; the records of a JSON list by its keys
 )
 MAX_WORKBOOK_VALUES = 5_000_000  # filled cells, of which a few bytes can stand for any number
-MAX_PARQUET_VALUES = 10_000_000
+MAX_PARQUET_VALUES = 15_000_000
 MAX_UNPACKED_CHARACTERS = 250_000_000  # in all the cells of a workbook or Parquet file
 MAX_FOLDER_FILES = 10_000
 MAX_ENTITY_CHARACTERS = 1_000  # what an XML entity stands for

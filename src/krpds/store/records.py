@@ -42,6 +42,8 @@ class Stretch(NamedTuple):
     stated: bool  # false for the column that only repeats the records' names
     given_type: str  # by a schema file
     read_as: tuple[str, str] | None  # the table and heading that a schema file knows it by
+    in_order: bool = False  # of their records
+    each_once: bool = False  # no record has two values with one target, or one key
 
 
 class Store:

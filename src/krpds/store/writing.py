@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from operator import attrgetter
+from itertools import pairwise, starmap
+from operator import attrgetter, le
 from sqlite3 import Connection
 from typing import Any
 
@@ -47,7 +48,9 @@ def write_store(drafts: Sequence[Draft], database: Database | None = None) -> St
                 ids = range(start, start := start + len(column.entries))
                 given = column.settings.type if column.settings.type != "link" else ""
                 read_as = (column.table, column.heading) if column.table else None
-                stretch = Stretch(len(stretches) + 1, ids, not column.is_name, given, read_as)
+                in_order = _are_in_order(column.entries)
+                once = not relations[column].many or not _has_repeats(connection, ids)
+                stretch = Stretch(len(stretches) + 1, ids, not column.is_name, given, read_as, in_order, once)
                 stretches[relations[column]] = stretch
             kinds[draft.name] = Kind(
                 draft.name,
@@ -61,6 +64,15 @@ def write_store(drafts: Sequence[Draft], database: Database | None = None) -> St
         progress.report("Indexing facts")
         connection.executescript(INDEXES)
     return Store(database, Schema(kinds), stretches)
+
+
+def _are_in_order(entries: Sequence[Entry]) -> bool:
+    return all(starmap(le, pairwise(map(attrgetter("node.id"), entries))))
+
+
+def _has_repeats(connection: Connection, ids: range) -> bool:
+    alike = "FROM facts WHERE id >= ? AND id < ? GROUP BY record, coalesce(target, key) HAVING count(*) > 1"
+    return connection.execute(f"SELECT 1 {alike} LIMIT 1", [ids.start, ids.stop]).fetchone() is not None
 
 
 def _insert(connection: Connection, table: str, fields: Mapping[str, Sequence[object]]) -> None:
