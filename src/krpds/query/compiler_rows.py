@@ -112,8 +112,18 @@ class Groups:
         groups = select(members.c.part, first, place, func.count().label("size"))
         self._groups = groups.group_by(members.c.part).subquery()
         self._joined: FromClause = self._groups
-        placed = select(members.c.id).distinct() if self._to_many else select(members.c.id)
-        self.placed = placed if self._trail else None  # the records in any group
+
+    def placed(self) -> Select[Any] | int | None:
+        """The records that are in any group, or their number where the schema has it. None if all are."""
+        if not self._trail:
+            return None
+        (way, *rest), members = self._trail, select(self._members.c.id)
+        if not (rest or way.inverse or self._query.where or self._compiler.store.is_live) and way.type in (
+            "text",
+            "link",
+        ):
+            return way.relation.filled
+        return members.distinct() if self._to_many else members
 
     def listing(self) -> Listing:
         query, groups = self._query, self._groups

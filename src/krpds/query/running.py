@@ -119,8 +119,8 @@ class _Runner:
         else:
             whole = self._count(rows.order_by(None))
         met, lacking = whole if met is None else met, int(bool(own) and not whole)
-        if groups and groups.placed is not None:
-            lacking = met - self._count(groups.placed)
+        if groups and (placed := groups.placed()) is not None:
+            lacking = met - (placed if isinstance(placed, int) else self._count(placed))
         elif query.order and not grouped:
             lacking = met - (self._count(listing.rows) if query.limit else whole)
         total = min(whole, limit or whole)
