@@ -15,9 +15,11 @@ from typer.testing import CliRunner
 from krpds import Bot, Graph, KrpdsError, progress
 from krpds.cli.app import app
 from krpds.linking.linker import Linker
+from krpds.readers import text
 from krpds.store import graph as graph_module
-from krpds.store import indexes
+from krpds.store import indexes, view, writing
 from krpds.store.index_file import IndexFile
+from krpds.store.inference import draft
 from krpds.store.lookup import EntityIndex
 from krpds.store.report import describe
 
@@ -28,7 +30,7 @@ FILES = {
     "2,Northgate,Wrenmouth,£20.00,04/06/2021,eyes,,NGW\n3,Northgate,Saltby,N/A,01/02/2018,feet,,NGS\n"
     "4,？,Saltby,£9.00,01/03/2018,feet,,QQQ\n",
     "visits.csv": "visit_no,clinic_id,mins\n" + "".join(f"{5531 + n},{n % 3 + 1},{n}\n" for n in range(400)),
-    "places.csv": "head,relation,tail\n天坛公园,门票,15元\n天坛公园,周边,Room 7\n"
+    "places.csv": "head,relation,tail\n天坛公园,门票,15元\n天坛公园,周边,Room 7\nRoom 9,floor,9th\n"
     + "".join(f"{word} Community Centre,street,{n} Mill Road\n" for n, word in enumerate(WORDS))
     + "".join(f"Room {n},floor,{n % 60}th\n" for n in range(1, 300)),
     "fix.toml": 'version = 1\n[tables.visits.columns]\nmins = { synonyms = ["length"] }\n',
@@ -81,7 +83,10 @@ def all_of(graph):
 
 def test_an_index_gives_the_schema_names_and_replies_that_memory_gives(tmp_path, monkeypatch, reads):
     *files, schema = saved(tmp_path, FILES)
-    made, again = Graph.load(files, schema=schema), Graph.load(files, schema=schema)
+    with monkeypatch.context() as scaled:  # so that every batch fills up, as a large file's do
+        for module, size in (text, "_BLOCK"), (writing, "_AT_ONCE"), (draft, "_MANY"), (view, "_HUB"):
+            scaled.setattr(module, size, 50)
+        made, again = Graph.load(files, schema=schema), Graph.load(files, schema=schema)
     assert len(reads) == 1
     monkeypatch.setattr(indexes, "LARGE", 10**9)
     small = Graph.load(files, schema=schema)
@@ -89,6 +94,18 @@ def test_an_index_gives_the_schema_names_and_replies_that_memory_gives(tmp_path,
     assert all_of(small) == all_of(made) == all_of(again)
     replies = [list(map(Bot(graph).reply, MESSAGES[:6])) for graph in (small, again)]
     assert replies[0] == replies[1] and "£15.00" in replies[1][0].text
+
+
+def test_a_source_and_a_fault_far_down_a_file_have_their_lines(tmp_path, monkeypatch):
+    monkeypatch.setattr(text, "_BLOCK", 101)
+    lines = ["name,note", *(f'Café {n},"ü\r\n{n}"' for n in range(3000))]
+    (file,) = saved(tmp_path, {"inns.csv": "\r\n".join(lines)})
+    facts = [(fact.head, fact.source) for fact in Graph.load(file)]
+    assert facts == [(f"Café {n}", f"inns.csv:{2 * n + 2}") for n in range(3000)]
+    file.write_bytes(file.read_bytes().replace("Café 2900".encode(), b"Caf\xe9"))
+    with pytest.raises(KrpdsError, match="line 5802: not valid utf-8"):
+        Graph.load(file, encoding="utf-8")
+    assert not kept()
 
 
 def test_a_change_is_seen_though_the_size_and_time_are_the_same(tmp_path, reads):

@@ -29,6 +29,15 @@ def test_a_member_that_is_named_comes_first_wherever_it_is_stored(bot):
     assert bot.reply("Is Club 900 a member of Harbour League?").facts[0].tail == "Club 900"
 
 
+def test_values_that_repeat_or_lie_out_of_order_are_listed_once_and_in_order():
+    facts = [("Kite", "hull", "oak"), ("Tern", "port", "Hull"), ("Kite", "port", "Hull")]
+    bot = Bot(Graph.from_triples([*facts, ("Kite", "hull", "Oak"), ("Kite", "hull", "ash")]))
+    hulls = {"kind": "triples", "where": [{"value": "Kite"}], "select": [["hull"]], "distinct": True}
+    assert bot.query(hulls).result["total"] == 2
+    in_hull = {"kind": "triples", "where": [{"path": ["port"], "value": "Hull"}]}
+    assert bot.query(in_hull).result["rows"] == [["Kite"], ["Tern"]]
+
+
 def test_only_the_first_ends_of_a_hub_are_walked_to(bot):
     route = (("author", False), ("author", True))
     assert len(follow(bot.graph, "Volume 900", route)) == 999

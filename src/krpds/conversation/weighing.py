@@ -19,7 +19,8 @@ from krpds.store.database import TooSlow
 from krpds.store.records import Store
 
 _MOST_RUNS = 6
-_RIVAL_SECONDS = 1.0  # for each reading after the first
+_RIVAL_SECONDS = 1.0  # for each reading after the first, and for each `_MANY_RECORDS`
+_MANY_RECORDS = 200_000
 _VOID = 0.8  # of a senseless reading's chance, the share that goes to the others
 _COMPARED_ROWS = 30
 
@@ -82,7 +83,8 @@ def outcomes(reader: Reader, store: Store, turner: Turner, today: date, enough: 
 
 def _result(query: Query, results: dict[Query, Result | None], store: Store, today: date) -> Result | None:
     if query not in results and len(results) < _MOST_RUNS:
-        seconds = _RIVAL_SECONDS if results else SECONDS
+        size = sum(kind.rows for kind in store.schema.kinds.values()) / _MANY_RECORDS
+        seconds = min(_RIVAL_SECONDS * max(size, 1), SECONDS) if results else SECONDS
         results[query] = None
         results[query] = run(query, store, today, seconds)
     return results.get(query)

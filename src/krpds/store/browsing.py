@@ -1,5 +1,6 @@
 """Look through a store a page at a time: a kind as a table, one record, and the values that hold a text."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -157,4 +158,6 @@ def _by_value(store: Store, words: str, most: int) -> list[Match]:
 def kind_origins(store: Store, kind: str) -> list[str]:
     """How the sources of a kind's records begin: `inns.csv:`, or `book.xlsx:Staff:`."""
     sql = "SELECT DISTINCT rtrim(source, '#0123456789') FROM records WHERE kind = ? LIMIT 100"
-    return [origin for (origin,) in store.database.rows(sql, [store.kind_number(kind)]) if origin]
+    number, database = store.kind_number(kind), store.database
+    found = database.kept(f"origins {number}", lambda: json.dumps(database.rows(sql, [number])).encode())
+    return [origin for (origin,) in json.loads(found) if origin]

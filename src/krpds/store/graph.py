@@ -12,6 +12,7 @@ from krpds.readers import StrPath, given_paths, read_files
 from krpds.readers.reading import Options, Triples
 from krpds.readers.strings import read_strings
 from krpds.readers.table import Table
+from krpds.store.browsing import kind_origins
 from krpds.store.collector import collector_paused
 from krpds.store.database import Database
 from krpds.store.index_file import IndexFile
@@ -121,6 +122,8 @@ class Graph:
             if relation.type in ("text", "link") and len(relation.samples) < relation.distinct <= _FEW_VALUES:
                 self.store.distinct(relation)
         self.view.count_hubs()
+        for kind in self.store.schema.kinds:
+            kind_origins(self.store, kind)
         NameParts(self, Names(self))
         labels_by_word(self)
         progress.report("Indexing words of values")
