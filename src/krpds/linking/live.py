@@ -35,7 +35,9 @@ class LiveFinder(MentionFinder):
         self._proposed = lru_cache(4096)(super().find)
         kinds = graph.store.schema.kinds.values()
         self._nouns = {
-            k.name: {spoken(name) for name in (k.name, *k.synonyms)} for k in kinds if len(k.key) == 1
+            k.name: {spoken(name) for name in (k.name, *k.synonyms)}
+            for k in kinds
+            if any(r.role == "key" for r in k.relations)
         }
         self._kind_units = frozenset().union(*(units(spoken(kind.name)) for kind in kinds))
 

@@ -3,8 +3,20 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+# A code is text whatever it looks like, as a point or a range is.
 Form = Literal[
-    "integer", "decimal", "float", "money", "boolean", "date", "uuid", "text", "list", "json", "unreadable"
+    "integer",
+    "decimal",
+    "float",
+    "money",
+    "boolean",
+    "date",
+    "uuid",
+    "code",
+    "text",
+    "list",
+    "json",
+    "unreadable",
 ]
 NUMBERS = ("integer", "decimal", "float", "money")
 

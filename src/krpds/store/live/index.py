@@ -119,7 +119,8 @@ def _naming(draft: Draft, inferred: Inferred) -> Naming:
         parts = [Part(inferred.values[column]) for column in columns]
         return Naming(draft.name, noun, source, parts[::-1] if han else parts, "" if han else " ")
     if not source.is_whole and not draft.settings.name:
-        columns = [draft.columns[name] for name in source.key] or [c for c in draft.key if c in draft.shown]
+        key = [draft.columns[name] for name in source.key] or [c for c in draft.key if c in draft.shown]
+        columns = [column for column in key if column.role == "key"][:1] or key
     parts = []
     for column in columns:
         values = inferred.values.get(column) or Values(source, source.field(column.heading), ColumnType())

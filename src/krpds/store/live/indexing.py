@@ -23,6 +23,7 @@ from krpds.values.cells import Typed
 from krpds.values.columns import ColumnType
 
 _DECLARED = {"decimal": "number", "float": "number", "money": "number", "boolean": "yes-no", "date": "date"}
+_DECLARED |= {"uuid": "text", "code": "text"}
 _NO_KEY = ("",)  # a table that declares a key is never merged with another
 
 

@@ -158,7 +158,7 @@ class Postgresql(Server):
                 has_places = sort in "rm" and whole and not is_parent
                 made = Source(schema, table, is_view=sort in "vm", has_places=has_places)
                 name, type_name, category, element, allowed = column
-                form = _FORMS.get(type_name, "text")
+                form = _FORMS.get(type_name, "code" if category in "GIRV" else "text")
                 if category == "A":
                     form = "unreadable" if _FORMS.get(element) in ("unreadable", "json") else "list"
                 found.setdefault((schema, table), made).fields.extend([Field(name, form)] * allowed)

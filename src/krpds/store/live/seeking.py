@@ -41,7 +41,11 @@ def _scanned(store: LiveStore, naming: Naming, phrases: Collection[str]) -> Iter
     texts: dict[Relation | None, Sql] = {None: name} if kind.has_names or naming.source.is_whole else {}
     for relation in kind.relations:
         field = values[relation].field
-        if relation.type == "text" and store.stretches[relation].stated and field.form in ("text", "uuid"):
+        if (
+            relation.type == "text"
+            and store.stretches[relation].stated
+            and field.form in ("text", "uuid", "code")
+        ):
             texts[relation] = rows.text(field)
     lowered = sorted({form for text in phrases for form in (text.lower(), text.translate(_ASCII_LOWER))})
     wanted = bindparam("phrases", lowered, Text, expanding=True)
@@ -84,8 +88,7 @@ def _as_stored(store: LiveStore, naming: Naming, phrases: Collection[str]) -> It
 
 def _by_key(store: LiveStore, naming: Naming, phrases: dict[str, str]) -> Iterator[Found]:
     rows, _ = store.selects.named_rows(naming)
-    (heading,) = store.schema.kinds[naming.kind].key
-    relation = store.schema.follow(naming.kind, (heading,))[0].relation
+    relation = next(r for r in store.schema.kinds[naming.kind].relations if r.role == "key")
     field = store.layout.values[relation].field
     keyed = select(rows.id, rows.text(field)).where(rows.is_one_of(field, list(phrases))).limit(_MOST_FOUND)
     with store.server.reading() as reading:
