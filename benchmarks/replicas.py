@@ -24,7 +24,7 @@ from typing import Any
 from urllib.request import ProxyHandler, Request, build_opener
 
 CLIENTS = 4
-SECONDS = 240  # for a start, and for the whole load
+SECONDS = 600  # for a start, and for the whole load
 NGINX = """
 daemon off; master_process off; pid nginx.pid; error_log error.log;
 events {}

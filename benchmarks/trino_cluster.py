@@ -136,7 +136,7 @@ def cluster(prefix: Path, folder: Path) -> Iterator[tuple[int, subprocess.Popen[
 def compare(port: int, schema: Path) -> tuple[Bot, int]:
     expected = [direct(port, sql) for _, sql in CHECKS]
     graph, wrong = Graph.load(f"trino://trial@127.0.0.1:{port}/tpch/tiny?timeout=120", schema=schema), 0
-    print(*graph.notes, sep="\n")
+    print(*graph.notes, sep="\n", flush=True)
     bot = Bot(graph)
     for (asked, _), rows in zip(CHECKS, expected, strict=True):
         began = time.monotonic()

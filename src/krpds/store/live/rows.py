@@ -1,9 +1,10 @@
 """One use of a table in a statement: its rows' ids, and its columns as text, numbers and dates."""
 
+import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import Double, FromClause, Text, case, cast, column, func, select, table, tuple_, type_coerce
+from sqlalchemy import Double, FromClause, Text, case, cast, column, func, select, table, type_coerce
 from sqlalchemy.types import NullType
 
 from krpds.store.live.catalogue import NUMBERS, Field, Source
@@ -12,6 +13,7 @@ from krpds.store.live.server import Server, Sql
 from krpds.values.cells import NULLS
 
 _ROW = "krpds row"
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _ISO = r"^\d{4}-\d\d-\d\d([ T]|$)"
 _NUMERAL = r"^-?\d+(\.\d+)?$"
 
@@ -56,13 +58,12 @@ class Rows:
 
     def among(self, ids: Collection[int]) -> Sql:
         """In a form that the key's index serves."""
-        if not self.source.key[1:]:
-            return self.id.in_(ids)
-        fields = [self.source.field(name) for name in self.source.key]
-        keys = (zip(fields, str(self.keying.stored(number)).split(BETWEEN), strict=False) for number in ids)
-        values = [tuple(int(part) if f.form == "integer" else part for f, part in pairs) for pairs in keys]
-        parts = [type_coerce(self._part(field), Untyped()) for field in fields]
-        return parts[0].in_({value[0] for value in values}) & tuple_(*parts).in_(values)
+        test: Sql = self.id.in_(ids)
+        if self.source.key[1:]:  # a list of tuples would take minutes to plan
+            first = self.source.field(self.source.key[0])
+            texts = {str(self.keying.stored(number)).partition(BETWEEN)[0] for number in ids}
+            test &= self.is_one_of(first, sorted(texts))
+        return test
 
     def raw(self, field: Field) -> Sql:
         return self.table.c[field.column]
@@ -81,6 +82,8 @@ class Rows:
 
     def is_one_of(self, field: Field, texts: Sequence[str]) -> Sql:
         """As stored, so that an index of the database's can serve."""
+        if field.form == "uuid":
+            return type_coerce(self.raw(field), Untyped()).in_([*filter(_UUID.fullmatch, texts)])
         if field.form != "integer":
             return self._written(field).in_(texts)
         numbers = [int(text) for text in texts if text.removeprefix("-").isdecimal() and len(text) < 20]
