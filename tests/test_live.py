@@ -32,6 +32,7 @@ INSERT INTO members SELECT n, 'Pat ' || initcap(translate(n::text, '0123456789',
     CASE WHEN n = 600 THEN 'Truro' WHEN n = 601 THEN 'LEEDS.' WHEN n % 2 = 0 THEN 'Leeds' ELSE 'York' END,
     '0113 496 ' || lpad(n::text, 4, '0'), CASE WHEN n = 700 THEN 'Patch' END FROM generate_series(1, 1200) n;
 UPDATE members SET name = 'Nadia Okafor' WHERE id = 650;
+UPDATE members SET name = 'Tunde Okafor' WHERE id = 2;
 CREATE TABLE loans (id int PRIMARY KEY, member_id int REFERENCES members, fee numeric(6, 2));
 INSERT INTO loans SELECT 10000 + n, 401 + n % 20, 0.10 FROM generate_series(1, 1200) n
 """
@@ -195,6 +196,7 @@ def test_a_table_too_large_to_index_is_asked_whole(monkeypatch):
     bot = Bot(opened(PEOPLE)[0])
     assert not bot.graph.indexed.store.named("Nadia Okafor") and "of 1,200" in bot.graph.notes[0]
     assert "0113 496 0650" in bot.reply("What is the phone number of nadia okafor?").text
+    assert set(bot.reply("What is the phone number of Okafor?").choices) == {"Nadia Okafor", "Tunde Okafor"}
     assert "0113 496 0651" in bot.reply("What is the phone number of member 651?").text
     assert "0.10" in bot.reply("What is the fee of loan 10600?").text
     assert bot.reply("How many members are in Truro?").result["rows"] == [[1]]

@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import repeat
 
 from krpds.linking.context import Mention
 from krpds.linking.mentions import MentionFinder
+from krpds.linking.partial import MAX_NAMES
 from krpds.linking.text import FoldedText
 from krpds.store import Graph
 from krpds.store.inference.headings import spoken
 from krpds.store.live.fetching import MOST_NAMESAKES
 from krpds.store.live.graph import LiveGraph
 from krpds.store.live.labels import MOST_TOLD_APART
-from krpds.store.live.seeking import Found, seek
+from krpds.store.live.seeking import Found, names_holding, seek
 from krpds.text.keys import HAN, has_han, key
 from krpds.text.tokens import units
 
@@ -33,6 +35,7 @@ class LiveFinder(MentionFinder):
         self._learnt: dict[str, tuple[Found, ...]] = {}  # by key
         self._sought: set[str] = set()
         self._proposed = lru_cache(4096)(super().find)
+        self._holding = lru_cache(4096)(partial(names_holding, graph.store))
         kinds = graph.store.schema.kinds.values()
         self._nouns = {
             k.name: {spoken(name) for name in (k.name, *k.synonyms)}
@@ -84,7 +87,10 @@ class LiveFinder(MentionFinder):
         for start, end in _spans(text):
             phrase = text[start:end]
             short = len(phrase) < (4 if phrase.isdigit() else 2)
-            inside = any(m.start <= start and end <= m.end for m in known)
+            around = [m for m in known if m.start <= start and end <= m.end]
+            inside = any(
+                m.is_entity or m[:2] != (start, end) for m in around
+            )  # another column may have a value
             if not (short or inside or units(phrase) <= self.relation_units | self._kind_units):
                 yield from (phrase, *[text[start : end + 1]] * (text[end : end + 1] in (".", ")", "!")))
 
@@ -104,6 +110,7 @@ class LiveFinder(MentionFinder):
 
     def _as_now(self, mentions: Sequence[Mention], message: str) -> Iterator[Mention]:
         """A record may have gone, or have a namesake now."""
+        mentions = [*map(self._with_unindexed, mentions, repeat(message))]
         with self._store.fetched() as fetched:
             names = [self._name_of(label) for m in mentions if m.how != "value" for label in m.names]
             self._store.called(names, MOST_TOLD_APART + 1)
@@ -115,6 +122,17 @@ class LiveFinder(MentionFinder):
                 if mention.names:
                     fetched.in_play.update(mention.names[:3] * (mention.is_entity and not mention.weak))
                     yield mention
+
+    def _with_unindexed(self, mention: Mention, message: str) -> Mention:
+        """Some words of a name may fit others that the index lacks. If that cannot be told, they fit none."""
+        if mention.how not in ("partial", "short"):
+            return mention
+        names, typed = list(mention.names), message[mention.start : mention.end]
+        for kind in {record.kind for record in map(self._indexed.labelled, names) if record}:
+            if (others := self._holding(kind, typed, MAX_NAMES)) is None:
+                return mention._replace(names=())
+            names += others
+        return mention._replace(names=tuple(names))
 
     def _labels(self, label: str, typed: str, mention: Mention) -> list[str]:
         """A name stands for all that have it; a code, or a name with its qualifier, for one record."""

@@ -49,7 +49,7 @@ class Walker:
     """It remembers each step, and stops with an error once its steps have taken `SECONDS` in all."""
 
     def __init__(self, store: Store) -> None:
-        self._store, self.schema = store, store.schema
+        self._store, self.schema, self.size = store, store.schema, store.size
         self._known: dict[tuple[int, Way], list[Reached]] = {}
         self._by_identity: dict[tuple[int, Trail], dict[object, list[Reached]]] = {}
         self._record = cache(store.record)

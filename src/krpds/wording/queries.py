@@ -76,7 +76,7 @@ class QueryWords(ConditionWords):
             return where, []
         others, size = [part for part in where if part is not pool], len(options(pool))
         everyone = all(isinstance(c.value, Record) for c in options(pool))
-        if everyone and len({*options(pool)}) == self.schema.kinds[query.kind].rows:
+        if everyone and len({*options(pool)}) == self._result.walker.size(query.kind):
             return others, []
         return (where, []) if self.chinese else (others, [" ", *self.say("in question", size)])
 

@@ -6,13 +6,16 @@ from typing import NamedTuple
 from sqlalchemy import Text, bindparam, case, func, null, or_, select
 
 from krpds.store.live.layout import Naming
+from krpds.store.live.matching import may_hold
 from krpds.store.live.server import Sql
 from krpds.store.live.store import LiveStore
 from krpds.store.schema import Relation
+from krpds.store.words import holds_words
 from krpds.text.keys import key
 
 _SECONDS = 3  # for a table
 _MOST_FOUND = 200
+_MOST_LIKELY = 2000
 _MOST_COLUMNS = 60
 _ASCII_LOWER = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz")
 
@@ -33,6 +36,23 @@ def seek(store: LiveStore, phrases: Collection[str], codes: dict[str, dict[str, 
             yield from _as_stored(store, naming, phrases)
         if own := codes.get(naming.kind):
             yield from _by_key(store, naming, own)
+
+
+def names_holding(store: LiveStore, kind: str, words: str, most: int) -> list[str] | None:
+    """Of a table that the index has only some of. None if they are too many, or it is too large to search."""
+    naming = store.layout.naming(kind)
+    if naming.source.is_whole or not naming.is_scanned:
+        return [] if naming.source.is_whole else None
+    rows, name = store.selects.named_rows(naming)
+    likely = select(name).select_from(rows.joined).where(may_hold(store.server, name, words))
+    with store.server.reading() as reading:
+        met = reading.tried(likely.distinct().limit(_MOST_LIKELY), _SECONDS)
+    if isinstance(met, str) or len(met) == _MOST_LIKELY:
+        return None
+    names = sorted(text for (text,) in met if holds_words(text, words))
+    for text in names[:most]:
+        store.layout.know(text, kind)
+    return names if len(names) <= most else None
 
 
 def _scanned(store: LiveStore, naming: Naming, phrases: Collection[str]) -> Iterator[Found]:
