@@ -232,7 +232,7 @@ class Compiler:
 
     def by_facts_alone(self, query: Query) -> tuple[Edge, Test] | None:
         """Where `where` is one plain test of a column of single values, a fact stands for each match."""
-        part = query.where[0] if len(query.where) == 1 and not self.store.is_live else None
+        part = query.where[0] if len(query.where) == 1 else None
         if not isinstance(part, Condition) or part.aggregate or part.op in ("empty", "open", "!="):
             return None
         trail = self.trail([query.kind], part.path)

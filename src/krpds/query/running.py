@@ -170,17 +170,20 @@ class _Runner:
     def _figures(self, query: Query, columns: tuple[Column, ...], matched: Select[Any]) -> Result:
         met, kept = self._met(query, matched), self._kept(query, matched)
         size = met if kept is matched else self._count(kept)
-        row = Row(None, tuple(self._figure(column, kept, size) for column in columns))
+        of_all = kept is matched and not query.where
+        row = Row(None, tuple(self._figure(column, kept, size, of_all) for column in columns))
         return Result(query, columns, 1, 0 if query.offset else 1, lambda _: row, self._walker, met)
 
-    def _figure(self, column: Column, records: Select[Any], size: int) -> Entry:
+    def _figure(self, column: Column, records: Select[Any], size: int, of_all: bool) -> Entry:
         trail, function = column.trail, column.aggregate or "count"
         check_figure(trail, function)
         if not trail:
             return Entry(figure=size)
         owners, edge = reached_from(self._store, trail[:-1], records), edge_of(self._store, trail[-1])
-        held = edge.origin.in_(owners), edge.identity.is_not(None)
-        statement = select(aggregated(edge, function), func.count(edge.origin.distinct())).where(*held)
+        own = of_all and not (trail[1:] or edge.way.inverse)  # then all the relation's facts count
+        held = [*[edge.origin.in_(owners)] * (not own), edge.identity.is_not(None)]
+        holding = func.count(edge.origin.distinct()) if edge.way.to_many else func.count()
+        statement = select(aggregated(edge, function), holding).where(*held)
         ((figure, filled),) = self._execute(statement)
         lacking = 0 if edge.way.inverse else (self._count(owners.distinct()) if trail[1:] else size) - filled
         holders: list[Reached] = []
