@@ -43,7 +43,18 @@ class Postgres:
         self._user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
         if self._user:
             shutil.chown(self.folder, self._user)
-        atexit.register(self.remove)
+        # It waits for this process to end, even by a signal, and then clears up.
+        script = 'read _; "$0" stop --mode=immediate -D "$1/data"; cd /; rm -r "$1"'
+        self._janitor = subprocess.Popen(
+            ["sh", "-c", script, programs() / "pg_ctl", self.folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            user=self._user,
+            cwd=self.folder,
+            start_new_session=True,
+        )
+        atexit.register(self._janitor.communicate)
         self._run("initdb", "--no-sync", "--username=owner", "--encoding=UTF8", "--locale=C", "--auth=trust")
         rules = "host all owner 127.0.0.1/32 trust\nhost all reader 127.0.0.1/32 scram-sha-256\n"
         (self.folder / "data" / "pg_hba.conf").write_text(rules)
@@ -62,11 +73,6 @@ class Postgres:
 
     def stop(self):
         self._run("pg_ctl", "stop", "--wait", "--mode=fast", check=False)
-
-    def remove(self):
-        if self.folder.exists():
-            self.stop()
-            shutil.rmtree(self.folder)
 
     def connect(self, database):
         return psycopg.connect(
@@ -117,4 +123,4 @@ def postgres():
 
 
 def load_live(_, **files):
-    return Graph.load(postgres().url(postgres().copy(files)))
+    return Graph.load(f"{postgres().url(postgres().copy(files))}?timeout=120")

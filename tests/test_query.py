@@ -190,7 +190,8 @@ def test_many_by_many_is_refused_before_it_is_paired(tmp_path, load):
 def test_rows_are_cut_and_counted_and_an_inner_query_is_not(tmp_path, load):
     graph = load(tmp_path, pegs="name,size\n" + "".join(f"peg {n},{n + 2}\n" for n in range(1200)))
     result = result_of(graph, "pegs", where=[has("", "=", {"kind": "pegs", "where": [has("size", ">", 51)]})])
-    assert (len(result.rows), result.total) == (1000, 1150)
+    with graph.store.reading():
+        assert (len(result.rows), result.total) == (1000, 1150)
     with pytest.raises(KrpdsError, match="seconds"):
         run(read_query({"kind": "pegs"}), graph.store, TODAY, seconds=0)
 
