@@ -31,7 +31,9 @@ class Checker:
 
     def check(self, texts, draft, expected=(), required=False):
         turns = [Turn(text, (len(texts) - place) % 2 == 1) for place, text in enumerate(texts)]
-        return self.verifier.check(self.linker.link(turns), draft, Asked(tuple(expected)), required)
+        return self.verifier.check(
+            self.linker.link(turns), draft, Asked(tuple(expected)) if expected else None, required
+        )
 
     def facts(self, head, relation):
         return list(self.graph.outgoing(head)[relation])

@@ -189,12 +189,12 @@ class Bot:
         linked = self._linker.link(turns)
         if self._paper or not turns:
             return self._verifier.check(linked, draft)
-        exchange = self._replayer.last(turns, datetime.now())[1]
+        before, exchange = self._replayer.last(turns, datetime.now())
         if exchange.reply and draft == exchange.reply.text:  # it has been checked against its query's result
             return Verdict(True, draft, claims=claims_of(exchange.reply))
         made = exchange.answer
         facts = tuple(fact.triple for fact in made.choices[:50]) if made and exchange.is_look_up else ()
-        asked = Asked(facts, made.result.query if made else None, exchange.frame.missing)
+        asked = Asked(facts, made.result.query if made else None, exchange.frame, before, exchange.state)
         return self._verifier.check(linked, draft, asked)
 
     def _found(self, exchange: Exchange, turns: Sequence[Turn], language: Language) -> Reply:

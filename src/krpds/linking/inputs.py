@@ -21,14 +21,20 @@ class Inputs:
     knowledge: Sequence[Triple]  # what a "+ know" baseline chooses from
 
 
-def inputs_from_text(turns: Sequence[Turn], linked: Sequence[LinkedTurn], graph: Graph) -> Inputs:
-    """The `text-only` protocol."""
+def starts_of(linked: Sequence[LinkedTurn]) -> dict[str, float]:
+    """What has been spoken of, the latest first."""
     starts: dict[str, float] = {}
     for age, turn in enumerate(reversed(linked)):
         named = [m.names[0] for m in reversed(turn.mentions) if m.is_entity and not m.weak]
         for name in (*named, *(triple.head for triple in turn.said)):
             if len(starts) < _STARTS:
                 starts.setdefault(name, _RECENCY**age)
+    return starts
+
+
+def inputs_from_text(turns: Sequence[Turn], linked: Sequence[LinkedTurn], graph: Graph) -> Inputs:
+    """The `text-only` protocol."""
+    starts = starts_of(linked)
     facts = [triple for name in starts for triples in graph.outgoing(name).values() for triple in triples]
     said = [triple for turn in linked for triple in turn.said]
     return Inputs([turn.text for turn in turns], said, starts, passages_of(facts, graph), facts[:_KNOWLEDGE])

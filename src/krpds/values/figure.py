@@ -47,6 +47,7 @@ class Figure(NamedTuple):
     half_day: bool = False  # a time that may be morning or afternoon
     above: bool = False  # "more than", 多
     about: bool = False  # "about", "nearly", 左右
+    measured: bool = False  # its column shows that it is no year
 
     @property
     def unplaced(self) -> "Figure":
@@ -66,7 +67,8 @@ class Figure(NamedTuple):
     def is_year(self) -> bool:
         if self.kind == "date":
             return not self.parts[1]
-        return self.kind == "number" and 1000 <= self.low <= self.high <= 2200 and self.low % 1 == 0
+        is_plain = self.kind == "number" and not self.measured
+        return is_plain and 1000 <= self.low <= self.high <= 2200 and self.low % 1 == 0
 
 
 def shifted(figures: Iterable[Figure], by: int) -> list[Figure]:

@@ -115,8 +115,8 @@ def _hours(left: Figure, right: Figure) -> Figure | None:
     if any(end.kind != "time" and (end.kind != "number" or end.low > 24) for end in (left, right)):
         return None
     low, high = (end.low if end.kind == "time" else end.low * 60 for end in (left, right))
-    if low - 720 < high <= low < 780 and 360 >= high >= 60 and not right.unit:
-        high += 720  # 9:00-5:00
+    if low - 720 < high <= low and (left.unit or (low < 780 and 360 >= high >= 60)) and not right.unit:
+        high += 720  # 9:00-5:00, 下午1:30到5:00
     unsure = any(end.half_day or end.kind == "number" for end in (left, right))
     return Figure("time", left.start, right.end, low, high, half_day=unsure)
 

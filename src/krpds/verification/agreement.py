@@ -6,9 +6,12 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
+from rapidfuzz.fuzz import partial_ratio
+
 from krpds.linking.text import FoldedText
 from krpds.text.keys import has_han, key
 from krpds.text.tokens import units
+from krpds.values.calendar import WEEK
 from krpds.values.figure import Figure
 from krpds.values.hours import is_open
 from krpds.values.measures import MEASURES, Measure, rescale
@@ -40,7 +43,8 @@ def may_be_reworded(said: str, stored: str) -> bool:
     ours, theirs = (re.findall("[a-z]+", text.lower()) for text in (said, stored))
     shortened = len(ours) == len(theirs) > 0 and all(map(_begins, ours, theirs))
     initials = key(said) == "".join(w[0] for w in theirs) or key(stored) == "".join(w[0] for w in ours)
-    return shortened or initials or has_han(said) != has_han(stored)
+    misspelt = len(said) > 7 and partial_ratio(key(said), key(stored)) >= 90
+    return shortened or initials or misspelt or has_han(said) != has_han(stored)
 
 
 def _begins(one: str, other: str) -> bool:
@@ -67,10 +71,12 @@ def agrees(said: Figure, stored: Figure, sense: Sense = _PLAIN) -> bool:
     if "date" in (said.kind, stored.kind):
         return _same_date(said, stored, sense)
     if said.kind == stored.kind == "phone":
-        return said.parts[0] in stored.parts or (said.unit == "+" and stored.parts[0] in said.parts)
+        return said.parts[0] in stored.parts or (
+            stored.parts[0] in said.parts and (said.unit == "+" or not stored.parts[1:])
+        )
     if "phone" in (said.kind, stored.kind):
         phone, amount = (said, stored) if said.kind == "phone" else (stored, said)
-        return not amount.parts and phone.parts[0] == f"{amount.low:.0f}"
+        return not amount.parts and f"{amount.low:.0f}" in phone.parts
     if said.kind == stored.kind == "address":  # the town or district may be left out
         towns = set(said.parts[1:]), set(stored.parts[1:])
         return said.parts[0] == stored.parts[0] and (towns[0] <= towns[1] or towns[1] <= towns[0])
@@ -92,7 +98,7 @@ def fits_hours(
     today, alike = date.today(), [figure for figure in stored if fit(said, figure)]
     if said.kind == "days":
         states = [is_open(hours, day, today) for day in said.parts]
-        if not alike or None in states:
+        if None in states or not (alike or any(is_open(hours, day, today) is False for day in WEEK)):
             listed = any(agrees(said, figure) for figure in alike) and not CLOSED.search(hours)
             return not sense.closed if listed else None
         return not (all if len(states) == 7 else any)(states) if sense.closed else all(states)
@@ -178,7 +184,12 @@ def _same_amount(said: Figure, stored: Figure, sense: Sense) -> bool:
         return said.low <= low < 2 * said.low
     if said.about:
         return abs(low - said.low) <= min(_ABOUT * abs(low), 5 * step_of(said.low)) and not stored.is_year
-    return _close(said.low, low) or ((converted or _is_rounded(said)) and rounds_to(low, said.low))
+    if converted and math.isclose(said.low, low, rel_tol=0.005):
+        return True
+    shortened = bool(low % 1) and step_of(said.low) <= 10 and abs(low - said.low) <= min(0.01 * abs(low), 0.5)
+    return _close(said.low, low) or (
+        (converted or shortened or _is_rounded(said)) and rounds_to(low, said.low)
+    )
 
 
 def _is_rounded(said: Figure) -> bool:

@@ -16,6 +16,8 @@ from krpds.verification.terms import Term
 _THIS, _OTHER, _CUE = "\2", "\3", "\4"
 _OWNING = re.compile(r"(?i)\b(?:its|his|their|her(?= \w))\b")
 _OWNS = re.compile(r"\s*(?:['’]s\b|的|周边|附近)")
+_OWNED = re.compile(r"\b(?:of|for)\s*(?:the\s+)?$")
+_JOINS = re.compile(r"\b(?:by|in|on|from)\s*(?:the\s+)?$")
 _FROM_BELOW = re.compile(r"\breports\b(?! (?:\w+ly )?to)|下属")  # the noun, whose sense is the verb's reverse
 _FILLER = re.compile(r"(?i)\b(?:the|an?|our|also|both|all|now|not|never|\w+ly)\b|n['’]t|[了都也不]|\s")
 # Where the words show that H has the relation and T is its value.
@@ -23,10 +25,22 @@ _BY_NOUN = (
     "H(?:['’]s|的)R|R(?:of|for)H|R(?:is|was|are|were|to|[:：是为有])T|T(?:is|was|are|were|是)R(?!by|to)|向T"
 )
 _BY_VERB = "RbyT|由T|TR(?:H|$)"  # so for "founder" and "founded by", and the reverse for "supplies"
+_LEADS_ON = re.compile(r" (?:of|by|to|in|at|on|for|from|with|under)$")
 _DOER = re.compile(r"(?:[eo]rs?|boss| by| to)$|[人者长师级理管演]$")
 
 
 def judge_links(scene: Scene, clause: Clause) -> None:
+    if (
+        clause.lists[1:]
+        and (first := clause.lists[0][0]).is_strange
+        and clause.names
+        and not clause.is_hedged
+    ):
+        name, said = scene.text[first.start : first.end], scene.said(clause)
+        links = cued([r for r in scene.sheets.relations if r.type == "link"], scene.words(clause))
+        is_owner = _OWNS.match(scene.frame, first.end) and name in scene.focus.question
+        if is_owner and links and not (is_denial(said) or unexplained(said, *map(name_words, links))):
+            scene.add(Finding(clause.names[0][0].span, clause, "unsupported", subject=name))
     named = [names for names in clause.names if not is_compared(scene.text, names[0].start)]
     if named[1:] and clause.piece.role != "cell":
         others, named = [name.records for name in named[0]], named[1:]
@@ -41,11 +55,14 @@ def judge_links(scene: Scene, clause: Clause) -> None:
 
 
 def _judge(scene: Scene, clause: Clause, names: Sequence[Term], name: Term, others: Party) -> Finding | None:
-    sheets, this, said = scene.sheets, name.records, scene.said(clause)
+    sheets, focus, this, said = scene.sheets, scene.focus, name.records, scene.said(clause)
     kinds = set(map(sheets.kind_of, (*this, *others)))
     links = [r for kind in sorted(kinds) for r in sheets.of_kind(kind) if kinds.intersection(r.targets)]
-    meant, asked = cued(links, scene.words(clause)), asked_relations(scene, links)
+    every = [r for kind in sorted(kinds) for r in sheets.of_kind(kind)] if clause.values else links
+    meant, asked = [r for r in cued(every, scene.words(clause)) if r in links], asked_relations(scene, links)
     paired = bool(clause.names[1:]) or clause.piece.role == "cell"
+    if len(links) == 1 and paired and len(kinds) > 1 and _JOINS.search(scene.around(clause, name)[0]):
+        meant = meant or [r for r in links if not r.many]  # "an album by X"
     if not meant and (clause.label or (clause.values and not paired and clause.piece.role != "item")):
         return None
     candidates, denied = (
@@ -56,9 +73,8 @@ def _judge(scene: Scene, clause: Clause, names: Sequence[Term], name: Term, othe
     faults = []
     for relation in candidates:
         role = _role(scene, clause, names, relation) if meant and "#near" not in name_words(relation) else ""
-        if not (paired or PRONOUN.search(said)) and (
-            role == "head" or _OWNS.match(scene.frame, names[-1].end)
-        ):
+        owns = _OWNS.match(scene.frame, names[-1].end) or _OWNED.search(scene.around(clause, name)[0])
+        if not (paired or PRONOUN.search(said)) and (role == "head" or owns):
             continue
         stored = [
             (t, way) for a, b, way in ways for t in sheets.graph.between(a, b) if t.relation == relation.name
@@ -71,8 +87,13 @@ def _judge(scene: Scene, clause: Clause, names: Sequence[Term], name: Term, othe
             return Finding(name.span, clause, "supported", right or facts[:1])
         known = map(name_words, sheets.of_kind(relation.kind) if clause.values else [relation])
         matter = unexplained(said, *known, *map(sheets.nouns, kinds), () if meant else scene.focus.words)
-        answers = relation in asked and way == "tail" and facts and scene.asked_names.isdisjoint(this)
-        if not (head and (meant or answers) and (facts or role)) or (denied and not right):
+        is_new = scene.asked_names.isdisjoint(this) and {*this}.isdisjoint(focus.asked.after.answers)
+        answers = (
+            relation in asked and way == "tail" and facts and is_new and (paired or head in focus.subjects)
+        )
+        if denied and not (right and (paired or PRONOUN.search(said))):
+            continue
+        if not (head and (meant or answers) and (facts or role)):
             continue
         if len(matter) <= 1 + (relation in asked):
             facts = right or [*(fact for fact, _ in stored), *facts]
@@ -93,6 +114,9 @@ def _role(scene: Scene, clause: Clause, names: Sequence[Term], relation: Relatio
     if _FROM_BELOW.search(text):
         return ""
     text = PRONOUN.sub(_OTHER, _OWNING.sub(f"{_OTHER}'s", re.sub(f"{NAME}+", _OTHER, text)))
+    spelt = relation_words(relation.name).lower()
+    if _LEADS_ON.search(spelt) and (found := re.search(rf"(?i)\b{re.escape(spelt)}\b", text)):
+        return "tail" if _THIS in text[found.end() :] else "head"  # "is a subsidiary of"
     text = marked(re.sub(r"(?i)\b(report\w*) to\b", r"\1 to to", text), relation, _CUE)
     text, name = _FILLER.sub("", text).lower().rstrip(".。!！?？"), relation_words(relation.name)
     reverse = _BY_VERB.translate(str.maketrans("HT", "TH")) if name.endswith("s") else "(?!)"

@@ -9,8 +9,8 @@ from krpds.verification.cues import cued, name_words, unexplained, words_of
 from krpds.verification.focus import is_compared
 from krpds.verification.scene import Clause, Finding, Scene, status_of
 from krpds.verification.scopes import Scope, Where, grade_of, one_of, readings_of, run_once, scope_of
-from krpds.verification.sense import is_denial, pattern, sense_of
-from krpds.verification.sheets import as_figure
+from krpds.verification.sense import PLURAL, is_denial, pattern, sense_of
+from krpds.verification.sheets import as_figure, is_category
 from krpds.verification.terms import Term
 
 _FUNCTIONS: dict[Function, re.Pattern[str]] = {
@@ -25,6 +25,8 @@ _NOT_FIRST = pattern(
     r"one of|among|second|third|next|followed|after|but|also|however|or|other\w*",
     "之一|第[二三]|其次|[但也或]|另外",
 )
+_OURS = re.compile(r"\b(?:in|of|on) (?:our|the (?:whole|entire)) \w+")
+_ALL = pattern("(?:of|across|for) all", "所有|全部")
 _WHICH = pattern(r"which|who|what|list|show|any\w*", "[哪谁]|什么")
 
 
@@ -60,8 +62,11 @@ def _computed(scene: Scene, clause: Clause, term: Term) -> tuple[Figure, str] | 
     function = next((name for name, words in _FUNCTIONS.items() if words.search(before + after)), None)
     meant, wanted = worded or cued(numbers, scene.focus.words), asked.figures if asked else []
     has_subject = (scene.focus.subjects and not wanted) or (clause.carried and clause.is_explicit)
+    has_subject = has_subject and not _ALL.search(before)
     if function and len(meant) == 1 and (meant[0].kind not in named if named else not has_subject):
         return Figure(aggregate=function, path=(meant[0].name,)), meant[0].kind
+    if PLURAL.search(before + after) and not function:  # "both are", "each"
+        return None
     if not asked or len(wanted) != 1 or asked.group is not None or (meant and asked.kind in named):
         return None
     if wanted[0].aggregate == "count":
@@ -81,6 +86,10 @@ def _judge_total(scene: Scene, clause: Clause, term: Term, computed: dict[Term, 
     ]
     queries = [Query(kind=kind, where=where, select=(figure,)) for where in readings]
     is_asked, truths = bool(asked and figure in asked.figures), []
+    found = run_once(scene, asked) if asked and figure.aggregate == "count" and not asked.figures else None
+    if found and not (own or asked.test) and found.total == said.low:  # of what the question finds
+        scene.add(Finding(term.span, clause, "supported", query=asked))
+        return
     for query in [*queries, asked] if asked and is_asked else queries:
         result = run_once(scene, query)
         entries = (entry.figure for row in (result.rows if result else ()) for entry in row.entries)
@@ -92,7 +101,9 @@ def _judge_total(scene: Scene, clause: Clause, term: Term, computed: dict[Term, 
                 return
     asking = scene.focus.words if is_asked else ()
     matter = unexplained(scene.said(clause), known, *map(name_words, column), _TOTALLING, asking)
-    states = (is_asked or column or _EXISTS.search(before + after[:4])) and not _SOME.search(before)
+    states = (
+        is_asked or column or "#count" in scene.focus.words or _EXISTS.search(before + after[:4])
+    ) and not _SOME.search(before)
     if read and sure and truths[0] and states and len(matter) <= is_asked:
         reason = f"the data gives the {figure.aggregate} as {round(truths[0][0].low, 2):,.15g}"
         scene.add(Finding(term.span, clause, "contradicted", reason=reason, query=queries[0]), *used)
@@ -129,7 +140,9 @@ def _judge_grade(scene: Scene, clause: Clause) -> None:
         one, other = (cell.number or 0 for cell in held)
         numbers = round(abs(one - other), 6), one, other
         holds = any(agrees(figures[0].figures[0], as_figure(number, relation)) for number in numbers)
-    is_plain = not (unexplained(grade.rest, scope.known, name_words(relation)) or _NOT_FIRST.search(said))
+    asked = scene.focus.asked.query
+    matter = unexplained(_OURS.sub(" ", grade.rest), scope.known, name_words(relation), scene.focus.words)
+    is_plain = len(matter) <= bool(asked and asked.order and not rivals) and not _NOT_FIRST.search(said)
     if is_plain and firsts[0] and (sure or holds):
         found = Finding(scene.extent(clause), clause, status_of(holds), [cell.fact for cell in held])
         found.reason = "" if holds else f"the data ranks them otherwise by {relation.name}"
@@ -145,8 +158,9 @@ def judge_members(scene: Scene) -> None:
     for clause in scene.clauses:
         piece, said = clause.piece, scene.said(clause)
         if not clause.names and piece.role == "sentence":
-            heads = scene.text[piece.end - 1] in ":：" and not clause.is_hedged
-            query = (_described(scene, clause) if heads else None) or (None if listed else query)
+            heads = {scene.text[piece.end - 1], scene.text[clause.end : clause.end + 1]} & {":", "："}
+            own = _described(scene, clause) if heads and not clause.is_hedged else None
+            query, listed = own or (None if listed else query), listed and not own
         elif clause.names and query and (piece.role == "cell" or not clause.is_hedged):
             is_item = piece.role == "item" and clause.names[0][0].start - piece.start < 6
             says_more = clause.lists[1:] or is_denial(said) or _NOT_FIRST.search(scene.frame, *piece[:2])
@@ -167,9 +181,8 @@ def _searched(scene: Scene) -> Query | None:
         return own
     if not query or query != Query(kind=query.kind, where=query.where) or names_in(query):
         return None
-    borne = {
-        r.name for r in scene.sheets.of_kind(query.kind) if r.type == "text" or cued([r], scene.focus.words)
-    }
+    relations, words = scene.sheets.of_kind(query.kind), scene.focus.words
+    borne = {r.name for r in relations if (r.type == "text" and is_category(r)) or cued([r], words)}
     return query if all(c.path[0] in borne for c in conditions(query.where) if c.path) else None
 
 

@@ -5,20 +5,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from krpds.store.schema import Relation
-from krpds.text.keys import HAN, has_han
+from krpds.text.keys import HAN, has_han, key
 from krpds.text.passages import sentences
 from krpds.text.tokens import units
 from krpds.values.reading import read_figures
 from krpds.verification.agreement import agrees, fit, has_words
-from krpds.verification.cues import PERIODS, cued, is_named, name_words, unexplained, words_of
+from krpds.verification.cues import PERIODS, abbreviated, cued, is_named, name_words, unexplained, words_of
 from krpds.verification.focus import reached, unique
 from krpds.verification.scene import NAME, Clause, Finding, Party, Scene, of_each
 from krpds.verification.sense import SPEAKER, WORKED_OUT, is_denial, pattern
+from krpds.verification.sheets import is_category
 from krpds.verification.statement import Statement
 from krpds.verification.terms import Term
 
 CONTACTS = ("phone", "email", "url", "address")
 _COMMONPLACE = ("money", "duration", "time", "days", "percent", "length")  # a draft has these of many things
+_DISTINCTIVE = ("area", "mass", "volume", "power", "energy", "data", "speed")
 _SPEAKS_OF = {  # what a figure's own form says, whatever the column is called
     "phone": {"#phone"},
     "email": {"#email", "writ", "send"},
@@ -34,13 +36,20 @@ _BEFORE = pattern(
     "near|from|outside|than|like|unlike|between|beyond", "附近|[距离]|旁边|类似|比(?!较)|(?<!好)像"
 )
 _AFTER = pattern("too|enough|away|than|more|less|cheaper", "附近|旁边|太")
+_CHANGE = pattern(
+    "gain|(?:in|de)creas\\w+|drop(?:ped)?|rise|rose|fell|grew|difference|(?:up|down) from|"
+    "(?:rais|mov|chang|reduc)(?:e|ing)|(?:lower|extend|cutt)ing",
+    "调整|改[为成到]|增[加长]|减少|上涨|下降|[涨降][了价]|相差",
+)
 _CIRCUMSTANCE = pattern("in|for|with|if|when|after", "如|若")  # "in an emergency, call"
 _SUBJECT = rf"(?i)(?:{NAME}|\b(?:it|he|she|they))"
-_DESCRIBES = re.compile(rf"{_SUBJECT}\s*(?:is|are|was|['’]s|是)\s*(?:an?\b|一)")
+_DESCRIBES = re.compile(rf"{_SUBJECT}\s*(?:is|are|was|['’]s|是)\s*(?:an?\b|一|\w{{1,2}}\0)")
 _OWNED = re.compile(rf"{NAME}\s*(?:['’]s\b|的)")
 _COUNTS = re.compile(
     r"(?i)\b(?:there (?:is|are)|first|top|next|th[eo]se|showing)\s+\0|\0\s*(?:\x01|of |records?\b)"
 )
+_PREPOSITION = re.compile(r"\b(?:on|at|in|with|for|to|via|through)\s*(?:the )?$")
+_IS_FROM = re.compile(r"(?:\b(?:is|are|comes?)|['’]s) from\s*(?:the )?$")
 _NUMBER = re.compile(r"-?[\d.,]+")
 _ORDER = ("supported", "contradicted", "unsupported", "unchecked")
 
@@ -96,7 +105,8 @@ class _Reading(Statement):
         if name:
             beside = NAME in scene.frame and (meant or term.values)  # in a list or table of known ones
             plain = beside if clause.piece.role != "sentence" else meant and ":" not in said
-            sure = name in scene.focus.question and (meant or asked or contact)
+            is_typed = not matter and any(self.fits[r] == 2 for r in fitting)
+            sure = name.lower() in scene.focus.question.lower() and (meant or asked or contact or is_typed)
             sure = sure or (contact and term.values) or (plain and not matter)
         elif scene.question and asked and term.figures and NAME not in scene.frame:
             unknown = unexplained(scene.question.frame, self.sheets.words)
@@ -111,19 +121,29 @@ class _Reading(Statement):
         truths = {relation: self.truth(relation) for relation in meant}
         for relation, (truth, facts) in truths.items():
             allowed = 4 if by else 2 * (_has_many_verbs(relation) and self.fits[relation] == 2)
-            if truth and (by or not self.sense.denied) and len(self._matter(relation)) <= allowed:
-                return Finding(term.span, clause, "supported", facts)
+            if (
+                truth
+                and (by or not (self.sense.denied or (self.sense.bound != "=" and not clause.names)))
+                and len(self._matter(relation)) <= allowed
+            ):
+                return Finding(
+                    term.span, clause, "supported", facts, is_denied=self.sense[:2] != (False, "=")
+                )
         if not meant or any(truth is not False for r, (truth, _) in truths.items() if self.held(r)):
             return None
         relation = next((r for r in meant if self.held(r)), meant[0])
         facts, matter = [fact for _, found in truths.values() for fact in found], self._matter(relation)
-        if self._is_about_more(relation) or len(matter) > self._tolerance(relation, by, matter):
+        if self._is_about_more(relation, by) or len(matter) > self._tolerance(relation, by, matter):
             return None
+        is_given = by == "clause" and any(terms[0] == term for terms in clause.lists)
+        if not (self.sense.denied or is_given or (facts and by and term.figures)) and self.is_held():
+            return None  # it is another column's, as the state is after the city
         if not (by and facts and not matter) and self._is_in_passage():
             return None
         is_direct = (by == "clause" or clause.names) and not (term.is_strange or SPEAKER.search(self.near))
         is_part = facts and self.held(relation)[0].figures[1:] and units(self.near) & units(facts[0].tail)
         firm = not matter and bool(is_direct or is_part or (relation.many and by) or term.figures[1:])
+        firm |= relation.many and any(terms[1:] and term in terms for terms in clause.lists)
         if not facts:
             lacks = not self.sense.denied and (by == "clause" or (by and term.figures))
             return Finding(term.span, clause, "unsupported", subject=self.label) if lacks else None
@@ -145,33 +165,68 @@ class _Reading(Statement):
         ]
         known += [words_of(item.fact.tail[:300]) for item in self.held(relation)[:3] if item.figures]
         known += [focus.words] if relation in self.asked and focus.asked.query else []
+        known += [abbreviated(relation, self.near)]
         known += [PERIODS] if PERIODS & name_words(relation) else []
+        known += [words_of(clause.label)] if len(clause.label.split()) == 1 else []
         near = self.near + (
             self.lead if _CIRCUMSTANCE.match(self.lead.strip()) and not clause.is_explicit else ""
         )
         return unexplained(near, *known, self.sheets.nouns(relation.kind), _SPEAKS_OF.get(self.kind, ()))
 
-    def _is_about_more(self, relation: Relation) -> bool:
+    def _is_about_more(self, relation: Relation, by: str) -> bool:
         """Whether a small word makes it a sum, a distance, a comparison or a count of other things."""
-        own, worked_out = name_words(relation), WORKED_OUT.search(self.near)
-        if worked_out and self.kind == "money" and not words_of(worked_out[0]) & own:
+        own, worked_out, focus = name_words(relation), WORKED_OUT.search(self.near), self.scene.focus
+        is_summed = self.kind == "money" or (self.term.figures and self.clause.values[1:])
+        worked_out = WORKED_OUT.search(self.scene.said(self.clause)) if self.kind != "money" else worked_out
+        if worked_out and is_summed and not words_of(worked_out[0]) & own:
             return True
+        if self.term.figures and (change := _CHANGE.search(self.scene.said(self.clause))):
+            return not words_of(change[0]) & own
         word = _BEFORE.search(self.before) or _AFTER.search(self.after)
-        if word and self.sense.bound == "=" and not own & {"#max", "#from", *words_of(word[0])}:
+        is_labelled = is_named(relation, words_of(self.next_word))
+        is_labelled |= bool(word and word[0].lower() in relation.name.lower().split())  # "available from"
+        is_labelled |= not self.term.figures and _IS_FROM.search(self.before) is not None
+        if (
+            word
+            and self.sense.bound == "="
+            and not (is_labelled or own & {"#max", "#from", *words_of(word[0])})
+        ):
             return not (self.kind in ("time", "days", "money") and word[0].lower() in ("from", "between"))
+        if self.kind not in ("number", "count"):
+            return False
+        is_cued, unit = bool(cued([relation], self.words)), self.term.figures[0].unit
+        if is_denial(self.after) or (unit and not (is_cued or self.counts(relation) or self._is_bare())):
+            return True
         noun = self.next_word[:4] if has_han(self.after) else self.next_word
-        counts = _COUNTS.search(self.near) and not cued([relation], words_of(self.next_word))
-        other = counts or unexplained(noun, self.sheets.words, self.scene.focus.words)
-        return self.kind in ("number", "count") and bool(other)
+        if _COUNTS.search(self.near) and not cued([relation], words_of(self.next_word)):
+            return True
+        is_tied = self.words & focus.words or self.clause.names or self.clause.keys
+        is_sure = (by == "clause" or (by and is_tied)) and self.is_in_range(relation)
+        return bool(unexplained(noun, self.sheets.words, focus.words)) and not is_sure
+
+    def _is_bare(self) -> bool:
+        """Whether it is the one value of the sentence that answers, or is said of a record by name."""
+        is_first = not any(c.values for c in self.scene.clauses if c.start < self.clause.start)
+        return not self.clause.values[1:] and (is_first or bool(self.clause.names))
 
     def _tolerance(self, relation: Relation, by: str, matter: Sequence[str]) -> int:
         """How many words of other matter leave the reading sure enough; -1 if it is not sure at all."""
         term, figure, loose = self.term, self.term.figure, self.kind in _COMMONPLACE
-        if term.is_strange or (figure and figure.spelt and self.kind in ("number", "count")):
+        is_spelt = figure and figure.spelt and self.kind in ("number", "count")
+        if term.is_strange or (is_spelt and not cued([relation], words_of(self.next_word))):
             return int(relation in self.asked) if by else -1
+        if not by and figure and self.before.strip() in ("(", "（") and self.clause.values[0] != term:
+            return -1  # it glosses the value before
         is_moment = self.kind in ("days", "time") and (relation.is_hours or not self.clause.names)
         if figure and is_moment and by != "clause" and not figure.is_range:
             return 0 if by else -1
+        is_led = not term.figures and not is_category(relation) and _PREPOSITION.search(self.before)
+        if not by and (is_led or (relation.role == "key" and self.kind != "code")):
+            return -1  # among so many values, almost any word is one
+        if by != "clause" and self.fits[relation] == 1 and figure and figure.unit and matter:
+            return -1  # an hour is no price, though the column has no unit to show it
+        if by == "question" and cued([relation], words_of(self.lead)) and self.clause.piece.role != "item":
+            return int(not has_han(self.near) or len(self.near.strip()) < 8)  # the clause before has answered
         if relation in self.asked or (term.values and term.figures and not figure):
             return 4 if term.figures else 2
         if not self.clause.is_explicit:
@@ -179,8 +234,13 @@ class _Reading(Statement):
             labelled = not matter and self.before.rstrip()[-1:] in (":", "：")
             sure = by or labelled or (chinese and self.kind in CONTACTS and not SPEAKER.search(self.near))
             return int(chinese or not (loose or self.kind in CONTACTS)) if sure else -1
-        if not term.figures and _DESCRIBES.search(self.scene.said(self.clause)):
+        if (not term.figures or (term.values and self.kind == "code")) and _DESCRIBES.search(
+            self.scene.said(self.clause)
+        ):
             return 3
+        is_telling = self.kind in _DISTINCTIVE or (self.kind == "length" and self.before.endswith(" a "))
+        if is_telling and self.fits[relation] == 2 and self.clause.names:
+            return 2
         verb = len(matter) == 1 and re.search(
             rf"{_SUBJECT}\s+(?:\w+ly )?{re.escape(matter[0])}\b", self.before
         )
@@ -189,7 +249,7 @@ class _Reading(Statement):
     def _by_passage(self) -> Finding | None:
         """A figure is compared with a sentence of a passage that has all the words around it."""
         said, names = self.term.figure, words_of(self.label)
-        telling = units(self.near) if has_han(self.near) else unexplained(self.near, names)
+        telling = units(self.near) if has_han(self.near) and not self.asked else unexplained(self.near, names)
         rival = None
         for fact in self.sheets.passages(self.label) if telling and self.sense[:2] == (False, "=") else ():
             for sentence in (fact.tail[start:end] for start, end in sentences(fact.tail)[:40]):
@@ -213,7 +273,7 @@ class _Reading(Statement):
         wanted = sort & focus.words or (self.clause.is_explicit and sort & self.words)
         contact = bool(self.kind in CONTACTS and not self.fits and wanted)
         owned = _OWNED.search(self.before) and unexplained(self.before, self.sheets.words)
-        missing = focus.asked.is_missing and not self.fits and self.clause is self.scene.clauses[0]
+        missing = focus.asked.frame.missing and not self.fits and self.clause is self.scene.clauses[0]
         if not (contact or (figure and not figure.spelt and (owned or missing))) or self.sense.denied:
             return False
         is_plain = len(unexplained(self.near, focus.words, sort)) <= contact
@@ -229,7 +289,8 @@ class _Reading(Statement):
         if more or runs_on or "\n" in stored or re.search(r"(?i)\ban?\s+$", self.before):
             return None
         if not said or said.kind == "address":
-            return stored if said or term.values or not term.figures else None
+            is_plural = term.values and key(self.typed) == f"{key(term.values[0])}s"
+            return stored if (said or term.values or not term.figures) and not is_plural else None
         if not held.figures or [f.end - f.start for f in read_figures(stored)] != [len(stored)]:
             return None
         own, (start, end) = held.figures[0], said.numeral or (0, 0)
@@ -244,7 +305,8 @@ class _Reading(Statement):
         ):
             return None if not (own.is_year and said.is_year and not own.is_range) else stored
         if not (_NUMBER.fullmatch(stored) and said.numeral):
-            return stored if said.kind == own.kind else None
+            is_bare = _NUMBER.fullmatch(stored) and own.unit  # the column's heading has the unit
+            return stored if said.kind == own.kind and not is_bare else None
         is_plain = self.scene.text[start:end].replace(",", "") in (f"{said.low:.{n}f}" for n in range(4))
         if is_plain and held.number == own.low and own.unit in ("", said.unit):  # the draft's unit stays
             return self.scene.draft[said.start : start] + stored + self.scene.draft[end : said.end]

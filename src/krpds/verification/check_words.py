@@ -19,8 +19,11 @@ _STATES = pattern(
 )
 _PERMITS = words_of("need require allow welcome permit free")
 _FREE_OF = re.compile(r"-free\b|\bnon-?(?=\w)|免(?!费)")
+_UNDONE = re.compile(r"(?i)\bun([a-z]{4,})")
 _STOCKED = pattern(r"(?:in|out of) stock|sold out", r"[有现缺没无]货|售罄|(?:没有?|有|无)库存")
-_LACKS = pattern(r"(?:\w+n['’]t|not) have|ha(?:s|ve) no", r"没有")
+_LACKS = pattern(
+    r"(?:\w+n['’]t|not) (?:have|charge)|(?:ha(?:s|ve)|there(?:['’]s| is| are)|charges) no", r"没有"
+)
 _GIVEN = re.compile(
     r"(?:\b(?:is|was|are)\b(?: an?\b)?|[:：是为叫]|位于)\s*([^\W\d_][\w -]{1,30}?)[\s.。!！]*$"
     rf"|由\s*([{HAN}·]{{2,12}}?)\s*\x04"
@@ -34,13 +37,15 @@ _NO_VALUE = pattern(
 def flags_in(scene: Scene, clause: Clause, relations: Sequence[Relation]) -> Iterator[tuple[Relation, bool]]:
     """The yes-or-no relations that a clause names, each with what it says of it."""
     said, own = scene.said(clause), scene.text[clause.start : clause.end].strip()
-    flags = [r for r in relations if r.type == "yes-no" and is_named(r, scene.words(clause))]
+    undone = words_of(" ".join(_UNDONE.findall(said)))  # "unfurnished"
+    flags = [r for r in relations if r.type == "yes-no" and is_named(r, scene.words(clause) | undone)]
     if _STOCKED.search(said) and not any(term.figures for term in clause.values):
         flags += [r for r in relations if r.type == "number" and "#stock" in name_words(r)][:1]
     for relation in flags:
         name = relation_words(relation.name)
         denied = is_denial(said if name.isascii() else said.replace(name, "")) or truth(own) is False
         turned = bool(_FREE_OF.search(said)) and not re.search("free|non|免", name)
+        turned |= not is_named(relation, scene.words(clause)) and relation.type == "yes-no"
         if not clause.label or truth(own) is not None or words_of(own) & name_words(relation):
             yield relation, not (denied ^ turned ^ (name.isascii() and is_denial(name)))
 
@@ -51,7 +56,10 @@ def judge_flags(scene: Scene, clause: Clause) -> None:
         return
     relations, words = sheets.of(parties[0][0]), scene.words(clause)
     for relation, value in flags_in(scene, clause, relations):
-        asked, matter = bool(cued([relation], scene.focus.words)), unexplained(said, sheets.words, _PERMITS)
+        asked, matter = (
+            bool(cued([relation], scene.focus.words)),
+            unexplained(_UNDONE.sub(r"\1", said), sheets.words, _PERMITS),
+        )
         states: object = (
             clause.is_explicit or asked or _STATES.search(said.replace(relation_words(relation.name), ""))
         )
@@ -60,7 +68,7 @@ def judge_flags(scene: Scene, clause: Clause) -> None:
             for party in parties
         ]
         states = states or any(finding.clause.piece == clause.piece for finding in scene.findings[-1:])
-        if states and all(held) and len(matter) <= 1 + asked:
+        if states and all(held) and not _lists_columns(scene, clause, relations) and len(matter) <= 1 + asked:
             best = [max(cells, key=lambda cell: bool(cell.number) == value) for cells in held]
             found = of_each(
                 [Finding(span, clause, status_of(bool(h.number) == value), [h.fact]) for h in best]
@@ -68,12 +76,21 @@ def judge_flags(scene: Scene, clause: Clause) -> None:
             found.is_firm = not matter
             scene.add(found)
     if _LACKS.search(said) and clause.is_explicit and not (clause.values or clause.names[1:] or parties[1:]):
-        for relation in cued(
-            [r for r in relations if r.type in ("text", "link") and is_named(r, words)], words
-        ):
-            facts = sheets.facts(parties[0][0], relation)
-            if facts and truth(facts[0].tail) is not False and not unexplained(said, name_words(relation)):
-                scene.add(Finding(span, clause, "contradicted", facts))
+        for relation in cued([r for r in relations if r.type != "yes-no" and is_named(r, words)], words):
+            held = sheets.held(parties[0][0], relation)[:1]
+            if held and not unexplained(_LACKS.sub(" ", said), name_words(relation)):
+                is_none = held[0].number == 0 or truth(held[0].fact.tail) is False
+                is_free = any(figure.is_free for figure in held[0].figures)
+                facts = sheets.facts(parties[0][0], relation)
+                scene.add(Finding(span, clause, status_of(is_none or is_free), facts))
+
+
+def _lists_columns(scene: Scene, clause: Clause, relations: Sequence[Relation]) -> bool:
+    """Whether it is an item in a list of what can be looked up, among columns that are given no value."""
+    valued = [r for r in relations if r.type != "yes-no"]
+    bare = (scene.said(c) for c in scene.clauses if c.piece == clause.piece and not c.lists and c != clause)
+    names = (said.rpartition(":")[2].strip(" .。").lower() for said in bare if not clause.names)
+    return not {relation_words(r.name).lower() for r in valued}.isdisjoint(names)
 
 
 def unknown_word(scene: Scene, clause: Clause) -> Term | None:

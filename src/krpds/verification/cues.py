@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from krpds.store.inference.headings import abbreviates
 from krpds.store.schema import Relation
 from krpds.text.keys import HAN, relation_words
 from krpds.text.tokens import FUNCTION_WORDS, stem, unit_spans
@@ -24,7 +25,7 @@ _NOTIONS = {
     r"周边|附近|旁边|周围|边上|邻近|挨着",
     "open": r"open(?:s|ed|ing)?|开[放门馆园业]|营业",
     "close": r"clos(?:e(?! to| by)|es|ed|ing)|shuts?|关[门闭]|闭[馆园店]|打烊",
-    "start": r"starts?|started|begins?|began|departs?|departure|leaves|开始|出发|发车",
+    "start": r"starts?|started|begins?|began|departs?|departure|leaves|showtime|开[始场演]|场次|出发|发车",
     "end": r"ends?|ended|finish\w*|arriv\w+|结束|到达|截止",
     "in": r"check[ -]?in|入住",
     "out": r"check[ -]?out|退房",
@@ -38,7 +39,7 @@ _NOTIONS = {
     "span": r"duration|lasts?|takes|how long|length|long|时长|片长|多久|多长|游玩|[能可以]玩",
     "height": r"height|tall|high|身高|高度|海拔|多高",
     "weight": r"weigh\w*|heavy|重量|体重|多重",
-    "rating": r"rat(?:ed|ing)|scores?d?|stars|评分|得分|打分",
+    "rating": r"rat(?:ed|ing)|scores?d?|points|stars|评分|得分|打分",
     "people": r"population|inhabitants|residents|people live|人口|居民",
     "capacity": r"capacity|seats?|holds|容纳|座位",
     "count": r"how many|number of|count|total|"
@@ -49,6 +50,7 @@ _NOTIONS = {
     "colour": r"colou?r\w*|painted|颜色",
     "job": r"occupation|job|profession|works? as|职业",
     "prize": r"awards?|prizes?|won|奖|成就|荣誉|获得?过",
+    "win": r"winners?|wins?|won|champions?|冠军|夺冠",
     "school": r"graduat\w+|studied|alma mater|毕业|母校",
     "reduced": r"students?|child(?:ren)?|kids?|under|seniors?|concessions?|"
     r"学生|儿童|小孩|孩子|老年?人|半价|优惠",
@@ -73,15 +75,17 @@ _AKIN = {
     "stock": r"stock(?:ed)?|inventory|on hand|sold out|库存|[有现缺没无]货|售罄",
     "max": r"max(?:imum)?|limits?|most|exceed\w*|up to|more than|最[大多高]|[上极]限|超过",
     "min": r"min(?:imum)?|least|最[小少低]|下限|至少",
-    "day": r"daily|nightly|(?:a|per|each) (?:day|night)|[每单][天日晚]|一[天晚]",
-    "week": r"weekly|(?:a|per|each) week|每周(?![一二三四五六日])",
-    "month": r"monthly|(?:a|per|each) month|每个?月|月[薪租费]",
-    "year": r"yearly|annual\w*|(?:a|per|each) (?:year|annum)|每年|年[薪租费]",
+    "day": r"daily|nightly|(?:a |per |each |(?<=/))(?:day|night)|[每单][天日晚]|一[天晚]",
+    "week": r"weekly|(?:a |per |each |(?<=/))week|每周(?![一二三四五六日])",
+    "month": r"monthly|(?:a |per |each |(?<=/))month|每个?月|月[薪租费]",
+    "year": r"yearly|annual\w*|(?:a |per |each |(?<=/))(?:year|annum)|每年|年[薪租费]",
 }
+_IMPLIED = {"from": ("origin",), "to": ("destination",)}  # names that are only small words
 PERIODS = frozenset({"#day", "#week", "#month", "#year"})
+_ALTERNATIVE = r"(?:\((?:[^()]|\([^()]*\))*\)|[^|(])+"
 _PATTERNS = {
     f"#{name}": re.compile(
-        "|".join(rf"\b{word}\b" if word.isascii() else word for word in re.split(r"\|(?![^(]*\))", words)),
+        "|".join(rf"\b{word}\b" if word.isascii() else word for word in re.findall(_ALTERNATIVE, words)),
         re.IGNORECASE | re.ASCII,
     )
     for name, words in (_NOTIONS | _AKIN).items()
@@ -113,7 +117,7 @@ _FRAME = _VAGUE | _roots(
     "under over above below less fewer before after least most within according data record show say see "
     "looking sorry afraid great excellent impressive solid strong modest whopping mere affordable standard "
     "regular best way direct unit item copy piece left remain morning afternoon evening hour st nd rd th "
-    "into through open offer feature boast"
+    "into through open offer feature boast contain got plenty"
 )
 _HAN_FRAME = frozenset(
     "的了是在为有要需只才就也还都又啊呀呢吧哦嗯哈啦嘛哟噢恩那这它他她们家里儿此处该个部首张位我你您记得知道清楚"
@@ -149,7 +153,8 @@ def _slots(name: str) -> tuple[Words, ...]:
 
 
 def _names(relation: Relation) -> tuple[str, ...]:
-    return relation.name, *relation.synonyms, *(("open", "closed") if relation.is_hours else ())
+    implied = ("open", "closed") if relation.is_hours else _IMPLIED.get(relation.name.lower(), ())
+    return relation.name, *relation.synonyms, *implied
 
 
 @lru_cache(maxsize=8192)
@@ -161,6 +166,17 @@ def is_named(relation: Relation, words: Words) -> bool:
     """Whether the words give the whole of a relation's name, or of a synonym."""
     names = map(_slots, _names(relation))
     return any(slots and all(slot & words for slot in slots) for slots in names)
+
+
+def is_spelt(relation: Relation, words: Words) -> bool:
+    """Whether the words give it by its own name, and not only by its notion."""
+    return is_named(relation, frozenset(word for word in words if word[0] != "#"))
+
+
+def abbreviated(relation: Relation, text: str) -> Words:
+    """The words of a text for which a name such as `pop` or `lifeExp` has a short form."""
+    shorts, words = relation_words(relation.name).lower().split(), re.findall("[a-z]+", text.lower())
+    return words_of(" ".join(word for word in words if any(abbreviates(short, word) for short in shorts)))
 
 
 def cued(relations: Iterable[Relation], words: Words) -> list[Relation]:

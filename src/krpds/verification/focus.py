@@ -1,32 +1,36 @@
-"""What a conversation is about, and what its last turn asks."""
+"""What the conversation's state and its last message say that a draft is about."""
 
-import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 
 from krpds.linking.context import LinkedTurn
+from krpds.linking.inputs import starts_of
+from krpds.query.frame import Frame, Records
+from krpds.query.state import State, named_in
 from krpds.query.tree import Query
 from krpds.store import Triple
 from krpds.store.schema import Relation
 from krpds.text.clauses import asks, split_clauses
 from krpds.text.ranges import blanked, covering
 from krpds.verification.cues import Words, cued, is_named, name_words, words_of
-from krpds.verification.sense import pattern
+from krpds.verification.sense import PRONOUN, pattern
 from krpds.verification.sheets import Sheets
-from krpds.verification.terms import MOST_NAMES, discussed_first, is_record
+from krpds.verification.terms import MOST_NAMES, is_record, likeliest
 
-_POSSESSIVE = re.compile(r"[》”\"]?(?: ?的|['’]s\b|呢)")
+_RECENT = 4  # turns
 _COMPARED = pattern(r"(?:than|unlike)(?: the)?\s*(?= $)", r"(?:比|不如|不像)[《\s]*$")
 
 
 @dataclass(frozen=True)
 class Asked:
-    """What the bot itself made of the last message, if it was sure."""
+    """What the bot itself made of the conversation."""
 
     facts: tuple[Triple, ...] = ()  # that it would state
-    query: Query | None = None
-    is_missing: bool = False  # it asks for a relation that the data lacks
+    query: Query | None = None  # if it was sure of one
+    frame: Frame = Frame("chat")
+    before: State = State()  # the last message
+    after: State = State()
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,7 @@ class Focus:
     question: str = ""
     words: Words = frozenset()  # of the clauses that ask
     asked: Asked = Asked()
-    is_settled: bool = True  # the first subject is the likeliest both by the names and by the bot's reading
+    is_settled: bool = True  # the bot would answer of the first subject alone
 
 
 def unique(names: Iterable[str]) -> tuple[str, ...]:
@@ -48,22 +52,49 @@ def is_compared(text: str, start: int) -> bool:
     return _COMPARED.search(text[max(0, start - 16) : start]) is not None
 
 
-def read_focus(turns: Sequence[LinkedTurn], asked: Asked, sheets: Sheets) -> Focus:
-    subjects: tuple[str, ...] = ()
-    for turn in turns:
-        subjects = _subjects_after(turn, subjects, sheets.words)
+def read_focus(turns: Sequence[LinkedTurn], asked: Asked | None, sheets: Sheets) -> Focus:
+    """With nothing `asked`, as by the paper's models, the state is the start that their walk is given."""
+    asked = asked or Asked(after=State(subjects=tuple(Records((label,)) for label in starts_of(turns))[:1]))
     last = turns[-1] if turns and turns[-1].by_user else LinkedTurn("", True, (), ())
     words = _asking(last)
     if last.mentions and not words & sheets.words and len(turns) > 2:  # "And the theatre?"
         words = _asking(turns[-3])
+    subjects, is_clear = _subjects(last, turns, asked, sheets)
+    if asked.query and asked.query.figures and subjects and not asked.query.where:  # it misses their names
+        asked = replace(asked, query=None)
     held = sheets.graph.outgoing(subjects[0]) if subjects else {}
     heads = [fact.head for fact in asked.facts if fact.head in subjects or fact.relation not in held]
-    if not (subjects or heads):  # "the clinic in Hull"
-        values = (m.names[0] for m in last.mentions if m.how == "value" and not m.weak)
-        holding = (facts for value in values for facts in sheets.graph.incoming(value).values())
-        heads = [fact.head for facts in holding if len(facts) <= MOST_NAMES for fact in facts]
-    is_settled = len({*heads, *subjects[:1]}) == 1 and bool(heads)
+    is_settled = is_clear and len({*heads, *subjects[:1]}) == 1 and bool(heads)
     return Focus(sheets, unique([*subjects[:1], *heads, *subjects]), last.text, words, asked, is_settled)
+
+
+def _subjects(
+    last: LinkedTurn, turns: Sequence[LinkedTurn], asked: Asked, sheets: Sheets
+) -> tuple[tuple[str, ...], bool]:
+    """Those that the question names, or else those that the state holds; and whether the first is clear.
+
+    After replies in other words than the bot's, the state is a guess, so those whose facts were stated pass.
+    """
+    before, after, frame = asked.before, asked.after, asked.frame
+    known = [label for records in after.subjects for label in records.labels]
+    mentions = [m for m in last.mentions[-40:] if is_record(last.text, m, known, sheets, True)]
+    mentions = [m for m in mentions if not is_compared(last.text, m.start)]
+    questions = [clause for clause in split_clauses(last.text) if asks(last.text, clause)]
+    fresh = [m for m in mentions if not (m.weak or any(m.names[0] in fact.tail for fact in last.said))]
+    if named := [m for m in mentions if covering(questions, m.start, m.start + 1)] or fresh:
+        labels = (likeliest(m, last.text, known) for m in named)
+        meant = known[:2] if PRONOUN.search(last.text) and turns[1:] else []
+        return unique(chain(*sorted(labels, key=lambda own: own[0] not in known[:1]), meant)), True
+    is_search = frame.act in ("query", "suggest") and not (frame.missing or frame.unplaced or named_in(frame))
+    if is_search and not (after.guessed and frame.select):
+        return after.answers if not after.answers[1:] else (), True
+    own = [*after.subjects[0].labels] if after.subjects else []
+    passing = [label for m in mentions for label in likeliest(m, last.text, known)]
+    if turns[1:] and (after.guessed or before.told or any(t.said for t in turns[-_RECENT:])):
+        stated = [fact.head for turn in reversed(turns[-_RECENT:]) for fact in reversed(turn.said)]
+        subjects = unique([*own, *stated[:1], *before.answers[:3], *passing, *stated, *known])
+        return subjects, stated[:1] in ([], own[:1])
+    return unique([*own, *passing] or islice(sheets.graph.entities, sheets.size == 1)), True
 
 
 def _asking(turn: LinkedTurn) -> Words:
@@ -78,31 +109,6 @@ def _asking(turn: LinkedTurn) -> Words:
     return frozenset().union(*(words_of(text[clause.start : clause.end]) for clause in clauses))
 
 
-def _subjects_after(turn: LinkedTurn, before: tuple[str, ...], headings: Words) -> tuple[str, ...]:
-    """A name that is only given as a fact, within one or in passing, does not displace the subject."""
-    clauses = split_clauses(turn.text) if turn.by_user and turn.mentions else []
-    questions = [clause for clause in clauses if asks(turn.text, clause)]
-    asked: list[str] = []
-    fresh: list[str] = []
-    passing: list[str] = []
-    for mention in (m for m in turn.mentions[-40:] if is_record(turn.text, m, before, headings)):
-        names = discussed_first(mention, before)
-        is_given = any(t.head not in names and any(name in t.tail for name in names) for t in turn.said)
-        if is_compared(turn.text, mention.start) or (mention.weak and not turn.by_user):
-            passing += names
-        elif covering(questions, mention.start, mention.start + 1):
-            asked += names
-        elif not mention.weak and (not is_given or _POSSESSIVE.match(turn.text, mention.end)):
-            fresh += names
-        else:
-            passing += names
-    heads = [triple.head for triple in reversed(turn.said) if triple.head in (*before, *fresh, *passing)]
-    past = [triple.head for triple in turn.said if len(triple.tail) > 9][:1]
-    if asked or fresh or heads:
-        return unique(asked or (*fresh, *heads, *passing))
-    return unique((*passing, *before, *past) if turn.by_user else (*before, *passing, *past))
-
-
 def reached(labels: Sequence[str], words: Words, sheets: Sheets) -> tuple[str, ...]:
     """The records that some words pass on to, as "its founder's birthplace" does to the founder."""
 
@@ -111,4 +117,4 @@ def reached(labels: Sequence[str], words: Words, sheets: Sheets) -> tuple[str, .
 
     links = {a: cued([r for r in sheets.of(a) if r.type == "link" and is_said(r)], words) for a in labels}
     ends = ((t.tail, r) for label in labels for r in links[label] for t in sheets.facts(label, r))
-    return unique(end for end, link in ends if cued([r for r in sheets.of(end) if r != link], words))
+    return unique(end for end, link in ends if cued(sheets.of(end), words - name_words(link)))

@@ -22,7 +22,7 @@ StateResult = Callable[[Query, Language], str]
 MOST_FAULTS = 100
 STOPPED = {"en": "Checking stopped here, and the rest was left out.", "zh": "核对到此为止，其余内容已略去。"}
 _LEANS = pattern(
-    r"so|making|makes|therefore|thus|hence|because|since|too|also|both|same|other way|\w+est",
+    r"so|making|makes|therefore|thus|hence|because|since|too|also|both|same|(?:just |un)like|as well|other way|\w+est",
     "所以|因此|因为|[也都最]|同样|反过来",
 )
 _STOP = {"en": ".", "zh": "。"}
@@ -63,6 +63,8 @@ class Mender:
             follows = second.role == "sentence" and not scene.text[first.end : second.start].strip()
             if is_bare and follows and any(finding.is_fault for finding in rest):  # the yes goes with it
                 self._pieces[:2] = [(Piece(first.start, second.end), own + rest)]
+        intact = (found for _, found in self._pieces if not any(finding.is_fault for finding in found))
+        self._standing = {t for found in intact for f in found if f.is_stated for t in f.facts}
 
     def mend(self, in_place: bool) -> Mended:
         """Without `in_place`, each sentence with a fault is said anew."""
@@ -84,9 +86,14 @@ class Mender:
             if edits := self._swaps(piece, findings, faults, in_place):
                 repairs += [Repair(draft[start:end], new, reason) for start, end, new, reason in edits]
             else:
-                sentences, (start, end) = self.restated(findings), self._extent(piece)
+                is_told = all(f.is_reply and f.facts and self._standing >= {*f.facts} for f in faults)
+                rest = [f for f in findings if not (is_told and f.is_reply)]
+                sentences, (start, end) = self.restated(rest), self._extent(piece)
                 new = _SPACE[language].join(s for s in sentences if s not in told or piece.role == "item")
-                edits = [Edit(start if new else len(draft[:start].rstrip(" ")), end, new, "")]
+                start = start if new else max(place, len(draft[:start].rstrip(" ")))
+                edits = [
+                    Edit(start, end if new or start else len(draft) - len(draft[end:].lstrip()), new, "")
+                ]
                 repairs += [
                     Repair(draft[start:end], new, fault.claim.reason) for fault in faults[:MOST_FAULTS]
                 ]
@@ -98,6 +105,8 @@ class Mender:
     def restated(self, findings: Sequence[Finding]) -> list[str]:
         """What the data says of some claims, and what it lacks."""
         language = self._language
+        if any(finding.facts and finding.is_fault and not finding.is_reply for finding in findings):
+            findings = [finding for finding in findings if not (finding.is_reply and finding.query)]
         facts = [fact for f in findings if not (f.passage or (f.query and f.is_fault)) for fact in f.facts]
         sentences = [
             *(self._result(f.query, language) for f in findings if f.query and f.is_fault),
@@ -131,8 +140,8 @@ class Mender:
     def _leans(self, piece: Piece, findings: Sequence[Finding]) -> bool:
         """Whether anything else in a sentence may rest on a wrong value, as "cheap" does on a price."""
         scene = self._scene
-        figures = (t for t in scene.terms if any(f.kind not in (*CONTACTS, "code") for f in t.figures))
+        contacts = {t.span for t in scene.terms if any(f.kind in (*CONTACTS, "code") for f in t.figures)}
         doubted = [f for f in findings if f.status == "unchecked" and not f.clause.is_hedged]
-        graded = not {term.span for term in figures}.isdisjoint(f.span for f in findings if f.is_fault)
-        leaning = (graded and doubted) or any(f.query for f in findings) or any(f.is_reply for f in doubted)
+        telling = any(f.is_fault and f.span not in contacts for f in findings)
+        leaning = (telling and doubted) or any(f.query for f in findings) or any(f.is_reply for f in doubted)
         return bool(leaning or _LEANS.search(scene.frame, piece.start, piece.end))

@@ -15,20 +15,28 @@ from krpds.text.ranges import Span, blanked, within
 from krpds.verification.cues import Words, cued, unexplained, words_of
 from krpds.verification.focus import Focus, is_compared, unique
 from krpds.verification.layout import Piece, pieces, without_emphasis
-from krpds.verification.sense import HEDGE, PLURAL, PRONOUN, pattern
-from krpds.verification.terms import Term, find_terms
+from krpds.verification.rows import rows_meant
+from krpds.verification.sense import HEDGE, PLURAL, PRONOUN, is_denial, pattern
+from krpds.verification.terms import MOST_NAMES, Term, find_terms
 
 VALUE, NAME = "\0", "\1"  # stand for a term's characters in a scene's frame
 Party = tuple[str, ...]  # the labels that one name may mean
 
 _BREAK = re.compile(
-    r"[,，;；、!！?？—]|\s(?:and|but|or|while|whereas|though|although|so|versus|vs\.?|because|[-–])\s"
+    r"[,，;；、!！?？—]|(?<=\bNo)\.(?= [^\0])|"
+    r"\s(?:and|but|or|while|whereas|though|although|so|versus|vs\.?|because|[-–])\s"
 )
+_COLON = re.compile(r"(?i)[:：](?=\s*(?:(?:the\s+)?\x01|\0+、))")  # before a name or a list
 _JOIN = re.compile(r"(?i)\s*(?:(?P<comma>,)|,?\s*(?:and|n?or|&)\s|[、和与及跟或/]|以及|还有)\s*(?:the\s+)?")
 _PREDICATE = re.compile(r"\s*(?:['’]s\b|(?:are|were|have|(?!as\b)[a-z]+(?:s|ed))\b|[的是在有])")
 _OBJECT = re.compile(
     r"(?:\b(?:by|is|was|are|to|near|from|with|includes?|in|at)|[是为有由在:：])\s*(?:(?:the|our|an?)\s+)?$"
 )
+_OF_A_CLASS = pattern(
+    r"(?:none|most|some|many) of (?:the|our)|(?:other|most|many) [a-z]+s", "其[他它余]|别的|大多数"
+)
+_WORD = re.compile(r"(?<![*_《“\"])[A-Za-z]+")
+_THEN_IT = re.compile(r"\s+(?:it|he|she|they)\b")
 _OPENS_QUESTION = pattern(r"wh\w+|how|do|did|does|is|are|would|shall|can")
 _OWNER = re.compile(rf"\s*([{HAN}]{{2,12}}?)\s*的")
 _REASONS = {
@@ -50,6 +58,7 @@ class Clause:
     stranger: str = ""  # a subject that the data lacks
     is_explicit: bool = False  # a name in its sentence, a pronoun or a table says whom it is about
     label: str = ""  # the heading of a table's cell
+    keys: list[Term] = field(default_factory=list)  # that tell its row apart, if that has no name
 
     @property
     def names(self) -> list[list[Term]]:
@@ -72,11 +81,17 @@ class Finding:
     subject: str = ""  # of which the data lacks something
     query: Query | None = None  # that computes the truth
     passage: str = ""  # the sentence of one that bears on it
+    is_denied: bool = False  # the draft only says what the value is not, or gives a bound
     is_reply: bool = False  # the yes or no that opens the draft
 
     @property
     def is_fault(self) -> bool:
         return self.status in ("contradicted", "unsupported")
+
+    @property
+    def is_stated(self) -> bool:
+        """Whether the draft itself gives its facts."""
+        return self.status == "supported" and not (self.is_denied or self.is_reply)
 
     @property
     def claim(self) -> Claim:
@@ -134,7 +149,7 @@ class Scene:
 
     def around(self, clause: Clause, term: Term) -> tuple[str, str]:
         """The words between a term, or its list, and the values on either side."""
-        own = next(terms for terms in clause.lists if terms[0].start <= term.start <= terms[-1].start)
+        own = next((terms for terms in clause.lists if term in terms), [term])
         before, after = self.frame[clause.start : own[0].start], self.frame[own[-1].end : clause.end]
         return before.rpartition(VALUE)[2], after.partition(VALUE)[0]
 
@@ -170,6 +185,8 @@ class Scene:
         if term and len(listed) == len(main) > 1:
             paired = re.search("respectively|分别", self.text[clause.piece.start : clause.piece.end])
             return [main[listed.index(term)].records] if paired else [unique(labels_of([main]))]
+        if term and _THEN_IT.match(self.frame, main[-1].end, term.start):  # "Tonight it starts at 8"
+            others = [*others, *chain(*clause.carried)]
         return [name.records for name in main] if main[1:] else [unique([*main[0].records, *others])]
 
     def _is_object(self, clause: Clause, names: Sequence[Term]) -> bool:
@@ -184,13 +201,24 @@ class Scene:
         listed = ((terms[0].start - first, terms[-1].end - first) for terms in lists)
         masked = blanked(self.frame[first : piece.end], listed, VALUE)
         marks = [(first + mark.start(), first + mark.end()) for mark in _BREAK.finditer(masked)]
-        question = masked[-1:] == "?" and _OPENS_QUESTION.match(masked)
-        for (_, start), (end, _) in pairwise([(0, first), *marks, (piece.end, 0)]):
+        marks = [
+            m for m in marks if self.frame[slice(*m)] != " or " or not is_denial(self.frame[first : m[0]])
+        ]
+        for colon in _COLON.finditer(self.frame, first, piece.end):  # unless a mere label stands before it
+            lead = self.frame[
+                max([first, *(end for _, end in marks if end <= colon.start())]) : colon.start()
+            ]
+            marks += [colon.span()] if VALUE in lead or is_denial(lead) else []
+        question, doubted = masked[-1:] == "?" and _OPENS_QUESTION.match(masked), False
+        for (_, start), (end, _) in pairwise([(0, first), *sorted(marks), (piece.end, 0)]):
             said, own = self.frame[start:end], [terms for terms in lists if start <= terms[0].start < end]
             asks = question or self.frame[end : end + 1] in ("?", "？") or said.rstrip("。")[-1:] == "吗"
-            hedged = piece.role == "signature" or (not self.asking and bool(asks or HEDGE.search(said)))
+            hedged = not self.asking and bool(asks or doubted or HEDGE.search(said))
+            goes_on = self.frame.startswith(("、", " and whose "), end)
+            doubted = goes_on and (hedged or is_denial(said))  # it covers a whole list
             if own or piece.role == "cell" or any(map(str.isalnum, said)):
-                yield Clause(start, end, piece, own, hedged)
+                is_vague = any(len(term.records) == MOST_NAMES for terms in own for term in terms)
+                yield Clause(start, end, piece, own, hedged or is_vague or piece.role == "signature")
 
     def _lists(self, terms: Sequence[Term], piece: Piece) -> list[list[Term]]:
         def sort(term: Term) -> tuple[str, ...]:
@@ -214,6 +242,8 @@ class Scene:
                 self._place_cell(clause, carried)
                 continue
             clause.carried, pronoun = carried, bool(PRONOUN.search(self.said(clause)))
+            if _OF_A_CLASS.search(self.said(clause)) and not clause.names:
+                clause.carried = []
             if unknown := self._stranger(clause):
                 stranger, named_in = unknown, clause.piece
             if clause.names and not (self._is_object(clause, clause.names[0]) and (carried or stranger)):
@@ -223,32 +253,34 @@ class Scene:
             ):
                 clause.carried = [unique(chain(*carried, labels_of(following.names[:1])))]  # "At $80, X is"
             clause.stranger, clause.is_explicit = stranger, named_in == clause.piece or pronoun
-            if (row := self._row(clause)) is not None:
-                carried = clause.carried = row
-                clause.is_explicit, clause.stranger = True, ""
+            if self._place_row(clause, within(self.terms, clause.piece.start, clause.piece.end)):
+                carried, stranger = clause.carried, ""
+            elif any(len(names[0].records) == MOST_NAMES for names in clause.names):
+                carried = []
             elif clause.names:
                 before, carried = chain(*carried) if pronoun or not clause.values else (), self.owners(clause)
                 if len(carried) == 1:
-                    linked = (b for b in before if between(b, carried[0][0]) or between(carried[0][0], b))
+                    first, name = carried[0][0], clause.names[0][0]
+                    is_word = not clause.values and _WORD.fullmatch(
+                        self.draft, name.start, name.end
+                    )  # "Enjoy"
+                    linked = (b for b in before if is_word or between(b, first) or between(first, b))
                     carried = [unique([*carried[0], *linked])]
 
-    def _row(self, clause: Clause) -> list[Party] | None:
-        """The row with no name of its own that a clause's values tell apart, as "Kenya" and "1982" do."""
-        for kind in (kind for kind in self.sheets.kinds.values() if kind.named_by[1:] and not kind.has_names):
-            own, parts = list(chain(*clause.lists)), dict.fromkeys(kind.named_by, "")
-            said = [*(self.question.terms if self.question else ()), *within(self.terms, 0, clause.end)[-20:]]
-            found = [(t, text) for t in said for text in (t.values or t.records)[:1]]
-            held = [(r.name, t, v) for t, v in found for r in self.sheets.holders([v]) if r.kind == kind.name]
-            here = [column for column, term, _ in held if term in own and column in parts]
-            parts |= {column: text for column, _, text in held if column in parts}
-            if len(here) > len(set(here)):
-                return []
-            if (here or not clause.names) and self.sheets.kind_of(", ".join(parts.values())) == kind.name:
-                clause.lists = [
-                    terms for terms in clause.lists if not {*terms[0].records} & {*parts.values()}
-                ]
-                return [(", ".join(parts.values()),)]
-        return None
+    def _place_row(self, clause: Clause, beside: Sequence[Term]) -> bool:
+        """Whether the clause is about rows with no name. Their keys then count as a name does."""
+        own, earlier = list(chain(*clause.lists)), within(self.terms, 0, clause.start)[-20:]
+        before = [[term] for term in reversed(earlier) if term.start >= clause.piece.start]
+        around = [*before, beside, *([term] for term in reversed(earlier) if clause.piece.role != "cell")]
+        rows = rows_meant(self.sheets, own, [*around, self.question.terms if self.question else ()])
+        if not rows or (clause.names and not rows.keys):
+            return False
+        stored = tuple(filter(self.sheets.kind_of, rows.labels))
+        clause.carried, clause.stranger = ([stored], "") if stored else ([], rows.labels[0])
+        clause.keys, clause.is_explicit = rows.keys, NAME in self.said(clause) or bool(rows.keys or before)
+        clause.lists = [terms for terms in clause.lists if terms[0] not in rows.keys]
+        self.frame = blanked(self.frame, (term.span for term in rows.keys), NAME)
+        return True
 
     def _stranger(self, clause: Clause) -> str:
         """The unknown name that a clause is about, if it is about one."""
@@ -257,7 +289,7 @@ class Scene:
         first, question = clause.lists[0][0], self.focus.question
         if first.is_strange and not _OBJECT.search(self.frame[clause.start : first.start]):
             name = self.text[first.start : first.end]
-            return name if clause.lists[1:] or name in question else ""
+            return name if clause.lists[1:] or name.lower() in question.lower() else ""
         owner = _OWNER.match(self.frame, clause.start, first.start)
         name = owner[1] if owner and not PRONOUN.search(owner[1]) else ""
         return name if name in question and unexplained(name, self.sheets.words) else ""
@@ -274,3 +306,8 @@ class Scene:
         parties = [term.records for term in within(self.terms, *owner) if term.records]
         clause.carried = parties[:1] or (carried if by_row and not piece.row[2:] else [])
         clause.stranger = "" if clause.carried else self.text[slice(*owner)]
+        beside = [term for cell in (piece.heading, *piece.row) for term in within(self.terms, *cell)]
+        if not parties and self._place_row(clause, beside):
+            by_column = rows_meant(self.sheets, within(self.terms, *piece.heading), [self.terms])
+            clause.label = self.text[slice(*(first if by_column and by_column.keys else piece.heading))]
+            clause.is_explicit = True

@@ -13,7 +13,7 @@ from krpds.query.tree import AnyOf, Condition, Filter, Order, Query, Record, con
 from krpds.store.schema import Relation
 from krpds.verification.agreement import AMOUNTS
 from krpds.verification.check_words import flags_in
-from krpds.verification.cues import Words, cued, name_words, unexplained, words_of
+from krpds.verification.cues import Words, cued, is_spelt, name_words, unexplained, words_of
 from krpds.verification.scene import Clause, Scene, labels_of
 from krpds.verification.sense import is_denial, pattern, sense_of
 from krpds.verification.terms import Term
@@ -69,7 +69,8 @@ def scope_of(scene: Scene, clause: Clause, kind: str, skipped: Sequence[Term] = 
     found: list[Filter] = [Condition(path=(r.name,), value=value) for r, value in flags if r.type == "yes-no"]
     if is_denial(scene.said(clause)) and not found:
         return None
-    for terms in (terms for terms in clause.lists[:20] if terms[0] not in skipped):
+    years = [[term] for term in clause.keys if term.figures]
+    for terms in (terms for terms in (*clause.lists[:20], *years) if terms[0] not in skipped):
         options = tuple(filter(None, (_condition(scene, clause, term, relations) for term in terms[:20])))
         if len(options) == len(terms):
             found.append(AnyOf(any=options) if options[1:] else options[0])
@@ -117,6 +118,7 @@ def readings_of(scene: Scene, own: Where, kind: str) -> tuple[bool, list[Where]]
         asked = [read.where, *asked] if not unexplained(rest, read.known, scene.sheets.words) else asked
     groups = (labels_of([text.terms[:200]]) for text in (question, scene) if text)
     named = [[label for label in group if scene.sheets.kind_of(label) == kind] for group in groups]
+    asked = [(one_of(named[0]),), *asked] if question and named[0][1:] else asked
     readings = [own or next(iter(asked), ()), *((*own, *where) for where in asked), own]
     readings += [(one_of(labels), *own) for labels in named if len(set(labels)) > 1]
     return bool(own or asked or not question), list(dict.fromkeys(readings))
@@ -130,8 +132,10 @@ def grade_of(scene: Scene, said: str, kind: str) -> Grade | None:
     for words, descending, of in (grade for grade in _GRADES if grade[0].search(said)):
         rest = words.sub(" ", said, 1)
         pool = pools[of] if of in pools else cued(ordered, words_of(of)) or (priced if of == "price" else [])
-        meant = cued(pool, words_of(rest)) or (pool if of else [])
+        named = [r for r in ordered if of == "length" and is_spelt(r, words_of(rest))]  # "longest range"
+        meant = cued(pool, words_of(rest)) or named or (pool if of else [])
         meant = meant if len(meant) == 1 else cued(meant, scene.focus.words)
+        meant = meant or ([r for r in pool if r.type == "number"] if not of and not unexplained(rest) else [])
         if len(meant) == 1 and (of or "#max" not in name_words(meant[0]) - words_of(rest)):
             return Grade(meant[0], Order(path=(meant[0].name,), descending=descending), rest)
     return None

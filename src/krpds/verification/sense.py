@@ -13,15 +13,16 @@ def pattern(english: str, chinese: str = "") -> re.Pattern[str]:
 
 HEDGE = pattern(
     r"if|unless|whether|suppose|in case|might|used to|formerly|previously|originally|"
-    r"you(?:['’]ve| have)? (?:said|mentioned|asked|quoted|heard|saw)|not sure|"
-    r"no (?:information|record|data)|have nothing|"
-    r"(?:i|we|graph|data) (?:do|does|can|could)(?: ?not|n?['’]t) (?:know|have|find|see|confirm|tell|say|use)",
-    r"如果|假如|要是|是否(?!\S*[:：是为])|曾经?[是为在]|以前|原[来先本价]|[你您](?:说的|想问)|"
-    r"(?:数据|图谱)里没有|不知道|不清楚|不确定|[查找]不到|没有?[查找]到|没有.{0,12}(?:信息|记录|资料)",
+    r"you(?:['’]ve| have)? (?:said|mentioned|asked|quoted|heard|saw)|not sure|those whose|"
+    r"no (?:information|record|data)|(?:have|found) nothing|i have no|"
+    r"(?:i|we|graph|data) (?:do|does|can|could)(?: ?not|n?['’]t) "
+    r"(?:know|have|find|see|confirm|tell|say|use|match)",
+    r"如果|假如|(?<![主只需重])要是|是否(?!\S*[:：是为])|曾经?[是为在]|以前|原[来先本价]|[你您]是?(?:说的|想问|指的)|"
+    r"(?:数据|图谱)里没有|不知道|不清楚|不确定|[查找]不到|没[有能]?.{0,4}[查找]到|没有.{0,12}(?:信息|记录|资料)",
 )
 WORKED_OUT = pattern(
     r"discount\w*|off|total|together|combined|altogether|in all|sum|tax|vat|tip|sav(?:e|es|ing)|extra|"
-    r"additional|plus|half|double|twice|difference|average|budget|deposit|refund\w*|comes to",
+    r"additional|plus|half|double|twice|difference|average|budget|deposit|refund\w*|comes? to|works? out",
     r"折|优惠|[一总]共|共计|[合总]计|总[价额]|加[上起收]|另[加收]|省|平均|差[价额]|相差|预算|押金|定金|满(?=\0)",
 )
 PRONOUN = pattern(
@@ -29,15 +30,20 @@ PRONOUN = pattern(
 )
 PLURAL = pattern(r"they|their|both|all|each|neither", r"[它他她]们|都|均|两[者家位]")
 SPEAKER = pattern(r"us|our|me|my", r"我们|本[店公]|客服")
+_SHORT = r"(?:it|he|she|they|there|we|you) (?:\w+ly |sure )?(?:is|are|was|were|do|does|did|has|have|can)"
 YES = pattern(
-    r"yes|yeah|yep|correct|(?:that['’]s|that is|you['’]re) (?:right|correct)",
-    r"是[的啊呀]?|对[的啊呀]?|没错|有[的啊呀]?|可以的?|能|需要",
+    rf"(?:yes|yeah|yep|yup|correct|absolutely|definitely|exactly|indeed)(?: indeed| {_SHORT})?|{_SHORT}|"
+    r"(?:that|you)(?:['’]s|['’]re| is| are) (?:\w+ly )?(?:right|correct)",
+    r"是[的啊呀]?|对[的啊呀]?|(?:[你您][记说]得)?没错|[你您]说得对|有[的啊呀]?|可以的?|能|需要",
 )
-NO = pattern(r"no|nope|not quite", r"不是的?|不对|没有|不可以|不能|不行|不需要|不用|不")
+NO = pattern(
+    rf"no|nope|not quite|(?:i['’]m afraid|\w+ly) not?|(?:no |\w+ly )?{_SHORT}(?: not|n?['’]t)",
+    r"不是的?|不对|没有|不可以|不能|不行|不需要|不用|不",
+)
 CLOSED = pattern(r"clos(?:ed|es)|shuts?|except", r"闭[馆园店]|休[息馆]|歇业|关门|公休|除")
 _NEGATION = re.compile(
     r"\b(?:not(?! only| just)|no(?! \0? ?(?:more|less|fewer|later|earlier) )|never|neither|cannot|without|"
-    r"lacks?|rather than|instead of|out of stock|sold out|unavailable|inaccessible|banned|prohibited)\b|"
+    r"free (?:from|of)(?! charge)|lacks?|rather than|instead of|out of stock|sold out|unavailable|inaccessible|banned|prohibited)\b|"
     r"n['’]t\b|[✗✘❌]|(?<![差要])不(?![错过仅但少到超低高止足远贵如妨然愧])|没(?!错|问题)|并?非(?!常)|无(?![论线障])|"
     r"未|禁止|缺货|售罄|(?<![是可能])否",
     re.IGNORECASE,
@@ -66,7 +72,7 @@ _BOUND_PATTERNS = {
 _ENDS = {
     "low": pattern(
         r"opens|(?:do|does|will|they|we|doors)\b(?:(?! be ).)* open|opening|from|starts?|begins?",
-        "开[门馆园始]|最少|至少",
+        "开[门馆园始]|最少|至少|[要年]满",
     ),
     "high": pattern(
         r"until|till|ends?|clos(?:es?|ing)|shuts?", "[开放业]到|直到|到几点|关[门闭]|闭[馆园店]|打烊|结束"

@@ -10,7 +10,7 @@ from krpds.store.inference.headings import singular, spoken
 from krpds.store.names import without_qualifier
 from krpds.store.records import Cell
 from krpds.store.schema import Relation
-from krpds.text.keys import key
+from krpds.text.keys import key, relation_words
 from krpds.values.figure import Figure
 from krpds.values.measures import unit_parts
 from krpds.values.reading import read_figures
@@ -19,6 +19,7 @@ from krpds.verification.cues import Words, name_words, words_of
 
 MOST_VALUES = 300  # of one relation of one record, that are compared by their normal forms
 _MOST_STATED = 10
+_MOST_CATEGORIES = 100
 _NUMERAL = re.compile(r"\d+(?:[.,' \u00a0\u202f]\d+)*")
 _ISO = re.compile(r"(\d{4})(?:-(\d\d))?(?:-(\d\d))?(?:[T ](\d\d):(\d\d))?")
 
@@ -33,6 +34,7 @@ class Sheets:
     def __init__(self, graph: Graph) -> None:
         self.graph, self.store, self.kinds = graph, graph.store, graph.store.schema.kinds
         self.relations = [r for r, stretch in self.store.stretches.items() if stretch.stated]
+        self.size = len(graph.entities)
         self.kind_of = lru_cache(maxsize=4096)(self._kind_of)
         self.held = lru_cache(maxsize=4096)(self._held)
         self.forms = lru_cache(maxsize=None)(self._forms)
@@ -42,6 +44,11 @@ class Sheets:
     def of(self, label: str) -> Sequence[Relation]:
         """The relations that a record's kind has, but for passages."""
         return self.of_kind(self.kind_of(label))
+
+    def keys(self, label: str) -> Sequence[str]:
+        """The columns that only tell a row with no name apart."""
+        kind = self.kinds.get(self.kind_of(label))
+        return kind.named_by if kind and kind.named_by[1:] and not kind.has_names else ()
 
     def facts(self, label: str, relation: Relation) -> list[Triple]:
         return list(self.graph.outgoing(label).get(relation.name, ())[:_MOST_STATED])
@@ -62,17 +69,32 @@ class Sheets:
         return frozenset().union(*map(name_words, self.relations), *map(self.nouns, self.kinds))
 
     @cached_property
+    def phrases(self) -> list[str]:
+        """The names of relations, as a sentence has them."""
+        return list({relation_words(r.name).lower().removeprefix("has ") for r in self.relations})
+
+    @cached_property
     def numbered(self) -> re.Pattern[str]:
-        """The names of relations that hold a digit, which is then no figure."""
-        names = {key(form) for r in self.relations for form in (r.name, without_qualifier(r.name))}
+        """The names of relations that hold a digit, which is then no figure, and such words as "5G"."""
+        whole = [form for r in self.relations for form in (r.name, without_qualifier(r.name))]
+        flags = " ".join(r.name for r in self.relations if r.type == "yes-no")
+        names = set(map(key, [*whole, *re.findall("[0-9A-Za-z]+", flags)]))
         mixed = sorted((n for n in names if re.search(r"\d", n) and not n.isdigit()), key=len, reverse=True)
-        return re.compile("|".join(r"\W{0,2}".join(map(re.escape, n)) for n in mixed) or "(?!)", re.I)
+        return re.compile(
+            "|".join(r"(?<![\d.])" + r"\W{0,2}".join(map(re.escape, n)) for n in mixed) or "(?!)", re.I
+        )
 
     @cached_property
     def categories(self) -> Mapping[str, str]:
         """Common values of one word, by the key of their singular."""
         values = (v for r in self.relations if r.type == "text" and not r.role for v in r.samples)
         return {key(singular(v.lower())): v for v in values if v.isascii() and v.isalpha() and len(v) > 3}
+
+    @cached_property
+    def grades(self) -> frozenset[str]:
+        """Values such as "B" and "5A", which are too short for the linker to be sure of."""
+        values = (v for r in self.relations if r.type == "text" and is_category(r) for v in r.samples)
+        return frozenset(value for value in values if len(value) < 4 and value.isascii() and value.isupper())
 
     def _nouns(self, name: str) -> Words:
         """What the records of a kind are called."""
@@ -111,10 +133,16 @@ class Sheets:
         return [alike[0] for alike in found.values() if 4 * len(alike) >= len(relation.samples)]
 
 
+def is_category(relation: Relation) -> bool:
+    """Whether a column has so few values that a word which is one of them is no chance."""
+    return relation.distinct <= _MOST_CATEGORIES
+
+
 def as_figure(number: float, relation: Relation | None, length: int = 0) -> Figure:
     """A number in a column's unit."""
     times, (kind, unit, scale) = unit_parts(relation.unit if relation else "")
-    return Figure(kind, 0, length, number * times, number * times, unit, scale, numeral=(0, length))
+    figure = Figure(kind, 0, length, number * times, number * times, unit, scale, numeral=(0, length))
+    return figure._replace(measured=not (relation and relation.is_year))
 
 
 def _figures(text: str, relation: Relation, cell: Cell | None) -> tuple[Figure, ...]:

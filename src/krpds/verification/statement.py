@@ -7,15 +7,16 @@ from krpds.query.tree import conditions
 from krpds.store import Triple
 from krpds.store.schema import Relation
 from krpds.text.clauses import ITEM_END
-from krpds.text.keys import key
-from krpds.text.ranges import blanked
-from krpds.text.tokens import units
+from krpds.text.keys import key, relation_words
+from krpds.text.ranges import blanked, within
+from krpds.text.tokens import stem, units
 from krpds.values.figure import Figure
 from krpds.verification import agreement
 from krpds.verification.agreement import AMOUNTS, agrees, has_words, same_words
 from krpds.verification.cues import (
     PERIODS,
     Words,
+    abbreviated,
     cued,
     is_named,
     name_words,
@@ -33,6 +34,8 @@ _HINTS = {  # what the small word before a text says of it
     "#from": re.compile(r"(?:\bfrom|从)\s*$"),
     "#to": re.compile(r"(?:\bto|[到往])\s*$"),
 }
+_NOUN = re.compile(r"^[ -][a-z]{4,}(?= \w)")
+_UP_TO = re.compile(r"\bup to\s*$")
 _LEAD_IN = re.compile(r"([^,，;；\0]*)[,，:： ]*$")
 
 
@@ -40,6 +43,7 @@ def asked_relations(scene: Scene, relations: Sequence[Relation]) -> list[Relatio
     """Those of some relations that the user asked for, or about."""
     query, terms = scene.focus.asked.query, scene.question.terms if scene.question else ()
     paths = [*query.paths, *(c.path for c in conditions(query.test or ()))] if query else []
+    paths += [query.order.path] if query and query.order and not paths else []
     parsed = [r for r in relations if any(path[-1:] == (r.name,) for path in paths)]
     holders = scene.sheets.holders(value for term in terms for value in term.values if not term.figures)
     return [*dict.fromkeys(cued(relations, scene.focus.words) + parsed)] or [
@@ -53,16 +57,26 @@ class Statement:
         self.scene, self.clause, self.term, self.label, self.sheets = scene, clause, term, label, scene.sheets
         self.typed, self.kind = scene.text[term.start : term.end], term.figure.kind if term.figure else ""
         self.before, self.after = scene.around(clause, term)
+        counted = [t for t in clause.values if t.end <= term.start and t.figure and t.figure.kind == "number"]
+        if counted and scene.frame[counted[-1].end : term.start] == self.before:  # its noun is its own
+            self.before = _NOUN.sub("", self.before)
         self.near = f"{clause.label} {self.before}{VALUE}{self.after}"
         self.words, self.next_word = words_of(self.near), self.after.lstrip().partition(" ")[0][:20]
-        self.sense = sense_of(self.before, self.after) if term.figure else Sense(is_denial(self.before))
+        self.sense = sense_of(self.before, self.after) if term.figure else Sense(self._is_denied())
         relations = self.sheets.of(label) if label else self.sheets.relations
-        self.fits = {r: degree for r in relations if r.type != "yes-no" and (degree := self._fit(r))}
+        keys = self.sheets.keys(label)
+        unfit = {r for r in relations if r.type == "yes-no" or r.name in keys}
+        self.fits = {r: degree for r in relations if r not in unfit and (degree := self._fit(r))}
         filled = {notions_of(relation.name) for relation in self.fits if self.held(relation)} - {frozenset()}
-        self.fits = {r: n for r, n in self.fits.items() if self.held(r) or notions_of(r.name) not in filled}
+        others = self.words.difference(*(name_words(r) for r in self.fits if self.held(r)))
+        twins = [r for r in self.fits if notions_of(r.name) in filled and not name_words(r) & others]
+        self.fits = {r: n for r, n in self.fits.items() if self.held(r) or r not in twins}
         lead = _LEAD_IN.search(scene.frame[clause.piece.start : clause.start][-40:])
         self.lead = lead[1] if lead else ""  # the clause before, if it has no value
         self.asked = asked_relations(scene, list(self.fits))
+
+    def _is_denied(self) -> bool:
+        return is_denial(self.before) != self.after.startswith("-free")
 
     def held(self, relation: Relation) -> list[Held]:
         filled = relation.name in self.sheets.graph.outgoing(self.label)
@@ -87,18 +101,44 @@ class Statement:
             found = [r for r in found if r in exact] or [r for r in found if not exact or is_named(r, words)]
             if found:
                 return [r for r in found if r in self.asked] or found, "clause"
-        counted = [r for r in self.fits if self.kind == "count" and figures[0].unit in r.name.strip("个")]
+        short = stem(self.clause.label.strip().lower())  # "Beds"
+        shortened = [r for r in fitting if self.is_in_range(r) and abbreviated(r, self.near)]
+        if shortened := shortened or [r for r in fitting if short[2:] and r.name.lower().startswith(short)]:
+            return shortened, "clause"
+        counted = [r for r in self.fits if self.counts(r)]
         if len(counted) == 1:  # 12间, of 房间数
             return counted, "clause"
         if asked := [r for r in self.asked if r in exact or not exact]:
             return asked, "question"
-        return exact or [r for r in self.fits if self.kind in ("number", "count") and self.truth(r)[0]], ""
+        alike = [r for r in exact if figures and any(f.unit == figures[0].unit for f in self.sheets.forms(r))]
+        return (alike if alike and self.kind == "length" else exact) or [
+            r for r in self.fits if self.kind in ("number", "count") and self.truth(r)[0]
+        ], ""
+
+    def counts(self, relation: Relation) -> bool:
+        """Whether a column is of what the term's measure word counts."""
+        unit = self.term.figures[0].unit if self.kind == "count" else "个"
+        return unit != "个" and (f"{unit}数" in relation.name or relation.name.endswith(unit))
+
+    def is_in_range(self, relation: Relation) -> bool:
+        """Whether a number is of the size that a column has."""
+        figure, least, most = self.term.figure, relation.least, relation.most
+        return bool(figure and least is not None and most is not None and least / 3 <= figure.low <= 3 * most)
+
+    def is_held(self) -> bool:
+        """Whether the record has these very words, in whichever column."""
+        cells = (t.tail for facts in self.sheets.graph.outgoing(self.label).values() for t in facts[:50])
+        return any(cell == self.typed or cell in self.term.values for cell in cells)
 
     def truth(self, relation: Relation) -> tuple[bool | None, list[Triple]]:
         """Whether the claim holds, if that can be told, and the facts that show it."""
         sense, held, own = self.sense, self.held(relation), name_words(relation)
         if own & {"#max", "#min"} & self.words:  # "never take more than" gives the limit itself
             sense = self.sense = Sense(sense[:2] == (True, "=") and "#max" not in words_of(self.before))
+        if is_denial(name := relation_words(relation.name)):  # "phone no"
+            sense = self.sense = sense._replace(denied=is_denial(self.before.replace(name, "")))
+        if _UP_TO.search(self.before) and not has_words(self.scene.focus.question, self.typed):
+            sense = sense._replace(bound="=")  # the limit itself
         if self.kind == "days":
             sense = sense._replace(denied=is_denial(self.near))
         truths = [(self._agrees(relation, item, sense), item.fact) for item in held]
@@ -121,13 +161,17 @@ class Statement:
         if not term.figures:
             is_text = relation.type in ("text", "link") and not self.sheets.forms(relation)
             return 2 if any(same_words(self.typed, item.fact.tail) for item in held) else int(is_text)
+        if self.kind == "days" and relation.is_hours:
+            return 2
+        if self.kind == "money" and relation.type == "number" and not relation.unit:
+            return 1 + ("#price" in name_words(relation))
         own = (f for item in held[:9] for f in item.figures if not relation.is_hours or f.kind != "number")
         forms = [*self.sheets.forms(relation), *own]
         return max((agreement.fit(said, form) for said in term.figures for form in forms), default=0)
 
     def _agrees(self, relation: Relation, item: Held, sense: Sense) -> bool | None:
         stored, figure, is_amount = item.fact.tail, self.term.figure, self.kind in (*AMOUNTS, "days")
-        if key(self.typed) == key(stored) and not is_amount:
+        if (key(self.typed) == key(stored) and not is_amount) or (self.typed, "=") == (stored, sense.bound):
             return "=" in sense.bound
         if not self.term.figures and not same_words(self.typed, stored):
             return None if not self.term.values and agreement.may_be_reworded(self.typed, stored) else False
@@ -135,7 +179,11 @@ class Statement:
             return True
         if figure and relation.is_hours and figure.kind in ("days", "time", "number"):
             figures = [f for term in self.clause.values for f in term.figures]
+            lead = within(self.scene.terms, self.clause.piece.start, self.clause.start)  # "On Sundays,"
             days = [f.parts for f in figures if f.kind == "days"]
+            days = days or [
+                f.parts for term in lead for f in term.figures if not lead[1:] and f.kind == "days"
+            ]
             if (
                 figure.kind == "days"
                 and any(f.kind == "time" for f in figures)

@@ -10,11 +10,11 @@ from krpds.store.inference.headings import singular
 from krpds.store.names import without_qualifier
 from krpds.text.keys import HAN, has_han, key
 from krpds.text.passages import sentences
-from krpds.text.ranges import Span, blanked, disjoint, overlapping
-from krpds.text.tokens import FUNCTION_WORDS
+from krpds.text.ranges import Span, blanked, covering, disjoint, overlapping
+from krpds.text.tokens import FUNCTION_WORDS, units
 from krpds.values.figure import Figure
 from krpds.values.reading import read_figures
-from krpds.verification.cues import Words, unexplained
+from krpds.verification.cues import is_spelt, unexplained, words_of
 from krpds.verification.sheets import Sheets
 
 MOST_NAMES = 8  # of those that one mention may mean
@@ -22,9 +22,18 @@ _DEMONSTRATIVE = re.compile(r"(?:\b(?:this|that|its|an?) |[这那该此一].?)$"
 _CAPITAL = rf"[A-ZÀ-Þ][^\W\d_{HAN}]"
 _CAPITALS = re.compile(rf"(?<![\w'’@./-]){_CAPITAL}+(?:(?:[ -]| & | of |'){_CAPITAL}*)*")
 _OPENS = re.compile(r"(?:^|[.!?:|\n#>•–—-])\W*$")
+_BEFORE_VERB = re.compile(r"(?:\b(?:I|[Ww]e|[Yy]ou|[Pp]lease)|^To|[.!?] To) $")
+_STOP = re.compile(r"[.!?] ")
+_AMOUNT_NEXT = re.compile(rf"[{HAN}]{{0,5}}\d")
+_GIVES = re.compile(r"(?:\bis|[是为:：])\s*$")
 _DATED = re.compile(r"\b(?:in|since|from) $", re.IGNORECASE)
 _SCALE = re.compile(r" ?(?:/|out of) ?(?:5|10|100)(?:\.0)?(?![\d/])")
 _OPENING = re.compile(r"(?i)open|clos|hours|\d ?[ap]m|\d[:：点]|开|营业")
+_GRADE = re.compile(r"(?<![0-9A-Za-z.-])(?![AI] [a-z])[0-9A-Z]{1,3}[+-]?(?![0-9A-Za-z'’-])")
+_NO_PRICE = re.compile(
+    r"(?i)(?:-|\b(?:gluten|dairy|nut|sugar|fat|alcohol|smoke) )free|free (?:from|of (?!ch)|wi)"
+)
+_MANY_RECORDS = 1000  # among so many names, most everyday words are one
 _SLIGHT = ("code", "number")  # figures that give way to a name, as one that begins inside it does
 _AND = "(?:, |、|,? and |和)"
 _LISTED = re.compile(rf"\0{_AND}([a-z]+(?: (?!and )[a-z]+)?|[{HAN}]{{2,5}}?)(?={_AND}\0|[.。]|$)")
@@ -58,11 +67,15 @@ def find_terms(
 ) -> list[Term]:
     """In order. `text` is the draft without its emphasis, and `known` are the records under discussion."""
     figures = disjoint(_figures(sheets.numbered.sub(lambda name: " " * len(name[0]), text)), len(text))
-    named = [m.names[0] for m in mentions if not m.weak and is_record(draft, m, known, sheets.words)]
+    sure = (m for m in mentions if not (m.weak or m.names[3:]) and is_record(draft, m, known, sheets))
+    named = [m.names[0] for m in sure]
     known = list(dict.fromkeys([*known, *named]))[: 4 * MOST_NAMES]
     found = list(_quotations(draft, sheets, known))
+    values = [m for m in mentions if m.how == "value" and not m.weak]
     for mention in mentions:
         start, end = mention[:2]
+        if mention.how == "partial" and covering(values, start, end) and not {*mention.names} & {*known[:1]}:
+            continue  # "Berlin" is the city before it is a part of some name
         typed, inside = text[start:end], overlapping(figures, start, end)
         if inside and mention.how == "value" and not any(map(str.isalnum, text[inside[0].start : start])):
             start = min(start, inside[0].start)  # a currency's sign
@@ -72,37 +85,85 @@ def find_terms(
         if mention.how == "value" and not mention.weak:
             end += bool(re.search("[(（][^)）]*$", typed)) and text[end : end + 1] in (")", "）")
             found.append(Term(start, end, (), mention.names[:MOST_NAMES], tuple(inside)))
-        elif is_record(draft, mention, known, sheets.words) and not (inside and _DATED.search(text[:start])):
+        elif _is_code(typed, text[max(0, start - 60) : start], sheets):
+            found.append(Term(start, end, (), (typed,), tuple(inside)))
+        elif is_record(draft, mention, known, sheets) and not (inside and _DATED.search(text[:start])):
             end -= 2 * (typed.endswith(("'s", "’s")) and mention.names[0][-1] != "s")  # taken for a slip
-            found.append(Term(start, end, discussed_first(mention, known)))
+            found.append(Term(start, end, likeliest(mention, draft, known)))
     found.sort(key=lambda term: (term.start - term.end, not term.records))
+    found += [Term(*m.span(), values=(m[0],)) for m in _GRADE.finditer(text) if m[0] in sheets.grades]
+    found += [Term(*m[:2]) for m in mentions if m.how == "renumbered" and text[m.start : m.end] in question]
     found += [Term(figure.start, figure.end, figures=(figure,)) for figure in figures]
     for word in re.finditer("[A-Za-z]+", text):
         if value := sheets.categories.get(singular(word[0].lower())):
             found.append(Term(*word.span(), values=(value,)))
-    terms = disjoint(found, len(text))
+    found = [term for term in found if not _is_in_heading(term, text, sheets)]
+    terms = _joined(disjoint(found, len(text)), text)
     return disjoint([*_strangers(text, terms, sheets, question), *terms], len(text))
 
 
-def discussed_first(mention: Mention, known: Sequence[str]) -> tuple[str, ...]:
-    return tuple([name for name in known if name in mention.names] or mention.names)[:MOST_NAMES]
+def _is_in_heading(term: Term, text: str, sheets: Sheets) -> bool:
+    """Whether a stored word is here only a part of a relation's name, as in "product manager"."""
+    typed, beside = text[term.start : term.end].lower(), text[max(0, term.start - 20) : term.end + 20].lower()
+    phrases = (
+        (name for name in sheets.phrases if f" {typed} " in f" {name} ")
+        if term.values and not term.figures
+        else ()
+    )
+    return any(name in beside if name != typed else f"{name} for " in beside for name in phrases)
 
 
-def is_record(text: str, mention: Mention, known: Sequence[str], headings: Words) -> bool:
+def _is_code(typed: str, before: str, sheets: Sheets) -> bool:
+    """Whether a record's key is given as a value, as in "its code is LHR", and not as its name."""
+    keys = [r for r in sheets.holders([typed]) if r.type == "text"] if _GIVES.search(before) else []
+    return any(is_spelt(r, words_of(before)) and r.role != "name" for r in keys)
+
+
+def _joined(terms: Sequence[Term], text: str) -> list[Term]:
+    """Two parts of one name, as in "2010 World Cup", are one term."""
+    joined: list[Term] = []
+    for term in terms:
+        last = joined[-1] if joined else None
+        part = text[last.start : last.end] if last else ""
+        shared = tuple(x for x in term.records if last and (x in last.records or x.startswith(f"{part} ")))
+        if last and shared and not text[last.end : term.start].strip():
+            joined[-1] = Term(last.start, term.end, shared)
+        else:
+            joined.append(term)
+    return joined
+
+
+def likeliest(mention: Mention, text: str, known: Sequence[str]) -> tuple[str, ...]:
+    """Of the records that a name fits, those that the words beside it single out, or are under discussion."""
+    beside = units(text[max(0, mention.start - 8) : mention.end + 8])
+    shared = {name: len(units(name) & beside) for name in mention.names[:200]}
+    names = [name for name in shared if shared[name] == max(shared.values())]
+    discussed = [name for name in known if name in mention.names and (name in names or name not in shared)]
+    return tuple(discussed or names)[:MOST_NAMES]
+
+
+def is_record(text: str, mention: Mention, known: Sequence[str], sheets: Sheets, asks: bool = False) -> bool:
     """A name that is no everyday word is one, and so is a part, such as "Saltmarsh", that means one."""
     start, end = mention[:2]
     typed, before, after = text[start:end], text[max(0, start - 12) : start], text[end : end + 1]
     discussed = [key(without_qualifier(other)) for other in known if other in mention.names]
+    is_verb = typed.islower() and typed not in mention.names and _BEFORE_VERB.search(before)
+    if is_verb or (_STOP.search(typed) and not any(map(_STOP.search, mention.names))):
+        return False
     if mention.is_entity and not mention.weak:
         marked = bool(discussed) or before.endswith(("*", "《", "“", '"', "| "))
-        return marked or not _is_everyday(typed, before, after, mention)
+        is_chance = sheets.size > _MANY_RECORDS and typed.islower() and typed not in mention.names
+        is_loose = (mention.how == "typo" and not typed.endswith(("'s", "’s"))) or (
+            is_chance and typed.isalpha()
+        )
+        return marked or not (is_loose or _is_everyday(typed, before, after, mention))
     if mention.how != "partial" or any(len(mention.names) < 4 or key(typed) in name for name in discussed):
         return mention.how == "partial"
-    if mention.names[1:] or _DEMONSTRATIVE.search(before) or not unexplained(typed, headings):
+    if mention.names[1:] or _DEMONSTRATIVE.search(before) or not unexplained(typed, sheets.words):
         return False
     name = key(without_qualifier(mention.names[0]))
     if typed.isascii():
-        ends = before.lower().endswith("the ") and name.endswith(key(typed))
+        ends = asks and before.lower().endswith("the ") and name.endswith(key(typed))
         return ends or (typed[0].isupper() and not _OPENS.search(before))
     return 5 * len(typed) >= 2 * len(name) and (
         typed in (name[: len(typed)], name[-len(typed) :]) or len(typed) > 3
@@ -117,6 +178,8 @@ def _is_everyday(typed: str, before: str, after: str, mention: Mention) -> bool:
         return len(typed) < 3 and after != "的" and loose
     if typed.lower() in FUNCTION_WORDS:
         return _OPENS.search(before) is not None
+    if typed.isalpha() and mention.names[1:] and len(mention.names[0].split()) > 2:  # it only begins them
+        return _OPENS.search(before) is not None or typed.islower()
     return typed.isalpha() and typed.islower() and len(typed) < 6 and typed not in mention.names
 
 
@@ -130,6 +193,12 @@ def _figures(text: str) -> Iterator[Figure]:
         if figure.kind == "number" and figure.is_year and not figure.is_range and _DATED.search(before):
             figure = Figure("date", figure.start, figure.end, parts=(f"{figure.low:.0f}", "", ""))
         is_rate = figure.spelt and len(figure.parts) == 7 and not _OPENING.search(around)  # "daily"
+        is_one = figure.spelt and figure.kind == "duration" and figure.high == 1
+        is_rate |= is_one and _AMOUNT_NEXT.match(text, figure.end) is not None  # 一天最多8片
+        is_rate |= figure.is_free and any(
+            m.start() <= figure.start < m.end()
+            for m in _NO_PRICE.finditer(text, max(0, figure.start - 9), figure.end + 9)
+        )
         if not is_rate and (figure.low <= figure.high or figure.kind == "time"):
             yield figure
 
@@ -162,7 +231,8 @@ def _strangers(text: str, terms: Sequence[Term], sheets: Sheets, question: str) 
         is_name = (
             f" {text[start:end]}" in question or not opens or (rest and not overlapping(terms, start, end))
         )
-        if is_name and unexplained(unread[start:end], sheets.words):
+        is_new = len(overlapping(terms, start, end)) > 1 and text[start:end] in question  # of stored parts
+        if is_name and (is_new or unexplained(unread[start:end], sheets.words)):
             yield Term(start, end)
     listed = [t.span for t in terms if not t.figures and any(r.many for r in sheets.holders(t.values[:1]))]
     for item in _LISTED.finditer(blanked(text, listed, "\0")) if listed[1:] else ():

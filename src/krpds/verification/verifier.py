@@ -21,7 +21,6 @@ from krpds.verification.sheets import Sheets
 
 _HAN = re.compile(f"[{HAN}]")
 _LATIN_WORD = re.compile("[A-Za-z]{2,}")
-_NOTHING = Asked()
 
 
 class Verifier:
@@ -34,7 +33,7 @@ class Verifier:
         self._state_facts, self._state_result = state_facts, state_result
 
     def check(
-        self, turns: Sequence[LinkedTurn], draft: str, asked: Asked = _NOTHING, required: bool = False
+        self, turns: Sequence[LinkedTurn], draft: str, asked: Asked | None = None, required: bool = False
     ) -> Verdict:
         """Check anyone's draft. With `required`, it must also state the facts that were asked for."""
         focus = read_focus(turns, asked, self._sheets)
@@ -45,7 +44,9 @@ class Verifier:
             text, repairs, stopped = self._mend(scene, findings, turns, language)
         claims = [finding.claim for finding in findings if not stopped or finding.span[0] < stopped[0]]
         claims += [Claim(stopped, "unchecked", repairs[-1].reason)] if stopped else []
-        if required and (omitted := [fact for fact in asked.facts if not self._states(text, fact, focus)]):
+        if required and (
+            omitted := [fact for fact in focus.asked.facts if not self._states(text, fact, focus)]
+        ):
             added = self._state_facts(omitted, language)
             text = appended(text, added, language)
             repairs.append(Repair("", added, "the draft left out a fact that was asked for"))
