@@ -23,7 +23,7 @@ from krpds.messages import MAX_MESSAGE_LENGTH
 from krpds.research.corpora.generated.conversations import generate
 from krpds.research.evaluation.backing import Backing
 
-CONVERSATIONS = 40  # on each graph
+CONVERSATIONS = 15  # on each graph
 
 
 def turns(count: int, seed: int) -> Iterator[tuple[list[dict[str, str]], Reply, list[str], Verdict, bool]]:

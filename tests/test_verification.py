@@ -60,6 +60,7 @@ def town():
             ["8am to 5pm", "早上8点到下午5点", "08：00—17：00", "8:00-5:00"],
             ["8pm to 5pm", "8:30-17:00"],
         ),
+        ("13:30-17:00", ["下午1:30到5:00", "1:30pm to 5"], ["1:30-4:00"]),
         ("40元", ["四十块", "¥40", "40.00 yuan", "forty RMB"], ["$40", "四十五块", "400元"]),
         (
             "1小时 - 2小时",
@@ -187,6 +188,10 @@ def hubs():
 def test_a_figure_far_down_a_long_list_is_backed(hubs):
     assert hubs.check(["What is a serial of Depot?"], "One serial is 70950.").ok
     assert not hubs.check(["What is a serial of Depot?"], "One serial is 71950.").ok
+
+
+def test_a_name_that_ends_in_a_number_may_stand_before_another(hubs):
+    assert hubs.linker.mentions("Room 12 (40 seats)")[0].names == ("Room 12",)
 
 
 def test_one_of_very_many_namesakes_is_the_one_under_discussion(hubs):

@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from krpds import Bot
 from krpds.linking.linker import Linker
 from krpds.messages import Turn
 from krpds.store import Graph
@@ -21,6 +22,10 @@ Quay Rest,Hull,£62,3,09/14/2021,no,Mon-Sun 8:00-22:00,,£300k""",
 Ann Reed,Skipper,,10 h
 Bo Finch,Deckhand,Ann Reed,8 h
 Cy Lark,Deckhand,Bo Finch,6 h""",
+    "dishes": """dish,calories,weight_g,gluten free,allergens,pop,booking fee,furnished,made from
+Leek Soup,1210,350.456,yes,celery,17661452,£2,yes,
+Squid Rings,430,220.5,no,"molluscs, wheat",3561017,£0,no,Leek Soup
+Nut Torte,560,140.25,no,"almonds, eggs, wheat",4627926,£3,no,Squid Rings""",
     "harvests": "farm,year,tonnes\nElm,1990,41\nElm,1991,47\nAsh,1990,23\nAsh,1991,29",
     "茶馆": """名称,区域,人均,可否停车,店长
 听松阁,西湖区,120元,是,周明
@@ -71,6 +76,39 @@ inns | Which inns are in Leeds? | 1. Aire Lodge\n2. Crown Inn | 1. Aire Lodge ; 
 inns | | ## Crown Inn\n- **City:** York\n- **Rooms:** 21 | =## Crown Inn\n- **City:** York\n- **Rooms:** 12
 inns | | ¦ Inn ¦ Rooms ¦\n¦-¦-¦\n¦ Crown Inn ¦ 21 ¦\n¦ Oak Lodge ¦ 4 ¦ | ¦ Crown Inn ¦ 12 ¦ ; ¦ Oak Lodge ¦ — ¦
 inns | | ¦ ¦ Crown Inn ¦ Mill House ¦\n¦-¦-¦-¦\n¦ Price ¦ £80 ¦ £95 ¦ | ¦ Price ¦ £95 ¦ £80 ¦
+inns | Is Mill House in York? | Yes! It is. Mill House is in Leeds. | =Mill House is in Leeds.
+inns | Is Mill House in York? | Yes, it's in Leeds. | Leeds ; -Yes
+inns | Does Crown Inn have wifi? | Unfortunately it doesn't. | -doesn't
+inns | Is Mill House £90? | No. Mill House is £80. | ok
+inns | Is Mill House in Leeds? I am staying 3 nights. | Yes. | ok
+inns | | Mill House is in York, just like Crown Inn. | Leeds ; -just like
+inns | | Aire Lodge and Mill House have 13 rooms in total. | ok
+inns | | Mill House has 5 rooms, up from 3 in 2020. | ok
+inns | How much is Mill House? | It is £80. A railcard takes a third off, so you'd pay £53. | ok
+inns | How much is Mill House? | I'd suggest raising its price to £90. | ok
+inns | | Mill House is £80, which works out at £20 each for 4. | ok
+inns | | On Sundays, Crown Inn opens at 7am. | Mon-Sat
+inns | | Mill House: 电话：555-0102 | ok
+inns | Which inns are in Leeds? | There are two inns in Leeds: Aire Lodge and Crown Inn. | York
+inns | Which inn has the most rooms? | Crown Inn has the most rooms (12). 2 with no rooms are left out. | ok
+inns | Has Mill House a pool? | What I do have: city, price, wifi and rooms. | ok
+dishes | | Leek Soup has 1,210 calories and weighs 350.5 g. | ok
+dishes | | Leek Soup is gluten free. Squid Rings is free from almonds. | ok
+dishes | | Nut Torte is eggs-free. | -free
+dishes | | Nut Torte contains almonds, celery and wheat. | -celery
+dishes | | The population of Leek Soup is 21 million. | 17661452
+dishes | | There's no booking fee for Nut Torte. | £3
+dishes | | There's no booking fee for Squid Rings. | ok
+dishes | | Leek Soup is unfurnished. | -unfurnished
+dishes | | Squid Rings isn't gluten free or furnished. None of the others are furnished. | ok
+dishes | | Nut Torte is made from Squid Rings. | ok
+dishes | | Squid Rings is made from Nut Torte. | Leek Soup
+harvests | | Elm went from 41 tonnes in 1990 to 47 tonnes in 1991, a gain of 6 tonnes. | ok
+harvests | And in 1991? | ¦ Farm ¦ Tonnes ¦\n¦-¦-¦\n¦ Elm ¦ 47 ¦\n¦ Ash ¦ 23 ¦ | ¦ Elm ¦ 47 ¦ ; ¦ Ash ¦ 29 ¦
+harvests | | In 1991, Ash had the most tonnes. | Elm ; -Ash had
+茶馆 | 半山堂支持停车吗？ | 支持的！半山堂可以停车。 | -支持的
+茶馆 | | 听松阁人均120元，建议提前1小时排队。 | ok
+crew | Who is Cy Lark's manager? | I have no deputy for Bo Finch. | ok
 crew | | Bo Finch manages Cy Lark and reports to Ann Reed. | ok
 crew | | Bo Finch manages Ann Reed. | Bo Finch's manager is Ann Reed
 crew | | Bo Finch doesn't have a manager. | Ann Reed ; -doesn't
@@ -137,6 +175,23 @@ def test_each_claim_has_its_span_status_reason_and_facts(check):
     assert [repair.reason for repair in verdict.repairs] == [claim.reason for claim in verdict.claims[1:3]]
 
 
+@pytest.mark.parametrize(
+    ("texts", "draft", "mended"),
+    [
+        (["What is the phone of Mill House?", "555-0102.", "What is its price?"], "It is £70.", "It is £80."),
+        (
+            ["Where is Mill House?", "Leeds.", "Which inns are in York?"],
+            "It has 12 rooms.",
+            "It has 12 rooms.",
+        ),
+    ],
+)
+def test_the_bot_takes_the_subject_from_the_state_of_the_conversation(tmp_path, texts, draft, mended):
+    (path := tmp_path / "inns.csv").write_text(TABLES["inns"], encoding="utf-8")
+    messages = [{"role": ("user", "assistant")[n % 2], "content": text} for n, text in enumerate(texts)]
+    assert Bot(Graph.load(path)).verify(messages, draft).text == mended
+
+
 def test_each_of_many_faults_is_a_repair_until_checking_stops(check):
     assert len(check("Crown Inn is in Hull.\n" * 60).repairs) == 60
     draft = "Crown Inn is in Hull.\n" * (MOST_FAULTS + 5)
@@ -156,6 +211,9 @@ STATEMENTS = [
     "{name} opened on {opened}. It is open {hours}.",
     "\n- {name}: {price}, {city}\n",
     "{name}'s turnover is {turnover}.",
+    "{name} is not in Bristol, and has fewer than 20 rooms.",
+    "\n\n| Inn | Rooms | Price |\n|---|---|---|\n| {name} | {rooms} | {price} |\n\n",
+    "\n\n| | {name} |\n|---|---|\n| City | {city} |\n\n",
 ]
 UNRELATED = [
     "See you at 2pm on Friday!",

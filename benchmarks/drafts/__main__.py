@@ -1,36 +1,36 @@
-"""Score the verifier on model-written drafts: `python benchmarks/drafts`.
+"""Score the verifier on model-written drafts: `python benchmarks/drafts [development] [held-out]`.
 
-In `drafts.txt`, "# file" names the table, and a case is "question | draft | T", or "... | F words;words"
-for a false draft, whose mended text must have none of those words. Every third case is held out.
+In each file, "# file" names a table in `tables`, and a case is "messages | draft | T", or "... | F words;words"
+for a false draft, whose mended text must have none of those words. " // " parts the messages, and ¦ is a bar.
 """
 
+import sys
 from collections import Counter
 from pathlib import Path
 
 from krpds import Bot, Graph
 
 HERE = Path(__file__).parent
+ROLES = ("user", "assistant")
 
 
-def main() -> None:
-    counts = {"development": Counter[str](), "held out": Counter[str]()}
-    number = 0
-    for line in (HERE / "drafts.txt").read_text(encoding="utf-8").splitlines():
+def score(part: str) -> Counter[str]:
+    counts = Counter[str]()
+    for line in (HERE / f"{part}.txt").read_text(encoding="utf-8").splitlines():
         if line.startswith("# "):
-            bot = Bot(Graph.load(HERE / line[2:]))
+            bot = Bot(Graph.load(HERE / "tables" / line[2:]))
             continue
-        number += 1
-        question, draft, label = (p.replace("\\n", "\n").replace("¦", "|") for p in line.split(" | "))
-        verdict = bot.verify(question, draft)
+        said, draft, label = (p.replace("\\n", "\n").replace("¦", "|") for p in line.split(" | "))
+        messages = [{"role": ROLES[n % 2], "content": text} for n, text in enumerate(said.split(" // "))]
+        verdict = bot.verify(messages, draft)
         if label == "T":
-            outcome = "right" if verdict.ok else "true draft changed"
+            counts["true, kept" if verdict.ok else "true, changed"] += 1
         else:
             stays = verdict.ok or any(words in verdict.text for words in label[2:].split(";"))
-            outcome = "falsehood passed or written" if stays else "right"
-        counts["development" if number % 3 else "held out"][outcome] += 1
-    for part, outcomes in counts.items():
-        print(part, dict(outcomes))
+            counts["false, passed or written" if stays else "false, mended"] += 1
+    return counts
 
 
 if __name__ == "__main__":
-    main()
+    for name in sys.argv[1:] or ("development", "held-out"):
+        print(name, dict(sorted(score(name).items())))

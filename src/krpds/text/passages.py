@@ -8,7 +8,7 @@ from krpds.text.keys import HAN
 
 _BREAK = re.compile(r"""[。！？]+[”’」』）)]*|[.!?]+["”’)]*(?=\s+["“‘(]?[^\sa-z]|\s*$)|\n|#(?=\s)""")
 _ABBREVIATION = re.compile(
-    r"(?:\b[A-Z]|\b(?:Dr|Mr|Mrs|Ms|Prof|St|Mt|No|Jr|Sr|Rd|Ave|vs|approx|e\.g|i\.e))$|^\s*\d+$"
+    r"(?:\b[A-Z]|\b(?:Dr|Mr|Mrs|Ms|Prof|St|Mt|No|Jr|Sr|Rd|Ave|vs|approx|ext|e\.g|i\.e))$|^\s*\d+$"
 )
 _WORD = re.compile(rf"[{HAN}]{{1,2}}|[^\W\d_]+")
 _CLAUSE_OR_STOP = re.compile(r"[，。！？]|[.!?](?:\s|$)")

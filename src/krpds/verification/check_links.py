@@ -7,8 +7,9 @@ from itertools import chain
 from krpds.store.schema import Relation
 from krpds.text.keys import relation_words
 from krpds.verification.cues import cued, marked, name_words, unexplained
+from krpds.verification.findings import Clause, Finding, Party, of_each
 from krpds.verification.focus import is_compared, unique
-from krpds.verification.scene import NAME, Clause, Finding, Party, Scene, labels_of, of_each
+from krpds.verification.scene import NAME, Scene, labels_of
 from krpds.verification.sense import PRONOUN, is_denial
 from krpds.verification.statement import asked_relations
 from krpds.verification.terms import Term
@@ -95,7 +96,7 @@ def _judge(scene: Scene, clause: Clause, names: Sequence[Term], name: Term, othe
             continue
         if not (head and (meant or answers) and (facts or role)):
             continue
-        if len(matter) <= 1 + (relation in asked):
+        if len(matter) <= (0 if denied else 1 + (relation in asked)):
             facts = right or [*(fact for fact, _ in stored), *facts]
             plain = way == "tail" and not (stored or names[1:] or (matter and meant) or candidates[1:])
             swap = facts[0].tail if facts and plain and (not facts[1:] or (answers and not paired)) else None

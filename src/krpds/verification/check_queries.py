@@ -6,8 +6,9 @@ from krpds.query.tree import Figure, Function, Query, conditions, names_in
 from krpds.text.ranges import within
 from krpds.verification.agreement import AMOUNTS, agrees, rounds_to
 from krpds.verification.cues import cued, name_words, unexplained, words_of
+from krpds.verification.findings import Clause, Finding, status_of
 from krpds.verification.focus import is_compared
-from krpds.verification.scene import Clause, Finding, Scene, status_of
+from krpds.verification.scene import Scene
 from krpds.verification.scopes import Scope, Where, grade_of, one_of, readings_of, run_once, scope_of
 from krpds.verification.sense import PLURAL, is_denial, pattern, sense_of
 from krpds.verification.sheets import as_figure, is_category
@@ -27,6 +28,7 @@ _NOT_FIRST = pattern(
 )
 _OURS = re.compile(r"\b(?:in|of|on) (?:our|the (?:whole|entire)) \w+")
 _ALL = pattern("(?:of|across|for) all", "所有|全部")
+_OF_THE = re.compile(r"\bof (?:the |our |these )?$")
 _WHICH = pattern(r"which|who|what|list|show|any\w*", "[哪谁]|什么")
 
 
@@ -79,7 +81,7 @@ def _judge_total(scene: Scene, clause: Clause, term: Term, computed: dict[Term, 
     (figure, kind), said, asked = computed[term], term.figures[0], scene.focus.asked.query
     (before, after), read = scene.around(clause, term), scope_of(scene, clause, kind, list(computed))
     own, used, known = read or Scope((), [], frozenset())
-    is_whole = len(computed) > 1 and re.search(r"\bof (?:the |our |these )?$", before)  # "4 of the 10"
+    is_whole = len(computed) > 1 and _OF_THE.search(before)  # "4 of the 10"
     sure, readings = readings_of(scene, () if is_whole else own, kind)
     column = [
         r for r in scene.sheets.of_kind(kind) if (r.name,) == figure.path and figure.aggregate != "count"
@@ -123,6 +125,7 @@ def _judge_grade(scene: Scene, clause: Clause) -> None:
     relation, kind = grade.relation, grade.relation.kind
     held = [cell for label in (*labels, *rivals) for cell in sheets.held(label, relation)[:1]]
     figures = [term for term in clause.values if term.figure and sheets.fit(term.figure, relation)]
+    figures += [t for t in clause.values if t.figure and _OF_THE.search(scene.around(clause, t)[0])]
     if rivals and len(held) == 2 and not labels[1:]:
         scope, sure = Scope((), figures, sheets.nouns(kind) | words_of("lot far bit little 比更")), True
         readings: list[Where] = [(one_of([*labels, *rivals]),)]

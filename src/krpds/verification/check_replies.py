@@ -7,7 +7,8 @@ from itertools import takewhile
 from krpds.query.tree import Query, conditions
 from krpds.text.clauses import is_open_question
 from krpds.verification.cues import name_words, unexplained
-from krpds.verification.scene import Clause, Finding, Scene, labels_of, status_of
+from krpds.verification.findings import Clause, Finding, status_of
+from krpds.verification.scene import Scene, labels_of
 from krpds.verification.scopes import run_once
 from krpds.verification.sense import NO, YES, is_denial
 
@@ -56,10 +57,11 @@ def _bears_on(scene: Scene, question: Scene, finding: Finding) -> bool:
 
 
 def _truth(scene: Scene, question: Scene, read: Sequence[Finding], verdict: Finding) -> bool | None:
-    """By the question as a statement, or failing that as the bot would run it. `verdict` gains the grounds."""
+    """By the question as a statement, or failing that as the bot would run it. `verdict` gains its facts."""
     asked, sheets, query = _TAG.sub(" ", question.frame), scene.sheets, scene.focus.asked.query
     read = [f for f in read if f.status != "unchecked" or f.span != question.extent(f.clause)]
-    read = [f for f in read if _ASKS.search(question.text, *f.clause.piece[:2])] or read  # not a remark's
+    asking = [f for f in read if _ASKS.search(question.text, *f.clause.piece[:2])]
+    read = asking if asking or (query and query.test) else read  # else as in "It is £5. Right?"
     facts, named = [fact for f in read for fact in f.facts], labels_of([scene.terms])
     if is_denial(asked) or _EITHER.search(asked):
         return None

@@ -8,7 +8,8 @@ from itertools import product
 from krpds.values.figure import Figure
 from krpds.verification.agreement import agrees
 from krpds.verification.cues import PERIODS, name_words, unexplained, words_of
-from krpds.verification.scene import NAME, Finding, Scene, labels_of
+from krpds.verification.findings import Finding
+from krpds.verification.scene import NAME, Scene, labels_of
 from krpds.verification.sense import WORKED_OUT
 from krpds.verification.sheets import as_figure
 from krpds.verification.terms import Term

@@ -9,7 +9,8 @@ from krpds.text.polarity import truth
 from krpds.text.tokens import FUNCTION_WORDS
 from krpds.values.cells import is_blank
 from krpds.verification.cues import cued, is_named, marked, name_words, unexplained, words_of
-from krpds.verification.scene import VALUE, Clause, Finding, Scene, of_each, status_of
+from krpds.verification.findings import Clause, Finding, of_each, status_of
+from krpds.verification.scene import VALUE, Scene
 from krpds.verification.sense import is_denial, pattern
 from krpds.verification.terms import Term
 

@@ -9,7 +9,8 @@ from krpds.verification.check_sums import reconsidered
 from krpds.verification.check_values import judge_value
 from krpds.verification.check_words import judge_flags, unknown_word
 from krpds.verification.cues import unexplained
-from krpds.verification.scene import VALUE, Finding, Scene
+from krpds.verification.findings import Finding
+from krpds.verification.scene import VALUE, Scene
 
 
 def judge(scene: Scene) -> list[Finding]:
@@ -55,6 +56,12 @@ def _excuse(scene: Scene) -> None:
     days = {term.span for term in scene.terms if term.figures and term.figures[0].kind == "days"}
     true = [(t, f) for f in scene.findings if f.is_stated for t in f.facts]
     for place, found in enumerate(scene.findings):
+        if (
+            found.is_fault
+            and found.query
+            and any(f.query == found.query for f in scene.findings if f.is_stated)
+        ):
+            scene.findings[place] = Finding(found.span, found.clause)
         if not (found.is_fault and found.facts) or (found.reason and found.is_firm):
             continue
         cell = found.facts[0]
@@ -63,13 +70,22 @@ def _excuse(scene: Scene) -> None:
         ]
         is_beside = any(f.clause.piece == found.clause.piece for f in same)
         is_unnamed = not found.clause.names and found.clause.piece.role == "sentence"
-        if same and (not found.is_firm or ((is_beside or is_unnamed) and _is_single(scene, cell))):
+        is_apart = any(f.clause == found.clause and not _are_listed(f, found) for f in same)
+        is_second = (is_beside or is_unnamed) and _is_single(scene, cell, is_apart)
+        if same and (not found.is_firm or is_second):
             scene.findings[place] = Finding(found.span, found.clause)
 
 
-def _is_single(scene: Scene, fact: Triple) -> bool:
+def _are_listed(one: Finding, other: Finding) -> bool:
+    return any({one.span, other.span} <= {term.span for term in terms} for terms in one.clause.lists)
+
+
+def _is_single(scene: Scene, fact: Triple, or_words: bool) -> bool:
     """Whether a fact is one amount or one date, and its record has no other of its relation."""
     sheets = scene.sheets
     held = [h for r in sheets.of(fact.head) if r.name == fact.relation for h in sheets.held(fact.head, r)]
-    whole = [f for h in held for f in h.figures if f.end - f.start >= len(fact.tail) - 1 and not f.is_range]
-    return len(held) == len(whole) == 1
+    figures = [figure for cell in held for figure in cell.figures]
+    is_whole = any(f.end - f.start >= len(fact.tail) - 1 and not f.is_range for f in figures)
+    return len(held) == 1 and (
+        is_whole or (or_words and not figures and fact.tail not in sheets.graph.entities)
+    )

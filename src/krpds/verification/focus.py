@@ -1,22 +1,22 @@
 """What the conversation's state and its last message say that a draft is about."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from itertools import chain, islice
 
 from krpds.linking.context import LinkedTurn
 from krpds.linking.inputs import starts_of
 from krpds.query.frame import Frame, Records
-from krpds.query.state import State, named_in
+from krpds.query.state import ABSENT, State, named_in
 from krpds.query.tree import Query
 from krpds.store import Triple
 from krpds.store.schema import Relation
 from krpds.text.clauses import asks, split_clauses
 from krpds.text.ranges import blanked, covering
 from krpds.verification.cues import Words, cued, is_named, name_words, words_of
+from krpds.verification.naming import MOST_NAMES, is_record, likeliest
 from krpds.verification.sense import PRONOUN, pattern
 from krpds.verification.sheets import Sheets
-from krpds.verification.terms import MOST_NAMES, is_record, likeliest
 
 _RECENT = 4  # turns
 _COMPARED = pattern(r"(?:than|unlike)(?: the)?\s*(?= $)", r"(?:比|不如|不像)[《\s]*$")
@@ -28,9 +28,9 @@ class Asked:
 
     facts: tuple[Triple, ...] = ()  # that it would state
     query: Query | None = None  # if it was sure of one
-    frame: Frame = Frame("chat")
-    before: State = State()  # the last message
-    after: State = State()
+    frame: Frame = field(default_factory=lambda: Frame("chat"))
+    before: State = field(default_factory=State)  # the last message
+    after: State = field(default_factory=State)
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Focus:
     subjects: tuple[str, ...] = ()  # what "it" may fairly mean, the likeliest first
     question: str = ""
     words: Words = frozenset()  # of the clauses that ask
-    asked: Asked = Asked()
+    asked: Asked = field(default_factory=Asked)
     is_settled: bool = True  # the bot would answer of the first subject alone
 
 
@@ -60,8 +60,6 @@ def read_focus(turns: Sequence[LinkedTurn], asked: Asked | None, sheets: Sheets)
     if last.mentions and not words & sheets.words and len(turns) > 2:  # "And the theatre?"
         words = _asking(turns[-3])
     subjects, is_clear = _subjects(last, turns, asked, sheets)
-    if asked.query and asked.query.figures and subjects and not asked.query.where:  # it misses their names
-        asked = replace(asked, query=None)
     held = sheets.graph.outgoing(subjects[0]) if subjects else {}
     heads = [fact.head for fact in asked.facts if fact.head in subjects or fact.relation not in held]
     is_settled = is_clear and len({*heads, *subjects[:1]}) == 1 and bool(heads)
@@ -88,12 +86,15 @@ def _subjects(
     is_search = frame.act in ("query", "suggest") and not (frame.missing or frame.unplaced or named_in(frame))
     if is_search and not (after.guessed and frame.select):
         return after.answers if not after.answers[1:] else (), True
+    if after.subjects[:1] == (ABSENT,) and not before.guessed:
+        return (), True
     own = [*after.subjects[0].labels] if after.subjects else []
     passing = [label for m in mentions for label in likeliest(m, last.text, known)]
     if turns[1:] and (after.guessed or before.told or any(t.said for t in turns[-_RECENT:])):
         stated = [fact.head for turn in reversed(turns[-_RECENT:]) for fact in reversed(turn.said)]
-        subjects = unique([*own, *stated[:1], *before.answers[:3], *passing, *stated, *known])
-        return subjects, stated[:1] in ([], own[:1])
+        given = [label for label in passing if any(fact.tail == label for fact in last.said)]
+        subjects = unique([*given, *own, *stated[:1], *before.answers[:3], *passing, *stated, *known])
+        return subjects, stated[:1] in ([], own[:1]) and not given
     return unique([*own, *passing] or islice(sheets.graph.entities, sheets.size == 1)), True
 
 

@@ -11,10 +11,11 @@ from krpds.query.tree import Query
 from krpds.reply import Repair
 from krpds.store import Triple
 from krpds.text.ranges import Span
-from krpds.verification.check_values import CONTACTS
+from krpds.verification.findings import Finding
 from krpds.verification.layout import Piece
-from krpds.verification.scene import Finding, Scene
+from krpds.verification.scene import Scene
 from krpds.verification.sense import pattern
+from krpds.verification.sureness import CONTACTS
 
 StateFacts = Callable[[Sequence[Triple], Language], str]
 StateResult = Callable[[Query, Language], str]
@@ -22,7 +23,8 @@ StateResult = Callable[[Query, Language], str]
 MOST_FAULTS = 100
 STOPPED = {"en": "Checking stopped here, and the rest was left out.", "zh": "核对到此为止，其余内容已略去。"}
 _LEANS = pattern(
-    r"so|making|makes|therefore|thus|hence|because|since|too|also|both|same|(?:just |un)like|as well|other way|\w+est",
+    r"so|making|makes|therefore|thus|hence|because|since|too|also|both|same|"
+    r"(?:just |un)like|as well|other way|\w+est",
     "所以|因此|因为|[也都最]|同样|反过来",
 )
 _STOP = {"en": ".", "zh": "。"}

@@ -5,8 +5,9 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from krpds.store.schema import Relation
+from krpds.verification.naming import MOST_NAMES
 from krpds.verification.sheets import Sheets
-from krpds.verification.terms import MOST_NAMES, Term
+from krpds.verification.terms import Term
 
 
 class Rows(NamedTuple):

@@ -1,26 +1,24 @@
-"""A draft as clauses, each with its terms and whom it is about; and what is found in them."""
+"""A draft as clauses, each with its terms and whom it is about."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
 from itertools import chain, pairwise
 
 from krpds.linking.context import Mention
 from krpds.query.result import Result
 from krpds.query.tree import Query
-from krpds.reply import Claim, Evidence, Status
-from krpds.store import Triple
 from krpds.text.keys import HAN
 from krpds.text.ranges import Span, blanked, within
 from krpds.verification.cues import Words, cued, unexplained, words_of
+from krpds.verification.findings import Clause, Finding, Party
 from krpds.verification.focus import Focus, is_compared, unique
 from krpds.verification.layout import Piece, pieces, without_emphasis
+from krpds.verification.naming import MOST_NAMES
 from krpds.verification.rows import rows_meant
 from krpds.verification.sense import HEDGE, PLURAL, PRONOUN, is_denial, pattern
-from krpds.verification.terms import MOST_NAMES, Term, find_terms
+from krpds.verification.terms import Term, find_terms
 
 VALUE, NAME = "\0", "\1"  # stand for a term's characters in a scene's frame
-Party = tuple[str, ...]  # the labels that one name may mean
 
 _BREAK = re.compile(
     r"[,，;；、!！?？—]|(?<=\bNo)\.(?= [^\0])|"
@@ -39,80 +37,6 @@ _WORD = re.compile(r"(?<![*_《“\"])[A-Za-z]+")
 _THEN_IT = re.compile(r"\s+(?:it|he|she|they)\b")
 _OPENS_QUESTION = pattern(r"wh\w+|how|do|did|does|is|are|would|shall|can")
 _OWNER = re.compile(rf"\s*([{HAN}]{{2,12}}?)\s*的")
-_REASONS = {
-    "supported": "the data says so",
-    "contradicted": "the data says otherwise",
-    "unsupported": "the data has no such fact",
-    "unchecked": "it could not be tied surely to the data",
-}
-
-
-@dataclass(eq=False)
-class Clause:
-    start: int
-    end: int
-    piece: Piece
-    lists: list[list[Term]]  # its terms; "A, B and C" are one list
-    is_hedged: bool  # it asks or supposes, and so claims nothing
-    carried: list[Party] = field(default_factory=list)  # the subjects of what came before
-    stranger: str = ""  # a subject that the data lacks
-    is_explicit: bool = False  # a name in its sentence, a pronoun or a table says whom it is about
-    label: str = ""  # the heading of a table's cell
-    keys: list[Term] = field(default_factory=list)  # that tell its row apart, if that has no name
-
-    @property
-    def names(self) -> list[list[Term]]:
-        return [terms for terms in self.lists if terms[0].records]
-
-    @property
-    def values(self) -> list[Term]:
-        return [term for terms in self.lists for term in terms if not term.records]
-
-
-@dataclass
-class Finding:
-    span: Span
-    clause: Clause
-    status: Status = "unchecked"
-    facts: Sequence[Triple] = ()
-    reason: str = ""  # if the rest does not give it
-    swap: str | None = None  # what may stand in its very place
-    is_firm: bool = True  # if not, the draft may mean something else, and does if it also has the true value
-    subject: str = ""  # of which the data lacks something
-    query: Query | None = None  # that computes the truth
-    passage: str = ""  # the sentence of one that bears on it
-    is_denied: bool = False  # the draft only says what the value is not, or gives a bound
-    is_reply: bool = False  # the yes or no that opens the draft
-
-    @property
-    def is_fault(self) -> bool:
-        return self.status in ("contradicted", "unsupported")
-
-    @property
-    def is_stated(self) -> bool:
-        """Whether the draft itself gives its facts."""
-        return self.status == "supported" and not (self.is_denied or self.is_reply)
-
-    @property
-    def claim(self) -> Claim:
-        facts, reason = tuple(Evidence(*fact) for fact in dict.fromkeys(self.facts)), _REASONS[self.status]
-        if self.status == "unsupported" and self.subject:
-            reason = f"{reason} on {self.subject}"
-        elif self.status == "contradicted" and facts:
-            stored = self.passage or facts[0].tail
-            reason = f"the data gives {facts[0].head}'s {facts[0].relation} as {stored[:200]}"
-        return Claim(self.span, self.status, self.reason or reason, facts)
-
-
-def status_of(holds: object) -> Status:
-    return "supported" if holds else "contradicted"
-
-
-def of_each(findings: Sequence[Finding]) -> Finding:
-    """One claim that is made of several records."""
-    worst = max(findings, key=lambda f: (f.is_fault, f.status == "unchecked", f.status == "contradicted"))
-    facts = [*worst.facts, *(fact for finding in findings for fact in finding.facts)]
-    return replace(worst, facts=facts, swap=None) if findings[1:] and worst.status != "unchecked" else worst
 
 
 def labels_of(lists: Iterable[Sequence[Term]]) -> list[str]:
@@ -271,6 +195,7 @@ class Scene:
         """Whether the clause is about rows with no name. Their keys then count as a name does."""
         own, earlier = list(chain(*clause.lists)), within(self.terms, 0, clause.start)[-20:]
         before = [[term] for term in reversed(earlier) if term.start >= clause.piece.start]
+        beside = [term for term in beside if not is_compared(self.text, term.start)]
         around = [*before, beside, *([term] for term in reversed(earlier) if clause.piece.role != "cell")]
         rows = rows_meant(self.sheets, own, [*around, self.question.terms if self.question else ()])
         if not rows or (clause.names and not rows.keys):

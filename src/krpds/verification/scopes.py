@@ -14,7 +14,8 @@ from krpds.store.schema import Relation
 from krpds.verification.agreement import AMOUNTS
 from krpds.verification.check_words import flags_in
 from krpds.verification.cues import Words, cued, is_spelt, name_words, unexplained, words_of
-from krpds.verification.scene import Clause, Scene, labels_of
+from krpds.verification.findings import Clause
+from krpds.verification.scene import Scene, labels_of
 from krpds.verification.sense import is_denial, pattern, sense_of
 from krpds.verification.terms import Term
 

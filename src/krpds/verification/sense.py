@@ -43,7 +43,8 @@ NO = pattern(
 CLOSED = pattern(r"clos(?:ed|es)|shuts?|except", r"闭[馆园店]|休[息馆]|歇业|关门|公休|除")
 _NEGATION = re.compile(
     r"\b(?:not(?! only| just)|no(?! \0? ?(?:more|less|fewer|later|earlier) )|never|neither|cannot|without|"
-    r"free (?:from|of)(?! charge)|lacks?|rather than|instead of|out of stock|sold out|unavailable|inaccessible|banned|prohibited)\b|"
+    r"free (?:from|of)(?! charge)|lacks?|rather than|instead of|out of stock|sold out|"
+    r"unavailable|inaccessible|banned|prohibited)\b|"
     r"n['’]t\b|[✗✘❌]|(?<![差要])不(?![错过仅但少到超低高止足远贵如妨然愧])|没(?!错|问题)|并?非(?!常)|无(?![论线障])|"
     r"未|禁止|缺货|售罄|(?<![是可能])否",
     re.IGNORECASE,

@@ -71,7 +71,8 @@ class Sheets:
     @cached_property
     def phrases(self) -> list[str]:
         """The names of relations, as a sentence has them."""
-        return list({relation_words(r.name).lower().removeprefix("has ") for r in self.relations})
+        names = {relation_words(relation.name).lower().replace("-", " ") for relation in self.relations}
+        return [name.removeprefix("has ") for name in names]
 
     @cached_property
     def numbered(self) -> re.Pattern[str]:

@@ -24,7 +24,8 @@ from krpds.verification.cues import (
     unexplained,
     words_of,
 )
-from krpds.verification.scene import VALUE, Clause, Scene
+from krpds.verification.findings import Clause
+from krpds.verification.scene import VALUE, Scene
 from krpds.verification.sense import Sense, is_denial, range_end, sense_of
 from krpds.verification.sheets import Held
 from krpds.verification.terms import Term
@@ -60,9 +61,11 @@ class Statement:
         counted = [t for t in clause.values if t.end <= term.start and t.figure and t.figure.kind == "number"]
         if counted and scene.frame[counted[-1].end : term.start] == self.before:  # its noun is its own
             self.before = _NOUN.sub("", self.before)
+        is_free_of, self.after = self.after.startswith("-free"), self.after.removeprefix("-free")
         self.near = f"{clause.label} {self.before}{VALUE}{self.after}"
         self.words, self.next_word = words_of(self.near), self.after.lstrip().partition(" ")[0][:20]
-        self.sense = sense_of(self.before, self.after) if term.figure else Sense(self._is_denied())
+        is_denied = is_denial(self.before) != is_free_of
+        self.sense = sense_of(self.before, self.after) if term.figure else Sense(is_denied)
         relations = self.sheets.of(label) if label else self.sheets.relations
         keys = self.sheets.keys(label)
         unfit = {r for r in relations if r.type == "yes-no" or r.name in keys}
@@ -74,9 +77,6 @@ class Statement:
         lead = _LEAD_IN.search(scene.frame[clause.piece.start : clause.start][-40:])
         self.lead = lead[1] if lead else ""  # the clause before, if it has no value
         self.asked = asked_relations(scene, list(self.fits))
-
-    def _is_denied(self) -> bool:
-        return is_denial(self.before) != self.after.startswith("-free")
 
     def held(self, relation: Relation) -> list[Held]:
         filled = relation.name in self.sheets.graph.outgoing(self.label)

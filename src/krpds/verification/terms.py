@@ -8,22 +8,18 @@ from krpds.linking.context import Mention
 from krpds.store import Triple
 from krpds.store.inference.headings import singular
 from krpds.store.names import without_qualifier
-from krpds.text.keys import HAN, has_han, key
+from krpds.text.keys import HAN, key
 from krpds.text.passages import sentences
 from krpds.text.ranges import Span, blanked, covering, disjoint, overlapping
-from krpds.text.tokens import FUNCTION_WORDS, units
+from krpds.text.tokens import FUNCTION_WORDS
 from krpds.values.figure import Figure
 from krpds.values.reading import read_figures
 from krpds.verification.cues import is_spelt, unexplained, words_of
+from krpds.verification.naming import MOST_NAMES, OPENS, is_record, likeliest
 from krpds.verification.sheets import Sheets
 
-MOST_NAMES = 8  # of those that one mention may mean
-_DEMONSTRATIVE = re.compile(r"(?:\b(?:this|that|its|an?) |[这那该此一].?)$", re.IGNORECASE)
 _CAPITAL = rf"[A-ZÀ-Þ][^\W\d_{HAN}]"
 _CAPITALS = re.compile(rf"(?<![\w'’@./-]){_CAPITAL}+(?:(?:[ -]| & | of |'){_CAPITAL}*)*")
-_OPENS = re.compile(r"(?:^|[.!?:|\n#>•–—-])\W*$")
-_BEFORE_VERB = re.compile(r"(?:\b(?:I|[Ww]e|[Yy]ou|[Pp]lease)|^To|[.!?] To) $")
-_STOP = re.compile(r"[.!?] ")
 _AMOUNT_NEXT = re.compile(rf"[{HAN}]{{0,5}}\d")
 _GIVES = re.compile(r"(?:\bis|[是为:：])\s*$")
 _DATED = re.compile(r"\b(?:in|since|from) $", re.IGNORECASE)
@@ -31,9 +27,9 @@ _SCALE = re.compile(r" ?(?:/|out of) ?(?:5|10|100)(?:\.0)?(?![\d/])")
 _OPENING = re.compile(r"(?i)open|clos|hours|\d ?[ap]m|\d[:：点]|开|营业")
 _GRADE = re.compile(r"(?<![0-9A-Za-z.-])(?![AI] [a-z])[0-9A-Z]{1,3}[+-]?(?![0-9A-Za-z'’-])")
 _NO_PRICE = re.compile(
-    r"(?i)(?:-|\b(?:gluten|dairy|nut|sugar|fat|alcohol|smoke) )free|free (?:from|of (?!ch)|wi)"
+    r"(?i)(?:-|\b(?:gluten|dairy|nut|sugar|fat|alcohol|smoke) )free|free (?:from|of (?!ch)|wi)|"
+    r"免费(?:提供|[停行早餐取无]|wi)"
 )
-_MANY_RECORDS = 1000  # among so many names, most everyday words are one
 _SLIGHT = ("code", "number")  # figures that give way to a name, as one that begins inside it does
 _AND = "(?:, |、|,? and |和)"
 _LISTED = re.compile(rf"\0{_AND}([a-z]+(?: (?!and )[a-z]+)?|[{HAN}]{{2,5}}?)(?={_AND}\0|[.。]|$)")
@@ -80,6 +76,7 @@ def find_terms(
         if inside and mention.how == "value" and not any(map(str.isalnum, text[inside[0].start : start])):
             start = min(start, inside[0].start)  # a currency's sign
         outweighs = mention.is_entity and all(f.spelt or f.kind in _SLIGHT or start < f.start for f in inside)
+        outweighs = outweighs and not any(f.kind in ("email", "url") for f in inside)
         if any(f.start < start or f.end > end for f in inside) and (mention.weak or not outweighs):
             continue
         if mention.how == "value" and not mention.weak:
@@ -105,12 +102,10 @@ def find_terms(
 def _is_in_heading(term: Term, text: str, sheets: Sheets) -> bool:
     """Whether a stored word is here only a part of a relation's name, as in "product manager"."""
     typed, beside = text[term.start : term.end].lower(), text[max(0, term.start - 20) : term.end + 20].lower()
-    phrases = (
-        (name for name in sheets.phrases if f" {typed} " in f" {name} ")
-        if term.values and not term.figures
-        else ()
-    )
-    return any(name in beside if name != typed else f"{name} for " in beside for name in phrases)
+    beside = beside.replace("-", " ")
+    names = [name for name in sheets.phrases if f" {typed} " in f" {name} "]
+    is_part = any((f"{name} for " if name == typed else name) in beside for name in names)
+    return is_part and bool(term.values) and not term.figures
 
 
 def _is_code(typed: str, before: str, sheets: Sheets) -> bool:
@@ -133,74 +128,28 @@ def _joined(terms: Sequence[Term], text: str) -> list[Term]:
     return joined
 
 
-def likeliest(mention: Mention, text: str, known: Sequence[str]) -> tuple[str, ...]:
-    """Of the records that a name fits, those that the words beside it single out, or are under discussion."""
-    beside = units(text[max(0, mention.start - 8) : mention.end + 8])
-    shared = {name: len(units(name) & beside) for name in mention.names[:200]}
-    names = [name for name in shared if shared[name] == max(shared.values())]
-    discussed = [name for name in known if name in mention.names and (name in names or name not in shared)]
-    return tuple(discussed or names)[:MOST_NAMES]
-
-
-def is_record(text: str, mention: Mention, known: Sequence[str], sheets: Sheets, asks: bool = False) -> bool:
-    """A name that is no everyday word is one, and so is a part, such as "Saltmarsh", that means one."""
-    start, end = mention[:2]
-    typed, before, after = text[start:end], text[max(0, start - 12) : start], text[end : end + 1]
-    discussed = [key(without_qualifier(other)) for other in known if other in mention.names]
-    is_verb = typed.islower() and typed not in mention.names and _BEFORE_VERB.search(before)
-    if is_verb or (_STOP.search(typed) and not any(map(_STOP.search, mention.names))):
-        return False
-    if mention.is_entity and not mention.weak:
-        marked = bool(discussed) or before.endswith(("*", "《", "“", '"', "| "))
-        is_chance = sheets.size > _MANY_RECORDS and typed.islower() and typed not in mention.names
-        is_loose = (mention.how == "typo" and not typed.endswith(("'s", "’s"))) or (
-            is_chance and typed.isalpha()
-        )
-        return marked or not (is_loose or _is_everyday(typed, before, after, mention))
-    if mention.how != "partial" or any(len(mention.names) < 4 or key(typed) in name for name in discussed):
-        return mention.how == "partial"
-    if mention.names[1:] or _DEMONSTRATIVE.search(before) or not unexplained(typed, sheets.words):
-        return False
-    name = key(without_qualifier(mention.names[0]))
-    if typed.isascii():
-        ends = asks and before.lower().endswith("the ") and name.endswith(key(typed))
-        return ends or (typed[0].isupper() and not _OPENS.search(before))
-    return 5 * len(typed) >= 2 * len(name) and (
-        typed in (name[: len(typed)], name[-len(typed) :]) or len(typed) > 3
-    )
-
-
-def _is_everyday(typed: str, before: str, after: str, mention: Mention) -> bool:
-    """As "It", "up" and 您放心 are, whatever the data calls its records."""
-    if has_han(typed):
-        led = before[-1:] in "是和与有由向比为叫的给找及跟于在去到过道说下那"
-        loose = not led if has_han(before[-1:]) else after in ("，", "！", "吧")
-        return len(typed) < 3 and after != "的" and loose
-    if typed.lower() in FUNCTION_WORDS:
-        return _OPENS.search(before) is not None
-    if typed.isalpha() and mention.names[1:] and len(mention.names[0].split()) > 2:  # it only begins them
-        return _OPENS.search(before) is not None or typed.islower()
-    return typed.isalpha() and typed.islower() and len(typed) < 6 and typed not in mention.names
-
-
 def _figures(text: str) -> Iterator[Figure]:
     for figure in read_figures(text):
-        before, around = text[: figure.start][-6:], text[max(0, figure.start - 30) : figure.end + 30]
+        before = text[: figure.start][-6:]
         if figure.unit == "minute" and text[figure.end - 1] == "分":  # or points
             figure = figure._replace(kind="number", unit="", scale=1)
         if figure.kind == "number" and (scale := _SCALE.match(text, figure.end)):  # "4.5/5" is one figure
             figure = figure._replace(end=scale.end())
         if figure.kind == "number" and figure.is_year and not figure.is_range and _DATED.search(before):
             figure = Figure("date", figure.start, figure.end, parts=(f"{figure.low:.0f}", "", ""))
-        is_rate = figure.spelt and len(figure.parts) == 7 and not _OPENING.search(around)  # "daily"
-        is_one = figure.spelt and figure.kind == "duration" and figure.high == 1
-        is_rate |= is_one and _AMOUNT_NEXT.match(text, figure.end) is not None  # 一天最多8片
-        is_rate |= figure.is_free and any(
-            m.start() <= figure.start < m.end()
-            for m in _NO_PRICE.finditer(text, max(0, figure.start - 9), figure.end + 9)
-        )
-        if not is_rate and (figure.low <= figure.high or figure.kind == "time"):
+        if (figure.low <= figure.high or figure.kind == "time") and not _is_wording(figure, text):
             yield figure
+
+
+def _is_wording(figure: Figure, text: str) -> bool:
+    """As "daily", the 一天 of 一天最多8片 and the "free" of "gluten free" are."""
+    if figure.is_free:
+        found = _NO_PRICE.finditer(text, max(0, figure.start - 9), figure.end + 9)
+        return any(words.start() <= figure.start < words.end() for words in found)
+    if figure.spelt and figure.kind == "duration" and figure.high == 1:
+        return _AMOUNT_NEXT.match(text, figure.end) is not None
+    around = text[max(0, figure.start - 30) : figure.end + 30]
+    return figure.spelt and len(figure.parts) == 7 and not _OPENING.search(around)
 
 
 def _quotations(text: str, sheets: Sheets, known: Sequence[str]) -> Iterator[Term]:
@@ -224,7 +173,7 @@ def _strangers(text: str, terms: Sequence[Term], sheets: Sheets, question: str) 
     unread = blanked(text, (term.span for term in terms))
     for run in _CAPITALS.finditer(blanked(text, (term.span for term in terms if not is_part(term)), "\0")):
         (start, end), (first, _, rest) = run.span(), run[0].partition(" ")
-        opens = _OPENS.search(text[:start][-12:]) is not None
+        opens = OPENS.search(text[:start][-12:]) is not None
         is_plain = opens and unread[start] != " " and not unexplained(first, sheets.words)
         if is_plain or first.lower() in FUNCTION_WORDS:
             start, opens = end - len(rest), False

@@ -13,10 +13,11 @@ from krpds.text.tokens import share, units
 from krpds.values.reading import read_figures
 from krpds.verification.agreement import agrees, has_words
 from krpds.verification.checking import judge
+from krpds.verification.findings import Finding
 from krpds.verification.focus import Asked, Focus, read_focus
 from krpds.verification.own_drafts import first_fault, is_stored
 from krpds.verification.repair import Mended, Mender, StateFacts, StateResult, appended, lacking
-from krpds.verification.scene import Finding, Scene
+from krpds.verification.scene import Scene
 from krpds.verification.sheets import Sheets
 
 _HAN = re.compile(f"[{HAN}]")
