@@ -274,6 +274,16 @@ def test_relations_are_told_apart_by_their_own_names():
     assert not checker.check(question, "Pets are allowed.").ok
 
 
+def test_a_link_whose_name_ends_in_a_preposition_runs_as_it_is_written():
+    checker = Checker(
+        Graph.from_triples(
+            [("Alder", "unit_of", "Birch"), ("Birch", "unit_of", "Cedar"), ("Cedar", "city", "Hull")]
+        )
+    )
+    assert checker.check([], "Birch is a unit of Cedar.").claims[0].status == "supported"
+    assert not checker.check([], "Birch is a unit of Alder.").ok
+
+
 def test_a_list_of_relations_without_values_claims_none_of_them():
     rows = [("Tern", "adult fare", "£9"), ("Tern", "pets allowed", "no"), ("Tern", "berth", "B-12")]
     checker, question = Checker(Graph.from_triples(rows)), ["Tell me about Tern."]

@@ -22,10 +22,10 @@ Quay Rest,Hull,£62,3,09/14/2021,no,Mon-Sun 8:00-22:00,,£300k""",
 Ann Reed,Skipper,,10 h
 Bo Finch,Deckhand,Ann Reed,8 h
 Cy Lark,Deckhand,Bo Finch,6 h""",
-    "dishes": """dish,calories,weight_g,gluten free,allergens,pop,booking fee,furnished,made from
-Leek Soup,1210,350.456,yes,celery,17661452,£2,yes,
-Squid Rings,430,220.5,no,"molluscs, wheat",3561017,£0,no,Leek Soup
-Nut Torte,560,140.25,no,"almonds, eggs, wheat",4627926,£3,no,Squid Rings""",
+    "dishes": """dish,calories,weight_g,gluten free,allergens,pop,booking fee,furnished
+Leek Soup,1210,350.456,yes,celery,17661452,£2,yes
+Squid Rings,430,220.5,no,"molluscs, wheat",3561017,£0,no
+Nut Torte,560,140.25,no,"almonds, eggs, wheat",4627926,£3,no""",
     "harvests": "farm,year,tonnes\nElm,1990,41\nElm,1991,47\nAsh,1990,23\nAsh,1991,29",
     "茶馆": """名称,区域,人均,可否停车,店长
 听松阁,西湖区,120元,是,周明
@@ -101,8 +101,6 @@ dishes | | There's no booking fee for Nut Torte. | £3
 dishes | | There's no booking fee for Squid Rings. | ok
 dishes | | Leek Soup is unfurnished. | -unfurnished
 dishes | | Squid Rings isn't gluten free or furnished. None of the others are furnished. | ok
-dishes | | Nut Torte is made from Squid Rings. | ok
-dishes | | Squid Rings is made from Nut Torte. | Leek Soup
 harvests | | Elm went from 41 tonnes in 1990 to 47 tonnes in 1991, a gain of 6 tonnes. | ok
 harvests | And in 1991? | ¦ Farm ¦ Tonnes ¦\n¦-¦-¦\n¦ Elm ¦ 47 ¦\n¦ Ash ¦ 23 ¦ | ¦ Elm ¦ 47 ¦ ; ¦ Ash ¦ 29 ¦
 harvests | | In 1991, Ash had the most tonnes. | Elm ; -Ash had

@@ -1,7 +1,7 @@
 """Score the verifier on model-written drafts: `python benchmarks/drafts [development] [held-out]`.
 
-In each file, "# file" names a table in `tables`, and a case is "messages | draft | T", or "... | F words;words"
-for a false draft, whose mended text must have none of those words. " // " parts the messages, and ¦ is a bar.
+In each file, "# file" names a table in `tables`. A case is "messages | draft | T", or "... | F words;words"
+for a false draft, whose mended text must have none of those words. " // " parts the messages; ¦ is a bar.
 """
 
 import sys

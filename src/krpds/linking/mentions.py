@@ -117,13 +117,15 @@ class MentionFinder:
 
 def _outweighs(name: Mention, doubtful: Mention, message: str) -> bool:
     """Whether a sure name stands against a longer, doubtful one that overlaps it."""
-    if name.end <= doubtful.start or doubtful.end <= name.start or name.how == "value":
+    if name.end <= doubtful.start or doubtful.end <= name.start:
+        return False
+    if doubtful.how == "renumbered":  # the other number stands apart, as in "Fern 14 ($20)"
+        return any(mark in message[name.end : doubtful.end] for mark in (". ", *"(（、；;|:：–—"))
+    if name.how == "value":
         return False
     if doubtful.how == "partial":  # a chance character more, unless it is much longer
         inside = doubtful.start <= name.start and name.end <= doubtful.end
         return not inside or (doubtful.end - doubtful.start) - (name.end - name.start) < 2
-    if doubtful.how == "renumbered":  # the other number stands apart, as in "Fern 14 ($20)"
-        return any(mark in message[name.end : doubtful.end] for mark in (". ", ", ", *"(（，、；;"))
     return doubtful.how == "near" and has_han(message[name.start : name.end])
 
 

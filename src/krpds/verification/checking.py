@@ -53,7 +53,7 @@ def _excuse(scene: Scene) -> None:
     That is so if it is loosely worded. Where the cell has room for one value, it is so unless a sentence or
     an item of its own gives the second to the record by name.
     """
-    days = {term.span for term in scene.terms if term.figures and term.figures[0].kind == "days"}
+    forms = {term.span: term.figures[0].kind == "days" for term in scene.terms if term.figures}
     true = [(t, f) for f in scene.findings if f.is_stated for t in f.facts]
     for place, found in enumerate(scene.findings):
         if (
@@ -66,7 +66,7 @@ def _excuse(scene: Scene) -> None:
             continue
         cell = found.facts[0]
         same = [
-            f for t, f in true if t.bare[:2] == cell.bare[:2] and (f.span in days) == (found.span in days)
+            f for t, f in true if t.bare[:2] == cell.bare[:2] and forms.get(f.span) == forms.get(found.span)
         ]
         is_beside = any(f.clause.piece == found.clause.piece for f in same)
         is_unnamed = not found.clause.names and found.clause.piece.role == "sentence"

@@ -39,7 +39,8 @@ def is_record(text: str, mention: Mention, known: Sequence[str], sheets: Sheets,
     if mention.is_entity and not mention.weak:
         marked = bool(discussed) or before.endswith(("*", "《", "“", '"', "| "))
         is_chance = sheets.size > _MANY_RECORDS and is_lowered and typed.isalpha()
-        is_loose = is_chance or (mention.how == "typo" and not typed.endswith(("'s", "’s")))
+        is_whole = key(without_qualifier(mention.names[0])).removeprefix("the") in key(typed)  # "🙂 Elm's"
+        is_loose = is_chance or (mention.how == "typo" and not is_whole)
         return marked or not (is_loose or _is_everyday(typed, before, after, mention))
     if mention.how != "partial" or any(len(mention.names) < 4 or key(typed) in name for name in discussed):
         return mention.how == "partial"

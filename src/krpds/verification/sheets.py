@@ -34,7 +34,6 @@ class Sheets:
     def __init__(self, graph: Graph) -> None:
         self.graph, self.store, self.kinds = graph, graph.store, graph.store.schema.kinds
         self.relations = [r for r, stretch in self.store.stretches.items() if stretch.stated]
-        self.size = len(graph.entities)
         self.kind_of = lru_cache(maxsize=4096)(self._kind_of)
         self.held = lru_cache(maxsize=4096)(self._held)
         self.forms = lru_cache(maxsize=None)(self._forms)
@@ -62,6 +61,10 @@ class Sheets:
     def passages(self, label: str) -> list[Triple]:
         edges = self.graph.outgoing(label)
         return [t for name in edges if name in self.graph.passage_relations for t in edges[name][:8]]
+
+    @cached_property
+    def size(self) -> int:
+        return len(self.graph.entities)
 
     @cached_property
     def words(self) -> Words:
