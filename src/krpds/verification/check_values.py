@@ -105,7 +105,7 @@ class _Reading(Statement):
         facts, matter = [fact for _, found in truths.values() for fact in found], matter_of(self, relation)
         if not is_sure(self, relation, by, matter):
             return None
-        is_given = by == "clause" and any(terms[0] == term for terms in clause.lists)
+        is_given = facts and by == "clause" and any(terms[0] == term for terms in clause.lists)
         if not (self.sense.denied or is_given or (facts and by and term.figures)) and self.is_held():
             return None  # it is another column's, as the state is after the city
         if not (by and facts and not matter) and self._is_in_passage():
@@ -115,7 +115,8 @@ class _Reading(Statement):
         firm = not matter and bool(is_direct or is_part or (relation.many and by) or term.figures[1:])
         firm |= relation.many and any(terms[1:] and term in terms for terms in clause.lists)
         if not facts:
-            lacks = not self.sense.denied and (by == "clause" or (by and term.figures))
+            is_alike = self.fits[relation] == 2 or not (matter and term.figures)
+            lacks = is_alike and not self.sense.denied and (by == "clause" or (by and term.figures))
             return Finding(term.span, clause, "unsupported", subject=self.label) if lacks else None
         sure = relation in self.asked or self.fits[relation] == 2 or is_named(relation, self.words)
         sure = sure or (by == "clause" and not term.figures)

@@ -53,7 +53,7 @@ def _excuse(scene: Scene) -> None:
     That is so if it is loosely worded. Where the cell has room for one value, it is so unless a sentence or
     an item of its own gives the second to the record by name.
     """
-    forms = {term.span: term.figures[0].kind == "days" for term in scene.terms if term.figures}
+    forms = {term.span: [figure.kind == "days" for figure in term.figures[:1]] for term in scene.terms}
     true = [(t, f) for f in scene.findings if f.is_stated for t in f.facts]
     for place, found in enumerate(scene.findings):
         if (
@@ -65,9 +65,8 @@ def _excuse(scene: Scene) -> None:
         if not (found.is_fault and found.facts) or (found.reason and found.is_firm):
             continue
         cell = found.facts[0]
-        same = [
-            f for t, f in true if t.bare[:2] == cell.bare[:2] and forms.get(f.span) == forms.get(found.span)
-        ]
+        form = forms.get(found.span)
+        same = [f for t, f in true if t.bare[:2] == cell.bare[:2] and forms.get(f.span, form) == form]
         is_beside = any(f.clause.piece == found.clause.piece for f in same)
         is_unnamed = not found.clause.names and found.clause.piece.role == "sentence"
         is_apart = any(f.clause == found.clause and not _are_listed(f, found) for f in same)

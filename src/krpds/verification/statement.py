@@ -108,6 +108,9 @@ class Statement:
         counted = [r for r in self.fits if self.counts(r)]
         if len(counted) == 1:  # 12间, of 房间数
             return counted, "clause"
+        is_aside = self.clause.names and self.before.strip() in ("(", "（")
+        if is_aside and (true := [r for r in exact if self.truth(r)[0]]):
+            return true, ""
         if asked := [r for r in self.asked if r in exact or not exact]:
             return asked, "question"
         alike = [r for r in exact if figures and any(f.unit == figures[0].unit for f in self.sheets.forms(r))]
@@ -175,6 +178,8 @@ class Statement:
             return "=" in sense.bound
         if not self.term.figures and not same_words(self.typed, stored):
             return None if not self.term.values and agreement.may_be_reworded(self.typed, stored) else False
+        if not self.term.figures and key(self.typed) in map(key, relation.samples) and not relation.many:
+            return None  # a value in its own right, as "professor" is beside "associate professor"
         if not self.term.figures or (not is_amount and self.kind != "time" and has_words(stored, self.typed)):
             return True
         if figure and relation.is_hours and figure.kind in ("days", "time", "number"):

@@ -99,18 +99,16 @@ def _is_about_more(said: Statement, relation: Relation) -> bool:
 def _is_chance(said: Statement, relation: Relation, by: str, matter: Sequence[str]) -> bool:
     """Whether the value has the column's form, or is one of its values, by mere chance."""
     term, clause = said.term, said.clause
-    if (
-        relation.role == "key"
-        and said.kind != "code"
-        and not (is_named(relation, said.words) or relation in said.asked)
-    ):
+    is_key = relation.role == "key" and said.kind != "code"
+    if is_key and not is_named(relation, said.words | said.scene.focus.words):
         return True
     if by == "clause":
         return False
     earlier = (
         t for t in within(said.scene.terms, 0, term.start)[-9:] if t.figure and t.figure.kind == said.kind
     )
-    if by and matter and not clause.names and any(earlier):
+    is_other = said.scene.frame.endswith(" or ", 0, clause.start) and not _is_first(said)
+    if by and not clause.names and (is_other or (matter and any(earlier))):
         return True  # the question has had its answer
     if term.figure and term.figure.unit and matter and said.fits[relation] == 1:
         return True  # an hour is no price, though the column has no unit to show it
