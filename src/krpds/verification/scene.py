@@ -31,7 +31,8 @@ _OBJECT = re.compile(
     r"(?:\b(?:by|is|was|are|to|near|from|with|includes?|in|at)|[是为有由在:：])\s*(?:(?:the|our|an?)\s+)?$"
 )
 _OF_A_CLASS = pattern(
-    r"(?:none|most|some|many) of (?:the|our)|(?:other|most|many) [a-z]+s", "其[他它余]|别的|大多数"
+    r"(?:none|most|some|many) of (?:the|our)|(?:other|most|many) [a-z]+s|the (?:others?|rest)",
+    "其[他它余]|别的|大多数",
 )
 _WORD = re.compile(r"(?<![*_《“\"])[A-Za-z]+")
 _THEN_IT = re.compile(r"\s+(?:it|he|she|they)\b")

@@ -108,7 +108,7 @@ class Statement:
         counted = [r for r in self.fits if self.counts(r)]
         if len(counted) == 1:  # 12间, of 房间数
             return counted, "clause"
-        is_aside = self.clause.names and self.before.strip() in ("(", "（")
+        is_aside = self.clause.names and self.before.rstrip().endswith(("(", "（"))
         if is_aside and (true := [r for r in exact if self.truth(r)[0]]):
             return true, ""
         if asked := [r for r in self.asked if r in exact or not exact]:
