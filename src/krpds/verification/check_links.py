@@ -37,11 +37,11 @@ def judge_links(scene: Scene, clause: Clause) -> None:
         and clause.names
         and not clause.is_hedged
     ):
-        name, said = scene.text[first.start : first.end], scene.said(clause)
+        owner, said = scene.text[first.start : first.end], scene.said(clause)
         links = cued([r for r in scene.sheets.relations if r.type == "link"], scene.words(clause))
-        is_owner = _OWNS.match(scene.frame, first.end) and name in scene.focus.question
+        is_owner = _OWNS.match(scene.frame, first.end) and owner in scene.focus.question
         if is_owner and links and not (is_denial(said) or unexplained(said, *map(name_words, links))):
-            scene.add(Finding(clause.names[0][0].span, clause, "unsupported", subject=name))
+            scene.add(Finding(clause.names[0][0].span, clause, "unsupported", subject=owner))
     named = [names for names in clause.names if not is_compared(scene.text, names[0].start)]
     if named[1:] and clause.piece.role != "cell":
         others, named = [name.records for name in named[0]], named[1:]
@@ -64,6 +64,9 @@ def _judge(scene: Scene, clause: Clause, names: Sequence[Term], name: Term, othe
     paired = bool(clause.names[1:]) or clause.piece.role == "cell"
     if len(links) == 1 and paired and len(kinds) > 1 and _JOINS.search(scene.around(clause, name)[0]):
         meant = meant or [r for r in links if not r.many]  # "an album by X"
+    is_subject = not scene.frame[clause.start : name.start].strip() and not PRONOUN.search(said)
+    if is_subject and clause.values and not paired and clause.piece.role == "sentence":
+        return None  # the clause is about it, and not about the record before
     if not meant and (clause.label or (clause.values and not paired and clause.piece.role != "item")):
         return None
     candidates, denied = (

@@ -89,7 +89,7 @@ def _judge_total(scene: Scene, clause: Clause, term: Term, computed: dict[Term, 
     queries = [Query(kind=kind, where=where, select=(figure,)) for where in readings]
     is_asked, truths = bool(asked and figure in asked.figures), []
     found = run_once(scene, asked) if asked and figure.aggregate == "count" and not asked.figures else None
-    if found and not (own or asked.test) and found.total == said.low:  # of what the question finds
+    if asked and found and not (own or asked.test) and found.total == said.low:  # of what the question finds
         scene.add(Finding(term.span, clause, "supported", query=asked))
         return
     for query in [*queries, asked] if asked and is_asked else queries:

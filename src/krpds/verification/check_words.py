@@ -78,10 +78,10 @@ def judge_flags(scene: Scene, clause: Clause) -> None:
             scene.add(found)
     if _LACKS.search(said) and clause.is_explicit and not (clause.values or clause.names[1:] or parties[1:]):
         for relation in cued([r for r in relations if r.type != "yes-no" and is_named(r, words)], words):
-            held = sheets.held(parties[0][0], relation)[:1]
-            if held and not unexplained(_LACKS.sub(" ", said), name_words(relation)):
-                is_none = held[0].number == 0 or truth(held[0].fact.tail) is False
-                is_free = any(figure.is_free for figure in held[0].figures)
+            cells = sheets.held(parties[0][0], relation)[:1]
+            if cells and not unexplained(_LACKS.sub(" ", said), name_words(relation)):
+                is_none = cells[0].number == 0 or truth(cells[0].fact.tail) is False
+                is_free = any(figure.is_free for figure in cells[0].figures)
                 facts = sheets.facts(parties[0][0], relation)
                 scene.add(Finding(span, clause, status_of(is_none or is_free), facts))
 

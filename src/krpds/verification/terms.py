@@ -8,7 +8,7 @@ from krpds.linking.context import Mention
 from krpds.store import Triple
 from krpds.store.inference.headings import singular
 from krpds.store.names import without_qualifier
-from krpds.text.keys import HAN, key
+from krpds.text.keys import HAN, has_han, key
 from krpds.text.passages import sentences
 from krpds.text.ranges import Span, blanked, covering, disjoint, overlapping
 from krpds.text.tokens import FUNCTION_WORDS
@@ -103,7 +103,9 @@ def _is_in_heading(term: Term, text: str, sheets: Sheets) -> bool:
     """Whether a stored word is here only a part of a relation's name, as in "product manager"."""
     typed, beside = text[term.start : term.end].lower(), text[max(0, term.start - 20) : term.end + 20].lower()
     beside = beside.replace("-", " ")
-    names = [name for name in sheets.phrases if f" {typed} " in f" {name} "]
+    names = [
+        name for name in sheets.phrases if (typed in name if has_han(typed) else f" {typed} " in f" {name} ")
+    ]
     is_part = any((f"{name} for " if name == typed else name) in beside for name in names)
     return is_part and bool(term.values) and not term.figures
 
@@ -147,7 +149,7 @@ def _is_wording(figure: Figure, text: str) -> bool:
         found = _NO_PRICE.finditer(text, max(0, figure.start - 9), figure.end + 9)
         return any(words.start() <= figure.start < words.end() for words in found)
     if figure.spelt and figure.kind == "duration" and figure.high == 1:
-        return _AMOUNT_NEXT.match(text, figure.end) is not None
+        return text[: figure.start].endswith("哪") or _AMOUNT_NEXT.match(text, figure.end) is not None
     around = text[max(0, figure.start - 30) : figure.end + 30]
     return figure.spelt and len(figure.parts) == 7 and not _OPENING.search(around)
 
