@@ -45,7 +45,7 @@ class Values:
         return self.field.form == "list" or self.typed.many
 
     def read(self, text: str | None) -> list[Typed]:
-        if text is None:
+        if not text:
             return []
         if self.field.form == "list":
             return [next(iter(self.typed.read(i)), Typed(i)) for i in items_of(text) if not is_null(i)]

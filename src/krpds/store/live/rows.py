@@ -35,7 +35,7 @@ class Rows:
             source.table, *map(column, sorted(names)), schema=source.schema
         ).alias()
         if numbered and not (source.key or source.has_places):
-            order = (self.raw(f) if f.form in NUMBERS else self._written(f) for f in source.fields)
+            order = (self.raw(f) if f.form in NUMBERS else self.written(f) for f in source.fields)
             self.table = select(self.table, func.row_number().over(order_by=[*order]).label(_ROW)).subquery()
         self.joined: FromClause = self.table  # with all that it has been joined to
 
@@ -71,8 +71,8 @@ class Rows:
     def text(self, field: Field) -> Sql:
         """NULL where the cell is empty."""
         if field.form not in ("text", "json"):
-            return self._written(field)
-        trimmed = func.rtrim(func.ltrim(self._written(field), " \t\r\n"), " \t\r\n")
+            return self.written(field)
+        trimmed = func.rtrim(func.ltrim(self.written(field), " \t\r\n"), " \t\r\n")
         return func.nullif(trimmed, "", type_=Text)
 
     def filled(self, field: Field) -> Sql:
@@ -85,7 +85,7 @@ class Rows:
         if field.form == "uuid":
             return type_coerce(self.raw(field), Untyped()).in_([*filter(_UUID.fullmatch, texts)])
         if field.form != "integer":
-            return self._written(field).in_(texts)
+            return self.written(field).in_(texts)
         numbers = [int(text) for text in texts if text.removeprefix("-").isdecimal() and len(text) < 20]
         return type_coerce(self.raw(field), Untyped()).in_(numbers)
 
@@ -103,11 +103,11 @@ class Rows:
         dated = func.substr(text, 5, 1) == "-" if field.form == "date" else self.server.matches(text, _ISO)
         return case((dated, func.substr(text, 1, 10, type_=Text)))
 
-    def _written(self, field: Field) -> Sql:
+    def written(self, field: Field) -> Sql:
         return self.server.text(self.raw(field), field)
 
     def _part(self, field: Field) -> Sql:
-        return self.raw(field) if field.form in ("integer", "uuid") else self._written(field)
+        return self.raw(field) if field.form in ("integer", "uuid") else self.written(field)
 
 
 class Untyped(NullType):

@@ -85,7 +85,7 @@ class Selects:
         if link and link.pairs:
             found |= {"text": typed_as(nothing, Absent), "key": nothing}
         elif (spelt := self._spelt(relation, values)) is not None:
-            rows.joined = rows.joined.join(spelt, spelt.c.cell == found["text"])
+            rows.joined = rows.joined.join(spelt, spelt.c.cell == rows.written(field))
             found |= {name: spelt.c[name] for name in ("text", "key", "number", "date")}
             found["id"], matched = spelt.c.place if values.is_list else rows.id, spelt.c.date
         else:
@@ -139,7 +139,7 @@ class Selects:
         rows = Rows(self._server, values.source, numbered=False)
         most = 10 * _MOST_CATEGORIES if worded else MOST_SPELT
         with self._server.reading() as reading:
-            distinct = select(rows.text(values.field)).distinct().limit(most + 1)
+            distinct = select(rows.written(values.field)).distinct().limit(most + 1)
             cells = reading.kept(("cells", relation), lambda: [text for (text,) in reading.rows(distinct)])
         if len(cells) > most:
             if worded or values.is_plain:
@@ -151,7 +151,7 @@ class Selects:
         items = [
             (cell, v.text, key(v.text), v.number, spellings.get(v.text, v.text) if values.link else v.date, n)
             for cell in cells
-            for n, v in enumerate(values.read(cell))
+            for n, v in enumerate(values.read(cell and cell.strip(" \t\r\n")))
         ]
         return _table_of(items).subquery()
 
