@@ -144,7 +144,7 @@ def _made_in(folder: Path, name: str, sources: Sources, fill: Fill) -> IndexFile
 
     folder.mkdir(mode=0o700, exist_ok=True)
     path = folder / f"{name}.sqlite"
-    progress.report("Waiting for another process that is indexing these files")
+    progress.report("Waiting for any other process that indexes these files")
     with _locked(path, wait=True):
         if index := _used(path):
             return index
