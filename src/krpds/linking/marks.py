@@ -11,8 +11,10 @@ from krpds.linking.categories import Categories, Meanings
 from krpds.linking.context import Mention
 from krpds.linking.mentions import MentionFinder
 from krpds.linking.places import places
+from krpds.linking.sorts import MOST_NAMES, Sorts
 from krpds.store import Graph
 from krpds.store.inference.headings import singular
+from krpds.store.records import Record
 from krpds.store.schema import Relation, Schema
 from krpds.text.keys import has_han, key, relation_words
 from krpds.text.tokens import FUNCTION_WORDS, Unit, stem, unit_spans, units
@@ -45,6 +47,8 @@ class Mark:
     period: SpokenPeriod | None = None
     moment: str = ""
     weak: bool = True
+    sort: bool = False  # it says what the records that it fits are, as "museum" does
+    recent: bool = False  # and those have just come up
 
     @property
     def rank(self) -> int:
@@ -76,9 +80,15 @@ class Marker:
         self._heading_words = frozenset(map(key, headings)).union(*map(units, headings))
         self._addresses = {r for r in relations if r.samples and all("://" in text for text in r.samples[:3])}
         self._categories = Categories(graph.store, meanings)
+        self.sorts = Sorts(graph.store, meanings)
 
-    def find(self, message: str, now: datetime, listed: Sequence[str] = (), subject: str = "") -> list[Mark]:
-        """In order; they may overlap. "The second" counts in `listed`, and "and 14?" renumbers `subject`."""
+    def find(
+        self, message: str, now: datetime, listed: Sequence[str] = (), recent: Sequence[str] = ()
+    ) -> list[Mark]:
+        """In order; they may overlap.
+
+        "The second" counts in `listed`. "The museum" is among the `recent`, and "and 14?" renumbers their first.
+        """
         marks: dict[tuple[int, int], Mark] = {}
 
         def at(start: int, end: int) -> Mark:
@@ -91,7 +101,7 @@ class Marker:
             self._add_records(at(start, end), labels, "place")
         for amount in spoken.amounts(message):
             at(amount.start, amount.end).amount = amount
-            self._add_sibling(at(amount.start, amount.end), subject, message)
+            self._add_sibling(at(amount.start, amount.end), "".join(recent[:1]), message)
         for period in periods(message, now.date()):
             at(period.start, period.end).period = period
         if any(r.is_hours for kind in self._schema.kinds.values() for r in kind.relations):
@@ -110,8 +120,12 @@ class Marker:
         whole = [mark for mark in named if mark.rank == 0]
         counted = [mark for mark in marks.values() if mark.amount or mark.period]
         placed = [mark for mark in marks.values() if any(fit.how == "place" for fit in mark.fits.values())]
+        records = list(filter(None, map(self._store.labelled, recent)))
         for mark in marks.values():
+            holders = dict(mark.fits)
             self._weed(mark, whole, counted, placed)
+            if not _is_within(mark, named):
+                self._add_sort(mark, holders, records)
         found = [mark for mark in marks.values() if mark.rank < len(HOWS)]
         found.sort(key=lambda mark: (_is_within(mark, named), mark.rank // 4, mark.start - mark.end))
         return sorted(found[:MAX_MARKS], key=lambda mark: (mark.start, -mark.end))
@@ -141,6 +155,23 @@ class Marker:
             and not (fit.how == "words" and holder in self._addresses)
             and not (isinstance(holder, Relation) and fit.names and _is_regrouped(mark.text, fit.names[0]))
         }
+
+    def _add_sort(self, mark: Mark, fits: dict[Relation | str, Fit], recent: Sequence[Record]) -> None:
+        """`fits` are those before weeding, since "library" may also head a column."""
+        proper = mark.text[bool(not mark.start) :] != mark.text[bool(not mark.start) :].lower()
+        if proper or key(mark.text) in FUNCTION_WORDS or mark.amount or mark.period:
+            return
+        for holder, fit in sorted(fits.items(), key=lambda pair: isinstance(pair[0], Relation)):
+            if isinstance(holder, str) and fit.how in ("partial", "words"):
+                kind, labels = holder, self.sorts.named_so(holder, mark.text, recent)
+            elif isinstance(holder, Relation) and fit.how == "exact" and fit.names:
+                kind, labels = holder.kind, self.sorts.typed_so(holder, fit.names[0], recent)
+            else:
+                continue
+            if labels and not (kind in mark.fits and mark.fits[kind].how in ("exact", "short", "place")):
+                mark.sort, mark.recent = True, any(record.label in labels for record in recent)
+                crowd = fit.holders >= MOST_NAMES and not mark.recent
+                mark.fits[kind] = fit if crowd else Fit("partial", tuple(labels), len(labels))
 
     def _add_mention(self, mark: Mark, mention: Mention) -> None:
         mark.weak &= mention.weak

@@ -1,6 +1,6 @@
 """The state of a conversation, and what a new message may carry over from it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
@@ -23,7 +23,8 @@ SOURCES: tuple[Source, ...] = (
 )
 ABSENT = Records(())  # a subject that the data lacks
 MAX_CARRIED = 200  # records; a longer answer is carried by its conditions
-_SUBJECTS = 3
+_SUBJECTS = 8
+_RECENT = 12  # of the records that were listed
 _LOWER, _UPPER = (">", ">="), ("<", "<=")
 
 
@@ -44,6 +45,16 @@ class State:
     guessed: bool = False  # some earlier reply was not the bot's own, so all this is less sure
     choices: tuple[str, ...] = ()  # what "which do you mean?" last offered
     readings: tuple[Frame, ...] = ()  # while that is open: each choice's frame, and then any for "both"
+    lacked: str = ""  # what the user called the subject, if the data lacks it
+    pending: str = ""  # a question that waits to be told what it is about
+
+    @property
+    def recent(self) -> tuple[str, ...]:
+        """The records that have just come up, the subject first."""
+        subject = self.subjects[0].labels[:_RECENT] if self.subjects else ()
+        return tuple(
+            dict.fromkeys((*subject, *self.listed[:_RECENT], *self.answers[: min(self.said, _RECENT)]))
+        )
 
     def about(self, subject: Records) -> "State":
         """Nothing earlier can be meant by "it" after a thing that the data lacks."""
@@ -70,7 +81,8 @@ class Carry(NamedTuple):
     clauses: tuple[Clause, ...]
 
 
-def carries(state: State, store: Store) -> list[Carry]:
+def carries(state: State, store: Store, named_kinds: Collection[str] = ()) -> list[Carry]:
+    """The earlier subject is the last of a kind that the message names, as in "the restaurant's address"."""
     if state.subjects[:1] == (ABSENT,):
         return [Carry("absent", "", (Clause((), "=", ABSENT),))]
     found = []
@@ -79,6 +91,8 @@ def carries(state: State, store: Store) -> list[Carry]:
     if state.frame and state.value:
         found.append(Carry("value", state.frame.kind, (state.value,)))
     subject, earlier = (*(records.labels for records in state.subjects), (), ())[:2]
+    firsts = ((store.labelled(records.labels[0]), records.labels) for records in state.subjects[1:])
+    earlier = next((labels for first, labels in firsts if first and first.kind in named_kinds), earlier)
     offered = state.choices or (state.listed if len(state.listed) == 2 else ())
     other = tuple(label for label in offered if label not in subject) if set(subject) & set(offered) else ()
     by_conditions = state.whole and len(state.answers) > 1

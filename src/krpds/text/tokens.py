@@ -7,7 +7,7 @@ from typing import NamedTuple
 from krpds.text.keys import HAN, has_han, key
 
 RUN = re.compile(rf"[{HAN}]+|\d+|(?:[^\W\d_{HAN}]|[\u0300-\u036f])+")
-_SUFFIX = "(?:ings?|ers?|ors?|ed|es|e|s|y|ies)"
+_SUFFIX = "(?:ings?|ers?|ors?|ed|es|e|s|ys?|ies)"
 _ENDING, _ENDINGS = re.compile(rf"(?<=...){_SUFFIX}$"), re.compile(rf"(?<=[a-z]{{3}}){_SUFFIX}\b")
 
 # Words that never stand for a name on their own.

@@ -79,8 +79,9 @@ class PageBuilder:
         """A wide schema is cut to `most` items. Training names those that are `needed`."""
         words = read_words(text, marks, self._encoder)
         marks = [mark for mark in marks if words.within(mark.start, mark.end)]
-        offered, past = carries(state, self._store), self._past(state.frame)
         matches = {item: words.matches(item) for item in self.menu.items}
+        kinds = {item.kind for item, found in matches.items() if not item.relation and found[:, 3].max() == 1}
+        offered, past = carries(state, self._store, kinds), self._past(state.frame)
         items = self._likeliest(words, marks, matches, past, most, needed)
         column = {item.holder: place for place, item in enumerate(items)}
         size = len(words.ids)
@@ -245,7 +246,11 @@ def _mark_features(mark: Mark, marks: Sequence[Mark]) -> list[float]:
         mark.period is not None,
         bool(mark.moment),
         min(len(mark.fits), 4) / 4,
-        *[0] * (4 + len(SOURCES)),
+        mark.sort and any(len(fit.names) == 1 for kind, fit in mark.fits.items() if isinstance(kind, str)),
+        mark.recent,
+        mark.recent,
+        mark.sort,
+        *[0] * len(SOURCES),
     ]
 
 

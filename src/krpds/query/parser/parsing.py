@@ -25,13 +25,12 @@ class Parser:
         self, graph: Graph, finder: MentionFinder, network: Scorer, encoder: SentenceEncoder
     ) -> None:
         self._network, self._encoder, self._finder = network, encoder, finder
-        self._marker, self._builder = Marker(graph, finder, encoder), PageBuilder(graph.store, encoder)
+        self.marker, self._builder = Marker(graph, finder, encoder), PageBuilder(graph.store, encoder)
 
     def read(self, message: str, state: State, now: datetime) -> Reader:
         text = self._asking_part(" ".join(message.split()))
         with self._encoder.lock:
-            subject = "".join(label for records in state.subjects[:1] for label in records.labels[:1])
-            marks = self._marker.find(text, now, state.listed, subject)
+            marks = self.marker.find(text, now, state.listed, state.recent)
             page = self._builder.build(text, marks, state)
             self._encoder.encode(texts_of(page.inputs))
             batch = collate([page.inputs], self._encoder)

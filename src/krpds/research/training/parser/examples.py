@@ -85,7 +85,7 @@ class Examples:
         return frame
 
     def _example(self, parse: Parse, state: State) -> tuple[State, Example]:
-        marks = self._marker.find(parse.message, NOW, state.listed)
+        marks = self._marker.find(parse.message, NOW, state.listed, state.recent)
         if self._random.random() < _NOISY_SHARE:
             marks = self._with_chance_marks(marks, parse)
         most, needed = self._random.choice(_ITEMS), self._needed(parse.frame)
@@ -147,6 +147,7 @@ class Examples:
             if names and random.random() < 0.45:
                 mark.offer(holder, Fit(cast(How, how), tuple(names), len(names)))
                 mark.weak = how in ("partial", "like") or random.random() < 0.3
+                mark.sort = how == "partial" and random.random() < 0.4
             marks.append(mark)
         return sorted(marks, key=lambda mark: (mark.start, -mark.end))
 

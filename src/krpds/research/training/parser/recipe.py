@@ -15,6 +15,7 @@ from krpds.query.parser.batch import Batch, collate, texts_of
 from krpds.query.parser.network import ParserSettings
 from krpds.reasoning.encoder import SentenceEncoder
 from krpds.research.corpora.chase import chase_parses
+from krpds.research.corpora.generated.guides import sight_parses, town_parses
 from krpds.research.corpora.generated.parsed import generated_parses
 from krpds.research.corpora.kdconv import DOMAINS
 from krpds.research.corpora.kdconv_parses import kdconv_parses
@@ -41,6 +42,8 @@ class ParserRecipe:
         )
     )
     generated_turns: int = 120_000
+    town_turns: int = 14_000
+    sight_turns: int = 3500
     wikisql_tables: int = 3000
     kdconv_conversations: int = 350  # of each domain
     databases: int | None = None  # of Spider and of Chase
@@ -49,6 +52,8 @@ class ParserRecipe:
         return replace(
             self,
             generated_turns=min(self.generated_turns, 10 * dialogues),
+            town_turns=min(self.town_turns, dialogues),
+            sight_turns=min(self.sight_turns, dialogues),
             wikisql_tables=min(self.wikisql_tables, dialogues),
             kdconv_conversations=min(self.kdconv_conversations, dialogues),
             databases=1 + dialogues // 20,
@@ -62,6 +67,8 @@ def corpus_parses(data: Path, recipe: ParserRecipe) -> Iterator[Parsed]:
     for domain in DOMAINS:
         for parsed in kdconv_parses(data, domain, "train"):
             yield parsed._replace(conversations=parsed.conversations[: recipe.kdconv_conversations])
+            if domain == "travel":
+                yield sight_parses(parsed.graph, recipe.sight_turns, 0)
 
 
 def examples_of(
@@ -74,6 +81,7 @@ def examples_of(
 def build_parser(data: Path, recipe: ParserRecipe, work: Path) -> ParserNetwork:
     encoder = SentenceEncoder(recipe.settings.encoder, cache_size=None)
     examples = examples_of(generated_parses(recipe.generated_turns, 0), encoder)
+    examples += examples_of(town_parses(recipe.town_turns, 0), encoder)
     examples += examples_of(corpus_parses(data, recipe), encoder)
     torch.manual_seed(recipe.fit.seed)
     network = ParserNetwork(recipe.settings)

@@ -1,0 +1,124 @@
+"""A guide to an invented town: places whose names say what they are, with passages and neighbours.
+
+In [town], %w is a word, %s a sort of place, %n a name, %a an area and %t a topic or a pastime.
+"""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from random import Random
+
+from krpds.plan import Language
+from krpds.readers.reading import Origin
+from krpds.readers.table import Row, Table
+from krpds.research.corpora.generated.material import Material
+from krpds.research.corpora.generated.naming import Namer
+from krpds.research.corpora.generated.parsed.phrases import expanded, phrase
+from krpds.store import Graph, Triple
+
+_KEPT = {"address": 0.95, "phone": 0.85, "hours": 0.9, "price": 0.9, "about": 0.8, "nearby": 0.75}
+_KEPT |= {"duration": 0.4, "founder": 0.3, "manager": 0.3, "opened": 0.3, "rating": 0.3, "website": 0.2}
+_KEPT |= {"parking": 0.15, "area": 0.2}
+_FILES = {"en": ("guide", "places", "sights", "kb", "data"), "zh": ("景点", "kb", "地点", "data")}
+
+
+@dataclass(frozen=True)
+class Guide:
+    graph: Graph
+    language: Language
+    headings: Mapping[str, str]  # by what they hold, as in [headings]
+    areas: tuple[str, ...]
+
+
+@cache
+def lists(language: Language) -> dict[str, dict[str, list[str]]]:
+    tables = tomllib.loads((Path(__file__).parent / f"{language}.toml").read_text(encoding="utf-8"))
+    return {
+        name: {use: re.split(r"[|\n]", text) for use, text in table.items()} for name, table in tables.items()
+    }
+
+
+def pick(language: Language, table: str, use: str, random: Random) -> str:
+    return expanded(random.choice(lists(language)[table][use]), random, str)
+
+
+class Town:
+    def __init__(self, material: Material, language: Language, random: Random) -> None:
+        self._language, self._random, self._namer = language, random, Namer(material, language, random)
+        self._as_table = random.random() < 0.35
+        roles = [role for role, share in _KEPT.items() if random.random() < share]
+        roles += ["type"] * (random.random() < (0.75 if self._as_table else 0.15))
+        roles += [] if self._as_table else ["attraction", "birthplace", "occupation"]
+        self._headings = {role: pick(language, "headings", role, random) for role in roles}
+        self._areas = tuple({self._made("area"): None for _ in range(4)})
+        self._sorts = random.sample(lists(language)["town"]["sorts"], random.randint(4, 10))
+
+    def guide(self) -> Guide:
+        random, headings = self._random, self._headings
+        sorts = {}
+        for _ in range(random.choice([5, 7, 10, 14, 25, 45])):
+            name = self._made("name", s=(sort := random.choice(self._sorts)))
+            if "type" in headings and random.random() < 0.3:
+                name = self._namer.word() + self._namer.word().lower()
+            branches = [self._made("branch", n=name) for _ in range(2)] if random.random() < 0.08 else [name]
+            sorts |= dict.fromkeys(branches, sort)
+        places = {name: self._cells(name, sort, list(sorts)) for name, sort in sorts.items()}
+        file = random.choice(_FILES[self._language])
+        if self._as_table:
+            rows = [
+                Row(file, [name, *(cells.get(role, "") for role in headings)])
+                for name, cells in places.items()
+            ]
+            name = "name" if self._language == "en" else "名称"
+            graph = Graph.from_tables(
+                [Table(file, Origin(Path(f"{file}.csv")), [name, *headings.values()], rows)]
+            )
+        else:
+            facts = (*places.items(), *self._others(places).items())
+            graph = Graph(
+                Triple(name, headings[role], value, f"{file}.jsonl")
+                for name, cells in facts
+                for role, values in cells.items()
+                for value in values
+            )
+        return Guide(graph, self._language, headings, self._areas)
+
+    def _made(self, use: str, **given: str) -> str:
+        text = pick(self._language, "town", use, self._random)
+        return self._namer.value(re.sub("%([a-z])", lambda at: given.get(at[1]) or self._namer.word(), text))
+
+    def _cells(self, name: str, sort: str, names: list[str]) -> dict[str, list[str]]:
+        random, language, area = self._random, self._language, self._random.choice(self._areas)
+        prose = [self._made("opening", n=name)]
+        for use in random.choices(["topic", "topic", "pastime"], k=random.randint(1, 3)):
+            prose.append(self._made(f"of_{use}", t=pick(language, "town", f"{use}s", random)))
+        others = [other for other in names if other != name]
+        cells = {
+            "address": [self._made("address", a=area)],
+            "hours": [self._namer.value(phrase("hours", language, random))],
+            "about": [(" " * (language == "en")).join(prose)],
+            "nearby": random.sample(others, min(len(others), random.randint(1, 5))),
+            "founder": [self._namer.person()],
+            "manager": [self._namer.person()],
+            "type": [sort.lower()],
+            "area": [area],
+        }
+        for role in ("phone", "price", "duration", "opened", "rating", "website", "parking"):
+            cells[role] = [self._namer.value(pick(language, "values", role, random))]
+        return {role: cells[role] for role in self._headings if role in cells and random.random() < 0.93}
+
+    def _others(self, places: Mapping[str, Mapping[str, list[str]]]) -> dict[str, dict[str, list[str]]]:
+        """The people, and now and then the town itself."""
+        random, others = self._random, {}
+        for cells in places.values():
+            for person in (*cells.get("founder", ()), *cells.get("manager", ())):
+                job = pick(self._language, "values", "occupation", random)
+                others[person] = {"birthplace": [self._namer.word("cities")], "occupation": [job]}
+        if random.random() < 0.55:
+            name = self._namer.word() + ("mouth" if self._language == "en" else "镇")
+            others[name] = {"attraction": random.sample(list(places), min(len(places), random.randint(2, 5)))}
+            others[name] |= {"about": [self._made("town", n=name)]} if "about" in self._headings else {}
+        return others

@@ -1,0 +1,324 @@
+"""A visitor's conversation about one guide. Each move raises `Unfit` where the state does not allow it."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from random import Random
+from typing import cast
+
+from krpds.errors import KrpdsError
+from krpds.linking.places import places
+from krpds.query.assembly import assemble
+from krpds.query.following import answered, unanswered
+from krpds.query.frame import Act, Clause, Cue, Frame, Records
+from krpds.query.running import run
+from krpds.query.state import ABSENT, State
+from krpds.research.corpora.generated.guides.lines import Facts, Filling, named
+from krpds.research.corpora.generated.guides.towns import lists, pick
+from krpds.research.corpora.generated.parsed.cells import TODAY
+from krpds.research.corpora.generated.parsed.openings import weighted
+from krpds.research.corpora.generated.parsed.sample import Unfit
+from krpds.research.corpora.parses import Parse
+from krpds.store.names import without_qualifier
+from krpds.store.records import Record
+
+_MOVES = {"ask": 30, "lacking": 10, "describe": 9, "remark": 4, "is_open": 6, "is_free": 2, "near": 8}
+_MOVES |= {"suggest": 17, "search": 3, "vague": 3, "elsewhere": 2, "need": 2, "arrival": 2, "of_town": 3}
+_MOVES |= {"among": 16, "cheapest": 10, "are_free": 3, "swap": 7, "other": 12, "more": 5, "stranger": 4}
+_MOVES |= {"person": 40, "small_talk": 8}
+_SMALL_TALK = {"chat": 6, "greet": 1, "thanks": 1.5, "bye": 1.5, "help": 1.2}
+_OF_PEOPLE = ("birthplace", "occupation")
+_IN_A_PASSAGE = ("opened", "founder")  # asked of the passage, where no column has it
+_SUGGESTED, _LISTED = 3, 10
+
+
+class Visit:
+    def __init__(self, facts: Facts, random: Random) -> None:
+        self._facts, self._random, self._language = facts, random, facts.guide.language
+        self._state = State()
+
+    def turns(self) -> list[Parse]:
+        turns: list[Parse] = []
+        random, length = self._random, self._random.randint(3, 9)
+        lower = random.random() < 0.4
+        while len(turns) < length:
+            with suppress(Unfit, KrpdsError):
+                text, frame = getattr(self, f"_{weighted(_MOVES, random)}")()
+                self._state = self._after(frame)
+                asks = frame.act == "query" and text[-1].isalnum() and random.random() < 0.4
+                text += ("?" if self._language == "en" else "？") * asks
+                turns.append(Parse(text.lower() if lower else text[0].upper() + text[1:], frame))
+        return turns
+
+    def _after(self, frame: Frame) -> State:
+        store = self._facts.store
+        if frame.act == "more":
+            return replace(self._state, left=0, listed=(), answers=(), subjects=())
+        if frame.act not in ("query", "suggest") or frame.missing or frame.unplaced:
+            return unanswered(self._state, frame)
+        result = run(assemble(frame, store, TODAY), store, TODAY)
+        said = min(result.size, _SUGGESTED if frame.act == "suggest" else _LISTED)
+        return answered(self._state, frame, result, said)
+
+    def _pick(self, table: str, use: str) -> str:
+        return pick(self._language, table, use, self._random)
+
+    def _lead(self) -> str:
+        led = self._state.frame and self._random.random() < 0.2
+        return self._pick("refer", "lead") + " " * (self._language == "en") if led else ""
+
+    def _records(self, labels: Sequence[str]) -> list[Record]:
+        return list(filter(None, map(self._facts.store.labelled, labels)))
+
+    def _line(self, use: str, among: Sequence[str] = ()) -> Parse:
+        filling = Filling(self._facts, self._random, self._records(among[:30]))
+        return filling.parse(self._pick("lines", use), lead=self._lead())
+
+    def _about(self, line: str, ways: dict[str, int] | None = None) -> tuple[Parse, Filling]:
+        """The frame's first clause is the thing spoken of. With nothing to go by, it has none."""
+        state, random = self._state, self._random
+        way = weighted(ways or {"it": 10, "name": 4, "sort": 4, "place": 5, "branch": 3}, random)
+        words, labels = self._reference(way if "{x}" in line else "it")
+        filling = Filling(self._facts, random)
+        text, frame = filling.parse(line, words, self._lead())
+        spoken = way != "it" and "{x}" in line
+        span = filling.thing if spoken and way != "place" else None
+        if span and way != "name":  # "the" is no part of the name
+            record = self._records(labels)[0]
+            noun = self._facts.sort_of(record) if way == "sort" else _qualifier(record)
+            span = (start := text.index(noun, span[0]), start + len(noun))
+        lost = not spoken and state.subjects[:1] == (ABSENT,)
+        clauses = (named(labels, span),) if labels or lost else ()
+        return Parse(text, replace(frame, clauses=clauses + frame.clauses, missing=not labels)), filling
+
+    def _reference(self, way: str) -> tuple[str, tuple[str, ...]]:
+        state, facts, random = self._state, self._facts, self._random
+        if way == "it":
+            subject = state.subjects[0].labels if state.subjects else ()
+            several = len(state.answers) > 1 and (not subject or not (state.frame and state.frame.select))
+            if several or subject[1:] or (subject and self._records(subject)[0] not in facts.places):
+                raise Unfit
+            if not subject and not state.subjects and (random.random() < 0.6 or state.answers):
+                raise Unfit
+            return self._pick("refer", "it"), subject
+        if way == "place":
+            words = self._pick("refer", "place")
+            for _, _, labels in places(words, state.listed):
+                return words, labels
+            raise Unfit
+        recent = [record for record in self._records(state.recent) if record in facts.places]
+        record = random.choice(recent if recent and random.random() < 0.6 else facts.places)
+        if way == "name":
+            return without_qualifier(record.name) if random.random() < 0.5 else record.name, (record.label,)
+        if way == "branch":
+            if record not in recent or not _qualifier(record):
+                raise Unfit
+            return self._pick("refer", "branch").replace("%q", _qualifier(record)), (record.label,)
+        sort = facts.sort_of(record)
+        alike = [r.label for r in (recent if record in recent else facts.places) if facts.sort_of(r) == sort]
+        rivals = record not in recent and any(facts.sort_of(other) == sort for other in recent)
+        if not sort or rivals or len(alike) > 4 or (record not in recent and "type" in facts.columns):
+            raise Unfit
+        return self._pick("refer", "sort").replace("%s", sort), tuple(alike)
+
+    def _asking(self, parse: Parse, filling: Filling, role: str) -> Parse:
+        text, frame = parse
+        if column := self._facts.columns.get(role):
+            cues = (Cue(span, column.kind, column.name) for span in filling.asked)
+            return Parse(text, replace(frame, select=((column.name,),), cues=(*frame.cues, *cues)))
+        if role in _IN_A_PASSAGE and "about" in self._facts.columns and not frame.missing:
+            return Parse(text, replace(frame, act="describe"))
+        return Parse(text, replace(frame, missing=True, unplaced=(*frame.unplaced, *filling.asked)))
+
+    def _ask(self) -> Parse:
+        roles = [role for role in lists(self._language)["ask"] if role not in _OF_PEOPLE]
+        role = self._random.choices(roles, [3 if role in self._facts.columns else 1 for role in roles])[0]
+        return self._asking(*self._about(self._pick("ask", role)), role)
+
+    def _lacking(self) -> Parse:
+        return self._asking(*self._about(self._pick("lines", "lacking")), "")
+
+    def _describe(self) -> Parse:
+        text, frame = self._about(self._pick("lines", "describe"))[0]
+        return Parse(text, replace(frame, act="describe"))
+
+    def _remark(self) -> Parse:
+        text, frame = self._about(self._pick("lines", "remark"), {"name": 1})[0]
+        return Parse(text, replace(frame, act="chat"))
+
+    def _is_open(self, use: str = "is_open") -> Parse:
+        text, frame = self._about(self._pick("lines", use))[0]
+        if frame.missing:
+            raise Unfit
+        tests = (replace(clause, tested=True) for clause in frame.clauses[1:])
+        return Parse(text, replace(frame, yes_no=True, clauses=(frame.clauses[0], *tests)))
+
+    def _is_free(self) -> Parse:
+        return self._is_open("is_free")
+
+    def _near(self) -> Parse:
+        (text, frame), filling = self._about(self._pick("lines", "near"))
+        column = self._facts.columns.get("nearby")
+        if frame.missing or not column or not column.targets:
+            raise Unfit
+        near = replace(frame.clauses[0], path=(f"~{column.kind}.{column.name}",))
+        cues = (*frame.cues, *(Cue(span, column.kind, column.name) for span in filling.asked))
+        return Parse(text, replace(frame, clauses=(near, *frame.clauses[1:]), cues=cues))
+
+    def _suggest(self, use: str = "suggest") -> Parse:
+        text, frame = self._line(use)
+        return Parse(text, replace(frame, act="suggest"))
+
+    def _search(self) -> Parse:
+        return self._line("search")
+
+    def _vague(self) -> Parse:
+        state, towns = self._state, [town.label for town in self._facts.towns]
+        if towns and state.subjects[:1] == (Records(tuple(towns)),) and not state.answers:
+            return self._sights(self._pick("lines", "vague"))
+        if state.subjects[:1] not in ((), (ABSENT,)):
+            raise Unfit
+        return self._suggest("vague")
+
+    def _elsewhere(self) -> Parse:
+        if not self._state.subjects or self._state.left:
+            raise Unfit
+        return self._suggest("elsewhere")
+
+    def _need(self) -> Parse:
+        filling = Filling(self._facts, self._random)
+        text, frame = filling.parse(self._pick("lines", "need"), lead=self._lead())
+        if any(self._facts.store.containing(text[slice(*span)]) for span in filling.asked):
+            raise Unfit
+        return Parse(text, replace(frame, act="suggest", unplaced=tuple(filling.asked)))
+
+    def _sights(self, line: str) -> Parse:
+        if not self._facts.towns:
+            raise Unfit
+        filling, town = Filling(self._facts, self._random), self._facts.towns[0]
+        text, frame = filling.parse(line, town.name)
+        return self._asking(
+            Parse(text, replace(frame, clauses=(named([town.label], filling.thing),))), filling, "attraction"
+        )
+
+    def _of_town(self) -> Parse:
+        return self._sights(self._pick("lines", "of_town"))
+
+    def _arrival(self) -> Parse:
+        text, frame = self._sights(self._pick("lines", "arrival"))
+        return Parse(text, replace(frame, act="chat", select=()))
+
+    def _list(self) -> tuple[Clause, ...]:
+        """The conditions that stand for the last list."""
+        state, last = self._state, self._state.frame
+        if not last or not (state.answers[1:] or state.left) or last.yes_no or last.limit:
+            raise Unfit
+        if not state.whole:
+            return (named(state.answers),)
+        return tuple(replace(clause, span=None) for clause in last.clauses)
+
+    def _among(self) -> Parse:
+        old, last = self._list(), self._state.frame
+        text, frame = self._line("among", self._state.answers)
+        if not last or {c.path for c in old if not isinstance(c.value, Records)} & {
+            c.path for c in frame.clauses
+        }:
+            raise Unfit
+        if last.select and self._state.whole:
+            raise Unfit
+        return Parse(text, replace(frame, act=last.act, clauses=old + frame.clauses))
+
+    def _pair(self) -> tuple[Clause, ...]:
+        """A list, or else the last two subjects."""
+        labels = [label for subject in self._state.subjects[:2] for label in subject.labels]
+        known = [record for record in self._records(labels) if record in self._facts.places]
+        last = self._state.frame
+        if len(known) == len(labels) == 2 and self._state.answers == (labels[0],) and last and last.select:
+            return (named(labels[::-1]),)
+        return self._list()
+
+    def _cheapest(self) -> Parse:
+        text, frame = self._line("cheapest")
+        return Parse(text, replace(frame, clauses=self._pair()))
+
+    def _are_free(self) -> Parse:
+        text, frame = self._line("are_free")
+        if not (old := self._pair()):
+            raise Unfit
+        return Parse(
+            text, replace(frame, yes_no=True, clauses=(*old, replace(frame.clauses[0], tested=True)))
+        )
+
+    def _repeated(self) -> Frame:
+        """The last question, if it asked for a column of one place."""
+        last = self._state.frame
+        if not last or not last.select or len(last.clauses) != 1 or last.clauses[0].path or last.unplaced:
+            raise Unfit
+        if (
+            self._records(self._state.recent[:1])
+            and self._records(self._state.recent)[0] not in self._facts.places
+        ):
+            raise Unfit
+        return replace(last, cues=(), missing=False)
+
+    def _swap(self) -> Parse:
+        last = self._repeated()
+        text, frame = self._about(self._pick("lines", "swap"), {"name": 3, "sort": 2, "place": 2})[0]
+        if frame.clauses[0].value == last.clauses[0].value:
+            raise Unfit
+        return Parse(text, replace(last, clauses=frame.clauses))
+
+    def _other(self) -> Parse:
+        last, state = self._repeated(), self._state
+        rest = [label for label in state.listed if label not in state.subjects[0].labels]
+        if len(state.listed) != 2 or len(rest) != 1:
+            raise Unfit
+        return Parse(self._pick("lines", "other"), replace(last, clauses=(named(rest),)))
+
+    def _more(self) -> Parse:
+        if not self._state.left:
+            raise Unfit
+        return Parse(self._pick("lines", "more"), Frame("more"))
+
+    def _stranger(self) -> Parse:
+        facts, random = self._facts, self._random
+        thing = self._pick("lines", "unknown")
+        if random.random() < 0.3 and (sort := facts.sort_of(random.choice(facts.places))):
+            thing = self._pick("lines", "unknown_sort").replace("%s", sort)
+        role = random.choice(["address", "address", "phone", "hours", "price"])
+        line = self._pick("lines", "stranger") if role == "address" else self._pick("ask", role)
+        filling = Filling(facts, random)
+        text, frame = filling.parse(line, thing, self._lead())
+        if not filling.thing or facts.kind.name in facts.store.containing(thing.removeprefix("the ")):
+            raise Unfit
+        frame = replace(frame, missing=True, unplaced=(filling.thing,))
+        return self._asking(Parse(text, frame), filling, role)
+
+    def _person(self) -> Parse:
+        """Of the person who was just the answer."""
+        people = [r for r in self._records(self._state.answers) if self._facts.texts(r, "birthplace")]
+        if len(people) != 1:
+            raise Unfit
+        role = self._random.choice([*_OF_PEOPLE, ""])
+        line = self._pick("ask", role) if role else self._pick("lines", "about_person")
+        pronouns = (
+            "他她" if self._language == "zh" else ("him", "her") if "about {x}" in line else ("he", "she")
+        )
+        filling = Filling(self._facts, self._random)
+        text, frame = filling.parse(line, self._random.choice(pronouns), self._lead())
+        frame = replace(frame, clauses=(named([people[0].label]),))
+        return (
+            self._asking(Parse(text, frame), filling, role)
+            if role
+            else Parse(text, replace(frame, act="describe"))
+        )
+
+    def _small_talk(self) -> Parse:
+        act = weighted(_SMALL_TALK, self._random)
+        return Parse(self._pick("lines", act), Frame(cast(Act, act)))
+
+
+def _qualifier(record: Record) -> str:
+    inside = record.name[len(without_qualifier(record.name)) :].strip(" ()（）")
+    return re.sub("分馆$|店$|园区$", "", inside)
