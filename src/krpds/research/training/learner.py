@@ -1,6 +1,6 @@
 """A model with its optimiser: one step, over several batches and processes, in mixed precision."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 import torch
@@ -33,15 +33,24 @@ def number_type(precision: str, device: torch.device) -> torch.dtype:
 class Learner:
     """Uses torch's autocast, since an Accelerator fixes one precision for the life of the process."""
 
-    def __init__(self, model: nn.Module, settings: FitSettings) -> None:
+    def __init__(
+        self, model: nn.Module, settings: FitSettings, shares: Mapping[str, float] | None = None
+    ) -> None:
+        """A parameter whose name starts with a key of `shares` learns at that share of the rate; the last wins."""
         self._device = training_device()
         self._type = number_type(settings.precision, self._device)
         self._clip = settings.clip
         self.model = model.to(self._device)
         self.trained = [parameter for parameter in model.parameters() if parameter.requires_grad]
+        alike: dict[tuple[float, bool], list[Tensor]] = {(1.0, True): [], (1.0, False): []}
+        for name, parameter in model.named_parameters():
+            own = [1.0, *(share for start, share in (shares or {}).items() if name.startswith(start))]
+            if parameter.requires_grad:
+                alike.setdefault((own[-1], parameter.ndim > 1), []).append(parameter)
+        self._shares = [share for share, _ in alike]
         groups = [
-            {"params": [p for p in self.trained if p.ndim > 1], "weight_decay": settings.weight_decay},
-            {"params": [p for p in self.trained if p.ndim <= 1], "weight_decay": 0.0},
+            {"params": parameters, "weight_decay": settings.weight_decay * decays}
+            for (_, decays), parameters in alike.items()
         ]
         betas = float(settings.betas[0]), float(settings.betas[1])
         optimiser = Muon if settings.muon else torch.optim.AdamW
@@ -59,8 +68,8 @@ class Learner:
         return value.item()
 
     def step(self, rate: float) -> None:
-        for group in self.optimiser.param_groups:
-            group["lr"] = rate
+        for group, share in zip(self.optimiser.param_groups, self._shares, strict=True):
+            group["lr"] = rate * share
         self.scaler.unscale_(self.optimiser)
         nn.utils.clip_grad_norm_(self.trained, self._clip)
         self.scaler.step(self.optimiser)

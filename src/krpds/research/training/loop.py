@@ -1,7 +1,7 @@
 """The one training loop: AdamW, warm-up and linear decay, early stopping, and resuming a killed run."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -41,6 +41,7 @@ def fit(
     *,
     dev_loss: Callable[[], float] | None = None,
     curve: Path | None = None,
+    shares: Mapping[str, float] | None = None,
 ) -> list[float]:
     """Train `model`, from `checkpoint` if it exists, and return each epoch's mean loss.
 
@@ -51,7 +52,7 @@ def fit(
     Every process calls `after_epoch` after each whole epoch, and `dev_loss` then and when the time is up,
     in eval mode and fp32. With `dev_loss`, the model ends with the weights that gave the lowest.
     """
-    learner = Learner(model, settings)
+    learner = Learner(model, settings, shares)
     share_weights(model)
     torch.manual_seed(settings.seed)
     # Two processes make the same run as one with twice the accumulation, so either can resume the other.

@@ -34,7 +34,7 @@ _POOL = 32  # batches whose turns are sorted by size together
 _OPTIONAL = (  # part of a run's id only when set
     *ADDITIONS,
     *("passage_mark", "triple_sum", "steps", "span_steps", "weigh_passages"),
-    *("transd_start", "knowledge_epochs", "knowledge_rate"),
+    *("transd_start", "knowledge_epochs", "knowledge_rate", "joint_rate", "output_share"),
 )
 
 
@@ -77,7 +77,20 @@ def train_paper(train: Corpus, dev: Corpus, recipe: PaperRecipe, out: Path) -> N
         return sum(float(one.total) for one in each) / sum(one.tokens for one in each)
 
     curve = out / f"curve-{label}.json"
-    fit(network, batches, loss, recipe.fit, checkpoint, label, data_id=run, dev_loss=dev_loss, curve=curve)
+    joint = recipe.joint_rate / recipe.fit.learning_rate or 1.0
+    shares = {"knowledge.": joint, "knowledge.triple_layer.": joint * recipe.output_share}
+    fit(
+        network,
+        batches,
+        loss,
+        recipe.fit,
+        checkpoint,
+        label,
+        data_id=run,
+        dev_loss=dev_loss,
+        curve=curve,
+        shares=shares,
+    )
 
     def save() -> None:
         done = json.loads(curve.read_bytes())

@@ -51,4 +51,5 @@ def teach_knowledge(
         work / f"checkpoint-knowledge-{run[:8]}.safetensors",
         "knowledge",
         data_id=run,
+        shares={"triple_layer.": recipe.output_share},
     )

@@ -15,7 +15,13 @@ from krpds.storage import settings_from
 _ADAM = FitSettings(epochs=30, learning_rate=5e-5, weight_decay=0.0, patience=3, betas=(0.9, 0.999))
 _FROM_SCRATCH = {"backbone": SCRATCH, "learning_rate": 1e-3, "betas": (0.9, 0.98)}
 _BART_FROM_SCRATCH = {"span_steps": 600, "passage_mark": True}
-_KNOWLEDGE = {"stay": True, "triple_sum": True, "transd_start": True, "knowledge_epochs": 3}
+_KNOWLEDGE: dict[str, object] = {
+    "stay": True,
+    "triple_sum": True,
+    "transd_start": True,
+    "knowledge_epochs": 3,
+}
+_KNOWLEDGE |= {"output_share": 0.1, "joint_rate": _ADAM.learning_rate}
 _REDUCED = {
     **_FROM_SCRATCH,
     "context_tokens": 64,
@@ -30,7 +36,7 @@ _REDUCED = {
     "dev_turns": 500,
     "learning_rate": 1.5e-3,
     "epochs": 100,
-    "steps": 4000,
+    "steps": 6000,
     "weigh_passages": True,
     "patience": 0,
 }
@@ -48,6 +54,8 @@ class PaperRecipe:
     transd_start: bool = False  # of W_l
     knowledge_epochs: int = 0  # of the knowledge module alone, before the rest
     knowledge_rate: float = 6e-3
+    joint_rate: float = 0.0  # the module's, when it trains with the rest; 0 is the same as theirs
+    output_share: float = 1.0  # of the module's rate, for W_l
     span_steps: int = 0  # of copying spans, for a BART from scratch
     weigh_passages: bool = False  # as dev has them
 
@@ -56,10 +64,10 @@ class PaperRecipe:
             raise ValueError(f"protocol must be {' or '.join(PROTOCOLS)}")
         if min(self.batch_size, self.dev_turns, self.transd_epochs, self.fit.epochs) < 1:
             raise ValueError("batch_size, dev_turns, transd_epochs and epochs must be at least 1")
-        if not min(self.fit.learning_rate, self.knowledge_rate) > 0:
-            raise ValueError("learning_rate and knowledge_rate must be above 0")
-        if min(self.knowledge_epochs, self.span_steps) < 0:
-            raise ValueError("knowledge_epochs and span_steps must be 0 or more")
+        if not min(self.fit.learning_rate, self.knowledge_rate, self.output_share) > 0:
+            raise ValueError("learning_rate, knowledge_rate and output_share must be above 0")
+        if not min(self.knowledge_epochs, self.span_steps, self.joint_rate) >= 0:
+            raise ValueError("knowledge_epochs, span_steps and joint_rate must be 0 or more")
         if self.span_steps and self.model.backbone != SCRATCH:
             raise ValueError("span_steps is for a BART from scratch")
 
