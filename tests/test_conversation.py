@@ -75,3 +75,59 @@ def test_a_companion_answers_adds_a_fact_and_asks_back(bot):
 def test_a_companion_greets_thanks_and_takes_leave(text, word):
     reply = Bot(Graph.load(ASSETS / "sample-zh.jsonl"), style="companion").reply(text)
     assert (reply.kind, word in reply.text) == ("chat", True)
+
+
+@pytest.fixture(scope="module")
+def town():
+    return Bot(Graph.load(ASSETS / "sample.jsonl"))
+
+
+@pytest.mark.parametrize(
+    ("texts", "quote"),
+    [
+        (["What is the phone number of the museum?"], "555-0101"),
+        (
+            ["Which attractions does Wrenmouth have?", "the theatre sounds nice", "what's the number?"],
+            "555-0157",
+        ),
+        (["Where is the library?", "the Hilltop one"], "2 Beacon Rise, Wrenmouth"),
+    ],
+)
+def test_a_noun_stands_for_the_name_that_ends_in_it(town, texts, quote):
+    assert quotes(talk(town, *texts)) == [quote]
+
+
+def test_another_thing_of_the_same_sort_is_not_taken_for_it(town):
+    assert talk(town, "What is the phone number of the railway museum?").kind == "unknown"
+
+
+def test_a_question_about_nothing_yet_waits_for_a_name(town):
+    asked, answered = replies(town, "What is its phone number?", "Heron Park")
+    assert (asked.kind, quotes(answered)) == ("clarify", ["555-0135"])
+
+
+def test_a_subject_that_the_data_lacks_is_named_again(town):
+    assert "train station" in talk(town, "Where is the train station?", "What is its phone number?").text
+
+
+def test_a_wish_gets_the_records_whose_passages_have_it(town):
+    assert "Heron Park" in {fact.head for fact in talk(town, "I love boats, any ideas?").facts}
+
+
+def test_a_wish_that_nothing_mentions_gets_an_offer_and_no_fact():
+    graph = Graph.from_triples([("Mill Cafe", "phone", "555-0101"), ("Oak Park", "phone", "555-0102")])
+    offer, taken = replies(Bot(graph), "Can you recommend somewhere for coffee?", "yes")
+    assert (offer.kind, "Mill Cafe" in offer.text, quotes(taken)) == ("unknown", True, ["555-0101"])
+
+
+def test_a_companion_states_no_fact_after_a_remark_but_offers_one(town):
+    companion = Bot(town.graph, style="companion")
+    _, offer, taken = replies(companion, "Tell me about Heron Park", "sounds good", "yes please")
+    assert (offer.kind, offer.facts, taken.facts[0].head) == ("chat", (), "Heron Park")
+
+
+def test_a_companion_asks_a_visitor_for_no_facts():
+    companion = Bot(Graph.load(ASSETS / "sample-zh.jsonl"), style="companion")
+    told, remark = replies(companion, "我昨天去了萤溪公园", "人好多啊")
+    assert {fact.head for fact in told.facts} == {"萤溪公园"}
+    assert (remark.facts, "萤溪公园" in remark.text) == ((), True)

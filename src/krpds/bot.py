@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
 from dataclasses import replace
@@ -111,11 +111,11 @@ class Bot:
         if renewing:
             self._exchanger: Exchanger = self._exchanger.renewed(linker, self._reasoner)
             self._replayer: Replayer = self._replayer.renewed(linker, self._exchanger)
-            self._selection: Selection = LiveSelection(graph, make_reasoner)
+            self._selection: Selection = LiveSelection(graph, make_reasoner, self._model.decoder.knows)
         else:
             self._exchanger = Exchanger(graph, linker, self._reasoner, self._model, self.style)
             self._replayer = Replayer(graph, linker, self._exchanger)
-            self._selection = Selection(graph, self._reasoner)
+            self._selection = Selection(graph, self._reasoner, self._model.decoder.knows)
 
     @contextmanager
     def _renewed(self, texts: list[str]) -> Iterator["Bot"]:
@@ -144,6 +144,15 @@ class Bot:
             linked = self._linker.link(turns)
             inputs = inputs_from_text(turns, linked, self.graph)
             return self._paper.reply(inputs, linked, self._linker, self._verifier)
+        return self._reply(turns, now, lambda: self._spoke_last(turns, now))
+
+    def _spoke_last(self, turns: Sequence[Turn], now: datetime) -> bool:
+        """Whether the last reply is the one that it gives to the messages before. An LLM's never is."""
+        if self._llm or len(turns) < 3 or turns[-2].by_user or not turns[-3].by_user:
+            return False
+        return self._reply(turns[:-2], now, lambda: True).text.strip() == turns[-2].text.strip()
+
+    def _reply(self, turns: Sequence[Turn], now: datetime, spoke_last: Callable[[], bool]) -> Reply:
         language = self._replayer.language(turns)
         before, exchange = self._replayer.last(turns, now)  # a query takes all five steps here
         planner = self._planner if exchange.was_declined else None
@@ -152,7 +161,7 @@ class Bot:
         if exchange.answer and self.style == "assistant" and not exchange.leans_on_a_guess:
             return self._found(exchange, turns, language)
         linked = self._linker.link(turns)
-        plan, candidates = self._selection.plan(exchange, linked, self.style, language)
+        plan, candidates = self._selection.plan(exchange, linked, self.style, language, spoke_last)
         if plan is None:
             reply = self._found(exchange, turns, language)
             return replace(reply, candidates=candidates or reply.candidates)

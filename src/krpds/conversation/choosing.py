@@ -21,7 +21,7 @@ from krpds.text.tokens import unit_spans, units
 from krpds.wording import refusals
 
 _MOST_TRIED = 12  # namesakes, each of which takes a query
-_SPARE_UNITS = 3  # a message with more words than these beside the choice is a question of its own
+_SPARE_UNITS = 3
 _RIVAL = 0.2  # the chance that makes a second column worth offering
 
 
@@ -118,8 +118,7 @@ def chosen(text: str, state: State, heading_units: frozenset[str]) -> Frame | No
     if not readings:
         return None
     own = [units(relation_words(choice)) | units(choice) for choice in choices]
-    rest = units(text).difference(*own)
-    if len(rest) > _SPARE_UNITS or rest & heading_units:
+    if not is_spare(units(text).difference(*own), heading_units):
         return None
     if len(choices) == 1:
         return readings[0] if says_yes(text) or key(text) == key(choices[0]) else None
@@ -138,6 +137,11 @@ def chosen(text: str, state: State, heading_units: frozenset[str]) -> Frame | No
         return readings[-1]
     numbered = f"#{text.strip()}" if text.strip().isdecimal() else text
     return next((readings[choices.index(label)] for _, _, (label,) in places(numbered, choices)), None)
+
+
+def is_spare(words: frozenset[str], heading_units: frozenset[str]) -> bool:
+    """Whether these words beside a choice are too few, and too plain, to make a question of their own."""
+    return len(words) <= _SPARE_UNITS and not words & heading_units
 
 
 def _tests(frame: Frame) -> bool:

@@ -11,7 +11,7 @@ from krpds.reply import Reply
 from krpds.store import Graph
 from krpds.store.schema import Relation
 from krpds.wording.answering import answer
-from krpds.wording.offers import asking_back
+from krpds.wording.offers import ACKNOWLEDGED, asking_back
 from krpds.wording.speech import Speech
 
 _MOST_COVERED = 60
@@ -19,30 +19,45 @@ _LONGEST = 80  # characters of a value that is brought up unasked
 
 
 def kept_company(
-    reply: Reply, state: State, graph: Graph, language: Language, today: date
+    reply: Reply | None, state: State, graph: Graph, language: Language, today: date
 ) -> tuple[Reply, State]:
+    """A remark has no `reply`; it is acknowledged, and gets only the question."""
+    reply = reply or Reply(ACKNOWLEDGED[language], "chat")
+    remark = reply.kind == "chat"
     covered = (*state.covered, *((fact.head, fact.relation) for fact in reply.facts))
     subject = state.subjects[0].labels if state.subjects and len(state.answers) <= 1 else ()
     record = graph.store.labelled(subject[0]) if len(subject) == 1 else None
     unsaid = []
-    for relation in graph.store.schema.kinds[record.kind].relations if record and reply.facts else ():
+    for relation in (
+        graph.store.schema.kinds[record.kind].relations if record and (reply.facts or remark) else ()
+    ):
         assert record
         cells = graph.store.cells(record.id, relation)
         short = 0 < len(cells) <= 3 and all(len(cell.text) <= _LONGEST for cell in cells)
-        if short and not relation.role and (record.label, relation.name) not in covered:
+        if (
+            short
+            and not relation.role
+            and relation.type != "passage"
+            and (record.label, relation.name) not in covered
+        ):
             unsaid.append(relation)
 
     def look_up(relation: Relation) -> Frame:
         return Frame("query", relation.kind, ((relation.name,),), (Clause((), "=", Records(subject)),))
 
-    if unsaid:
+    if unsaid and not remark:
         added = answer(assemble(look_up(unsaid.pop(0)), graph.store, today), graph, language, today).reply
         if added.kind == "answer":
             reply = _followed(reply, added, language)
             covered += tuple((fact.head, fact.relation) for fact in added.facts)
     offered = next((relation for relation in unsaid if Speech(language).is_noun(relation)), None)
-    question = asking_back(offered, len(state.answers) > 1 and bool(reply.facts), language)
+    if remark and state.choices and not state.answers[1:]:  # it may have been a no
+        offered = None
+    several = len(state.answers) > 1 and (bool(reply.facts) or remark)
+    question = asking_back(offered, several, language, subject[0] if remark and offered else "")
     state = replace(state, covered=covered[-_MOST_COVERED:])
+    if remark:
+        state = replace(state, choices=())
     if offered:
         state = replace(state, choices=(offered.name,), readings=(look_up(offered),))
     return _followed(reply, Reply(question, "chat"), language), state

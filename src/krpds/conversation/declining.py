@@ -3,16 +3,18 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 from rapidfuzz.distance import OSA, Indel
 
 from krpds.conversation.doubts import other_number
 from krpds.linking.mentions import MentionFinder
+from krpds.linking.sorts import Sorts
 from krpds.plan import Language
-from krpds.query.following import subject_of
+from krpds.query.following import subject_of, unanswered
 from krpds.query.frame import Clause, Frame, Records, Span
 from krpds.query.parser.reading import Reader
-from krpds.query.state import ABSENT
+from krpds.query.state import ABSENT, State
 from krpds.reply import Reply
 from krpds.store.records import Store
 from krpds.store.schema import Kind, Relation
@@ -29,35 +31,57 @@ _ROOT = 5  # letters, from which a word counts as the same in a compound or with
 _WORD = re.compile(rf"[^\W{HAN}]+")
 
 
-def declined(
-    frame: Frame, reader: Reader, store: Store, finder: MentionFinder, language: Language
-) -> tuple[Reply, dict[str, Frame]]:
-    """The reply, and the frame of each name that it offers in place of one that the data lacks."""
+class Decliner:
+    def __init__(self, store: Store, finder: MentionFinder, sorts: Sorts) -> None:
+        self._store, self._finder, self._sorts = store, finder, sorts
+
+    def declined(self, frame: Frame, reader: Reader, state: State, language: Language) -> tuple[Reply, State]:
+        """The state holds what is offered in place of what the data lacks."""
+        text, after = reader.page.inputs.text, replace(unanswered(state, frame), choices=())
+        if subject_of(frame) == ABSENT or not frame.kind:
+            lacked = refusals.unknown_name(state.lacked, [], language) if state.lacked else _nothing(language)
+            return lacked, replace(after, lacked=state.lacked)
+        if frame.missing and not (frame.clauses or frame.unplaced or frame.computes):
+            return refusals.which_record(state.listed, language), replace(after, pending=text)
+        quote = quotable(text, frame.unplaced, [(mark.start, mark.end) for mark in reader.page.marks])
+        name, offered = _near_names(frame, text, self._store, self._finder)
+        if offered:
+            reply = refusals.unknown_name(name, list(offered), language)
+        elif offered := self._of_a_like_sort(frame, quote):
+            reply = refusals.like_sort(quote, list(offered), language)
+        else:
+            reply = _why(frame, reader, quote, self._store, language)
+        return reply, replace(after, choices=tuple(offered), readings=(*offered.values(),), lacked=quote)
+
+    def _of_a_like_sort(self, frame: Frame, wish: str) -> dict[str, Frame]:
+        if frame.act != "suggest" or not wish:
+            return {}
+        records = filter(None, map(self._store.labelled, islice(self._sorts.nearest(wish), _MOST_NEAR)))
+        return {
+            r.label: Frame("describe", r.kind, clauses=(Clause((), "=", Records((r.label,))),))
+            for r in records
+        }
+
+
+def _why(frame: Frame, reader: Reader, quote: str, store: Store, language: Language) -> Reply:
     text, schema = reader.page.inputs.text, store.schema
     words = [text[start:end] for start, end in frame.unplaced]
     subject = subject_of(frame)
-    if subject == ABSENT or not frame.kind:
-        return _nothing(language), {}
     years = other_number(list(schema.kinds[frame.kind].relations), reader)
     if years and years[0] not in years[1] and any(years[0] in word for word in words or [text]):
-        return refusals.no_year(years[0], years[1], language), {}
-    quote = quotable(text, frame.unplaced, [(mark.start, mark.end) for mark in reader.page.marks])
-    name, offered = _near_names(frame, text, store, finder)
-    if offered:
-        return refusals.unknown_name(name, list(offered), language), offered
+        return refusals.no_year(years[0], years[1], language)
     named = subject.labels[0] if subject and len(subject.labels) == 1 else ""
     record = store.labelled(named)
     kind = record.kind if record and frame.missing else frame.kind
     near = near_relation(" ".join(words), schema.kinds[kind])
     if near and quote and units(quote) in _names_of(near):
-        return refusals.misread(quote, language), {}
+        return refusals.misread(quote, language)
     if words and frame.select and not (frame.clauses or frame.missing or frame.aggregates):
-        return refusals.unknown_name(quote, [], language), {}
+        return refusals.unknown_name(quote, [], language)
     if frame.missing and (frame.clauses or frame.aggregates or frame.order):
-        return refusals.no_relation(schema, kind, quote, language, named, near), {}
-    if words:
-        return refusals.unusable([quote] if quote else [], language, near), {}
-    return _nothing(language), {}
+        held = {hop.relation for hop in store.hops_of(record.id)} if record else None
+        return refusals.no_relation(schema, kind, quote, language, named, near, held)
+    return refusals.unusable([quote] if quote else [], language, near) if words else _nothing(language)
 
 
 def quotable(text: str, spans: Sequence[Span], marks: Sequence[Span] = ()) -> str:

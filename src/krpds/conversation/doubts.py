@@ -44,6 +44,10 @@ def doubt_of(frame: Frame, result: Result, reader: Reader) -> float:
     idle &= [not (item.relation and (item.relation.targets or item.relation.role)) for item in items]
     stray = float((reader.cues * idle).sum(1).max())
     dropped = any(_is_dropped(mark, frame, used, reader) for mark in reader.page.marks)
+    dropped |= frame.act == "suggest" and any(
+        mark.sort and not _is_used((mark.start, mark.end), frame, used, reader, any)
+        for mark in reader.page.marks
+    )
     empty = not result.matched and result.query.test is None and len(frame.clauses) > 1
     crowded = frame.limit is not None and result.total > _CROWD * frame.limit
     return max(_UNUSED_CUE * stray * (stray > 0.5), REFUTING * dropped, _ODD_RESULT * (empty or crowded))

@@ -5,9 +5,17 @@ from copy import copy
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 
-from krpds.conversation.choosing import Question, by_records, chosen, narrowed, which_column, which_namesake
+from krpds.conversation.choosing import (
+    Question,
+    by_records,
+    chosen,
+    is_spare,
+    narrowed,
+    which_column,
+    which_namesake,
+)
 from krpds.conversation.company import kept_company
-from krpds.conversation.declining import declined
+from krpds.conversation.declining import Decliner
 from krpds.conversation.opinion import SecondOpinion
 from krpds.conversation.questions_table import QuestionsTable
 from krpds.conversation.turning import Turner
@@ -26,6 +34,7 @@ from krpds.query.tree import Query
 from krpds.reasoning.reasoner import Reasoner
 from krpds.reply import Reply, Style
 from krpds.store import Graph
+from krpds.text.tokens import units
 from krpds.wording import refusals
 from krpds.wording.answering import Answer, answer
 from krpds.wording.offers import is_it_this
@@ -40,14 +49,19 @@ _NEVER_SURE = 0.999  # a chance of 1 is kept for what the data itself settles
 class Exchange:
     frame: Frame
     state: State  # after it
-    reply: Reply | None = None  # none for small talk, and for a turn that the selector answers
+    reply: Reply | None = None  # none for a turn that the selector answers, and for most small talk
     chance: float = 1.0
     answer: Answer | None = None  # if a query was run
 
     @property
+    def is_talk(self) -> bool:
+        """Whether it is small talk or an overview, which no query answers or declines."""
+        return self.reply is None or self.reply.kind == "chat"
+
+    @property
     def was_declined(self) -> bool:
         """Whether the parser made no query that it trusts. A name that the data lacks is no such case."""
-        unsure = self.answer is None and self.reply is not None and self.chance < 1
+        unsure = self.answer is None and not self.is_talk and self.chance < 1
         return unsure and (self.frame.act == "unsupported" or self.state.subjects[:1] != (ABSENT,))
 
     @property
@@ -55,13 +69,14 @@ class Exchange:
         """Whether it is a plain request that the parser may have misread, after replies by someone else."""
         frame, subject = self.frame, subject_of(self.frame)
         bounded = any(isinstance(clause.value, Amount | Period) for clause in frame.clauses)
-        if not self.state.guessed or self.reply is None or frame.computes or bounded:
+        if not self.state.guessed or self.is_talk or frame.computes or bounded:
             return False
         if self.state.subjects[:1] == (ABSENT,) and self.chance >= _SURELY_LACKING:
             return False
         about_one = bool(subject and len(subject.labels) == 1)
         tests = frame.yes_no and any(c.tested and isinstance(c.value, str) for c in frame.clauses)
-        return not (self.answer and about_one and (self.chance >= _CERTAIN or tests))
+        named = any(clause.span for clause in frame.clauses)
+        return not (self.answer and about_one and ((named and self.chance >= _CERTAIN) or tests))
 
     @property
     def is_look_up(self) -> bool:
@@ -79,6 +94,7 @@ class Exchanger:
         self._opinion = SecondOpinion(graph, linker, reasoner, self._turner)
         self._graph, self._store, self._finder = graph, graph.store, finder
         self._parser = Parser(graph, finder, model.parser, model.parser_encoder)
+        self._decliner = Decliner(graph.store, finder, self._parser.marker.sorts)
         self._questions = QuestionsTable(graph.indexed.store, model.parser_encoder)
         self.threshold = model.parser.settings.threshold
 
@@ -90,7 +106,8 @@ class Exchanger:
 
     def exchange(self, message: str, state: State, language: Language, now: datetime) -> Exchange:
         made = self._exchange(message, state, language, now)
-        if self._style == "assistant" or not (made.answer and made.reply and made.reply.kind == "answer"):
+        remark = made.frame.act == "chat" and not made.frame.clauses
+        if self._style == "assistant" or not (remark or (made.reply and made.reply.kind == "answer")):
             return made
         reply, after = kept_company(made.reply, made.state, self._graph, language, now.date())
         return replace(made, reply=reply, state=after)
@@ -99,12 +116,14 @@ class Exchanger:
         self._parser.read_ahead(messages)
 
     def _exchange(self, message: str, state: State, language: Language, now: datetime) -> Exchange:
-        today = now.date()
+        today, pending, state = now.date(), state.pending, replace(state, pending="")
         if frame := chosen(message, state, self._finder.relation_units):
             return self._settled(Outcome(frame, None, 1.0), message, state, language, today)
         if not any(map(str.isalnum, message)) and not self._finder.find(message):
             return Exchange(Frame("chat"), unanswered(state, Frame("chat")))
         reader = self._parser.read(message, state, now)
+        if pending and (named := self._only_named(reader)):
+            return self._exchange(pending, unanswered(state, named), language, now)
         ranked = outcomes(reader, self._store, self._turner, today, self.threshold)
         ranked = self._opinion.weighed(ranked, reader.page.inputs.text, today)
         best = ranked[0] if ranked else Outcome(Frame("unsupported"), None, 0.0)
@@ -114,7 +133,7 @@ class Exchanger:
         if frame.act == "more":
             return self._next_page(state, language, today)
         if frame.act not in (*_ASKING, "describe"):
-            frame = self._brought_up(frame, message) if frame.act in ("chat", "unsupported") else frame
+            frame = self._brought_up(frame, reader) if frame.act in ("chat", "unsupported") else frame
             reply = refusals.unsupported(language) if frame.act == "unsupported" else None
             return Exchange(frame, unanswered(state, frame), reply, min(best.chance, _NEVER_SURE))
         if lacks_something(frame) or (best.chance < self.threshold and frame.act != "describe"):
@@ -165,10 +184,7 @@ class Exchanger:
         return Exchange(frame, answered(state, frame, made.result, made.said), made.reply, answer=made)
 
     def _declined(self, outcome: Outcome, reader: Reader, state: State, language: Language) -> Exchange:
-        reply, offered = declined(outcome.frame, reader, self._store, self._finder, language)
-        after = replace(
-            unanswered(state, outcome.frame), choices=tuple(offered), readings=(*offered.values(),)
-        )
+        reply, after = self._decliner.declined(outcome.frame, reader, state, language)
         return Exchange(outcome.frame, after, reply, min(outcome.chance, _NEVER_SURE))
 
     def _stored_question(
@@ -199,14 +215,31 @@ class Exchanger:
         reply = refusals.which_question(list(nearest.frames), language)
         return _asked(Question(reply, (*nearest.frames.values(),)), first, state)
 
-    def _brought_up(self, frame: Frame, message: str) -> Frame:
+    def _brought_up(self, frame: Frame, reader: Reader) -> Frame:
         """A thing that a remark names becomes the subject."""
-        sure = [m for m in self._finder.find(message) if m.is_entity and not m.weak and len(m.names) == 1]
-        record = self._store.labelled(sure[-1].names[0]) if sure else None
-        if record is None:
-            return frame
-        named = Clause((), "=", Records((record.label,)), sure[-1][:2])
-        return replace(frame, kind=record.kind, clauses=(named,))
+        found = self._finder.find(reader.page.inputs.text)
+        sure = [(m[:2], m.names) for m in found if m.is_entity and not m.weak]
+        known = [
+            ((mark.start, mark.end), fit.names)
+            for mark in reader.page.marks
+            for holder, fit in mark.fits.items()
+            if isinstance(holder, str) and mark.recent
+        ]
+        for span, names in reversed(sure or known):
+            if record := None if names[1:] else self._store.labelled(names[0]):
+                return replace(frame, kind=record.kind, clauses=(Clause((), "=", Records(names), span),))
+        return frame
+
+    def _only_named(self, reader: Reader) -> Frame | None:
+        """The record, if the message is little more than its name."""
+        text = reader.page.inputs.text
+        for mark in sorted(reader.page.marks, key=lambda mark: mark.start - mark.end):
+            if not is_spare(units(f"{text[: mark.start]} {text[mark.end :]}"), self._finder.relation_units):
+                continue
+            for kind, fit in mark.fits.items():
+                if isinstance(kind, str) and len(fit.names) == 1:
+                    return Frame("describe", kind, clauses=(Clause((), "=", Records(fit.names)),))
+        return None
 
 
 def _asked(question: Question, frame: Frame, state: State) -> Exchange:

@@ -16,20 +16,27 @@ _ROUNDS = 4  # a walk has three hops, and each round reads at least one more of 
 
 
 class LiveSelection(Selection):
-    def __init__(self, graph: Graph, make_reasoner: Callable[[], Reasoner]) -> None:
+    def __init__(
+        self, graph: Graph, make_reasoner: Callable[[], Reasoner], decodes: Callable[[str], bool]
+    ) -> None:
         assert isinstance(graph, LiveGraph)
-        self._live, self._make_reasoner = graph, make_reasoner
+        self._live, self._make_reasoner, self._decodes = graph, make_reasoner, decodes
 
     def plan(
-        self, exchange: Exchange, linked: Sequence[LinkedTurn], style: Style, language: Language
+        self,
+        exchange: Exchange,
+        linked: Sequence[LinkedTurn],
+        style: Style,
+        language: Language,
+        spoke_last: Callable[[], bool],
     ) -> tuple[Plan | None, tuple[Candidate, ...]]:
         graph, subject = self._live, subject_of(exchange.frame)
         with graph.store.fetched() as fetched:
             unread = set(subject.labels[:3] if subject else ())
             for _ in range(_ROUNDS):
                 fetched.in_play |= unread
-                selection = Selection(graph.glimpse, self._make_reasoner())
-                plan, candidates = selection.plan(exchange, linked, style, language)
+                selection = Selection(graph.glimpse, self._make_reasoner(), self._decodes)
+                plan, candidates = selection.plan(exchange, linked, style, language, spoke_last)
                 origins = {step.origin for fact in (plan.facts if plan else ()) for step in fact.steps}
                 if not (unread := origins - fetched.in_play):
                     break

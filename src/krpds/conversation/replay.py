@@ -70,7 +70,7 @@ class Replayer:
                 )
             except TooSlow:
                 state, own = State(), None
-            if own is None and state.subjects:
+            if (own is None or own.kind == "chat") and state.subjects:
                 state = self._brought_up(state.subjects[0].labels[:1], before, state)
         return state
 
@@ -92,7 +92,9 @@ class Replayer:
         if own and text.strip().startswith(own.text.strip()):
             return _with_leads(state, own)
         said = own is None or all(own.text[slice(*fact.span)] in text for fact in own.facts)
-        state = replace(state, guessed=state.guessed or not said or bool(own and own.kind != "answer"))
+        state = replace(
+            state, guessed=state.guessed or not said or bool(own and own.kind not in ("answer", "chat"))
+        )
         subject = state.subjects[0].labels if state.subjects else ()
         mentions = (
             m for m in self._linker.mentions(text) if m.is_entity and not m.weak and len(m.names) == 1
@@ -106,6 +108,7 @@ class Replayer:
             return _with_leads(state if own.kind == "clarify" else replace(state, readings=()), own)
         if not named:
             return replace(state, readings=())
+        state = replace(state, guessed=state.guessed or own is None)
         return self._brought_up(named, state, replace(state.hearing(named), readings=()))
 
     def _brought_up(self, labels: Sequence[str], before: State, after: State) -> State:

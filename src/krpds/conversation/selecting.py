@@ -1,6 +1,6 @@
 """The selector's part in a turn: overviews, passages, and what a companion brings up."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from krpds.conversation.exchange import Exchange
@@ -12,34 +12,50 @@ from krpds.reasoning.decision import Decision
 from krpds.reasoning.reasoner import Reasoner
 from krpds.reply import Candidate, Style
 from krpds.store import Graph
-from krpds.text.clauses import asks, split_clauses
+from krpds.text.clauses import has_question
+from krpds.wording.drafts import trades_facts
 
 _FAIR = 0.3
 _LIKELY = 0.5
 _SURE = 0.75
+_COURTESIES = ("help", "greet", "thanks", "bye")
 
 
 class Selection:
-    def __init__(self, graph: Graph, reasoner: Reasoner) -> None:
-        self._graph, self._reasoner = graph, reasoner
+    def __init__(self, graph: Graph, reasoner: Reasoner, decodes: Callable[[str], bool]) -> None:
+        """`decodes` tells the relations that the decoder can word."""
+        self._graph, self._reasoner, self._decodes = graph, reasoner, decodes
 
     def plan(
-        self, exchange: Exchange, linked: Sequence[LinkedTurn], style: Style, language: Language
+        self,
+        exchange: Exchange,
+        linked: Sequence[LinkedTurn],
+        style: Style,
+        language: Language,
+        spoke_last: Callable[[], bool],
     ) -> tuple[Plan | None, tuple[Candidate, ...]]:
-        """What to say, or None where the exchange's own reply stands; and the facts that were weighed."""
-        decision = self._reasoner.reason(linked, companion=style == "companion")
+        """What to say, or None where the exchange's own reply stands; and the facts that were weighed.
+
+        `spoke_last` works out whether the last reply was the bot's own, which takes a turn's time.
+        """
+        companion = style == "companion"
+        decision = self._reasoner.reason(linked, companion)
         if exchange.leans_on_a_guess:  # the selector was trained on people's replies, and reads them all
-            plan = decision.plan(language) if style == "companion" else decision.answer(language)
-            if plan and plan.facts and plan.facts[0].score >= (_FAIR if style == "companion" else _SURE):
+            plan = decision.plan(language) if companion else decision.answer(language)
+            sure = plan and plan.facts and plan.facts[0].score >= (_FAIR if companion else _SURE)
+            if plan and sure and not _is_due(plan, exchange) and not spoke_last():
                 return plan, decision.candidates()
-        if style == "companion":
-            return self._for_companion(exchange, decision, linked, language), decision.candidates()
-        return self._for_assistant(exchange, linked, language), decision.candidates()
+        if not companion:
+            plan = self._for_assistant(exchange, linked, language)
+        elif language == "zh" and trades_facts(linked, self._graph):
+            plan = self._for_peer(exchange, decision, linked)
+        else:
+            plan = self._for_visitor(exchange, decision, linked, language)
+        return plan, decision.candidates()
 
     def _for_assistant(
         self, exchange: Exchange, linked: Sequence[LinkedTurn], language: Language
     ) -> Plan | None:
-        """None where the exchange's own reply stands."""
         frame, reply = exchange.frame, exchange.reply
         if frame.act == "more" and reply is None:  # after an overview
             earlier = exchange.state.frame
@@ -50,7 +66,8 @@ class Selection:
             doubtful = lacks_something(frame) or (reply.kind == "clarify" and exchange.chance < 1)
             return self._from_passage(labels, linked, language) if doubtful and labels else None
         if frame.act != "describe":
-            return Plan("chat" if frame.act in ("query", "suggest", "more") else frame.act, language)
+            act = "chat" if frame.act in ("query", "suggest", "more") else frame.act
+            return Plan(act, language, subject=labels[0] if labels else None)
         if not labels:
             return Plan("no_entity", language)
         decision = self._about(labels, linked)
@@ -61,30 +78,41 @@ class Selection:
             return plan
         return decision.overview(labels[0], language)
 
-    def _for_companion(
+    def _for_visitor(
         self, exchange: Exchange, decision: Decision, linked: Sequence[LinkedTurn], language: Language
     ) -> Plan | None:
-        """A direct question is answered as the assistant would answer it."""
-        frame, reply, plan = exchange.frame, exchange.reply, decision.plan(language)
+        """One who has only asked gets the assistant's answers, and an overview of what a remark names."""
+        subject = subject_of(exchange.frame)
+        if exchange.frame.act == "chat" and subject:
+            return self._about(subject.labels, linked).overview(subject.labels[0], language)
+        plan, due = decision.plan(language), exchange.answer.reply.facts if exchange.answer else ()
+        if language == "zh" and len(plan.facts) == len(due) == 1 and self._may_reword(plan, exchange):
+            return plan
+        return self._for_assistant(exchange, linked, language)
+
+    def _for_peer(self, exchange: Exchange, decision: Decision, linked: Sequence[LinkedTurn]) -> Plan | None:
+        """One who tells facts too is told others and asked for more, as KdConv's speakers do."""
+        frame, plan = exchange.frame, decision.plan("zh")
         subject = subject_of(frame)
-        if reply is None:
-            if frame.act in ("help", "greet", "thanks", "bye") and exchange.chance >= _LIKELY:
-                return Plan(frame.act, language)
+        if exchange.is_talk:
+            if frame.act in _COURTESIES and exchange.chance >= _LIKELY:
+                return Plan(frame.act, "zh")
             named = subject and any(clause.span for clause in frame.clauses)
             astray = subject and named and plan.facts and not _touches(plan, subject.labels)
-            lost = subject and (language == "en" or not (plan.facts or plan.act == "chat"))
+            lost = subject and not (plan.facts or plan.act == "chat")
             if frame.act == "describe" and (astray or lost):
-                return self._for_assistant(exchange, linked, language)
+                return self._for_assistant(exchange, linked, "zh")
             return plan
         if not _is_request(exchange, linked[-1].text):
-            return plan if plan.facts else Plan("chat", language)
-        if exchange.answer and language == "zh" and exchange.is_look_up and plan.facts:
-            due = {(fact.head, fact.relation, fact.tail) for fact in exchange.answer.reply.facts}
-            if {fact.triple.bare for fact in plan.facts} <= due or plan.facts[0].score > exchange.chance:
-                return plan  # the decoder words it as a person would
-        if _knows_better(plan, exchange):
+            return plan if plan.facts else Plan("chat", "zh")
+        if self._may_reword(plan, exchange) or _knows_better(plan, exchange):
             return plan
-        return None if exchange.answer else self._for_assistant(exchange, linked, language)
+        return None if exchange.answer else self._for_assistant(exchange, linked, "zh")
+
+    def _may_reword(self, plan: Plan, exchange: Exchange) -> bool:
+        """Whether the plan has the facts of a look-up, which the decoder words as a person would."""
+        known = all(self._decodes(fact.triple.relation) for fact in plan.facts)
+        return known and exchange.is_look_up and _is_due(plan, exchange)
 
     def _from_passage(
         self, labels: Sequence[str], linked: Sequence[LinkedTurn], language: Language
@@ -106,6 +134,12 @@ class Selection:
         return self._reasoner.reason([named, last], companion=False)
 
 
+def _is_due(plan: Plan, exchange: Exchange) -> bool:
+    """Whether it has facts, and only those of the query's answer."""
+    due = {(f.head, f.relation, f.tail) for f in exchange.answer.reply.facts} if exchange.answer else set()
+    return bool(plan.facts) and {fact.triple.bare for fact in plan.facts} <= due
+
+
 def _concerns(plan: Plan, labels: Sequence[str]) -> bool:
     return bool(plan.facts) and all(fact.steps[0].origin in labels for fact in plan.facts)
 
@@ -116,7 +150,7 @@ def _touches(plan: Plan, labels: Sequence[str]) -> bool:
 
 def _is_request(exchange: Exchange, text: str) -> bool:
     """Whether a message asks something, or the parser is sure that it searches or chooses."""
-    if any(asks(text, clause) for clause in split_clauses(text)):
+    if has_question(text):
         return True
     lacking = lacks_something(exchange.frame) and not exchange.frame.yes_no
     return exchange.chance >= (_SURE if lacking else _LIKELY)

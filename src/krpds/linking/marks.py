@@ -87,7 +87,7 @@ class Marker:
     ) -> list[Mark]:
         """In order; they may overlap.
 
-        "The second" counts in `listed`. "The museum" is among the `recent`, and "and 14?" renumbers their first.
+        "The second" counts in `listed`. "The museum" is among the `recent`, and "and 14?" renumbers one.
         """
         marks: dict[tuple[int, int], Mark] = {}
 

@@ -61,6 +61,10 @@ def asks(text: str, clause: Clause) -> bool:
     return whole or head is not None or text[clause.end : clause.end + 1] in ("?", "？")
 
 
+def has_question(text: str) -> bool:
+    return any(asks(text, clause) for clause in split_clauses(text))
+
+
 def is_open_question(message: str) -> bool:
     """Whether it asks for something, and no part of it could be answered by yes or no."""
     return bool(_OPEN_QUESTION.search(message)) and not _YES_OR_NO.search(message)

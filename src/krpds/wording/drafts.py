@@ -9,12 +9,16 @@ from krpds.messages import Turn
 from krpds.plan import Choice, Draft, Plan, Quoted
 from krpds.reply import Fact, Style
 from krpds.store import Graph
+from krpds.text.clauses import has_question
+from krpds.text.ranges import blanked
 from krpds.wording.offers import COMPANY
 from krpds.wording.templates import word_plan
 
 if TYPE_CHECKING:
     from krpds.wording.decoder.model import Decoder
 
+_TELLING = 6  # characters
+_OWN_WORDS = 4  # characters beside a value that nobody asked for, to say what it is
 _INVITATION = {"en": " What else would you like to know?", "zh": "你还想了解什么？"}
 
 
@@ -33,6 +37,12 @@ def drafts(
     plain = word_plan(plan, graph)
     invites = style == "companion" and plan.act == "answer"
     yield replace(plain, text=plain.text + _INVITATION[plan.language]) if invites else plain
+
+
+def trades_facts(linked: Sequence[LinkedTurn], graph: Graph) -> bool:
+    """Whether the user has told a stored value that is too long to be said by chance, as "free" may be."""
+    told = (triple.tail for turn in linked if turn.by_user for triple in turn.said)
+    return any(len(value) >= _TELLING and value not in graph.entities for value in told)
 
 
 def settled_relations(plan: Plan, linked: Sequence[LinkedTurn]) -> set[str]:
@@ -56,13 +66,7 @@ def _decoded(
     if plan.language != "zh" or not all(decoder.knows(fact.triple.relation) for fact in plan.facts):
         return None
     if style == "companion":
-        # With no record in view, it cannot tell talk of sights from talk of films.
-        in_view = any(m.is_entity and not m.weak for turn in linked for m in turn.mentions)
-        if plan.act != "answer" and not (plan.act == "chat" and in_view):
-            return None
-        # It chooses a passage's span itself.
-        facts = [replace(fact, piece=None) for fact in plan.facts]
-        return decoder.word(turns, facts, style, graph.passage_relations, settled_relations(plan, linked))
+        return _in_company(plan, turns, graph, decoder, linked)
     if plan.act != "answer" or any(len(fact.steps) > 1 for fact in plan.facts):
         return None
     draft = decoder.word(turns, plan.facts, style, graph.passage_relations)
@@ -70,6 +74,24 @@ def _decoded(
     relations = {fact.triple.relation for fact in plan.facts}
     needed = {fact.triple.head for fact in plan.facts} | (relations if len(relations) > 1 else set())
     return draft if draft and all(name in draft.text for name in needed) else None
+
+
+def _in_company(
+    plan: Plan, turns: Sequence[Turn], graph: Graph, decoder: "Decoder", linked: Sequence[LinkedTurn]
+) -> Draft | None:
+    """It asks the user for facts only if they have told some. It then chooses a passage's span itself."""
+    peer, asked, passages = trades_facts(linked, graph), has_question(turns[-1].text), graph.passage_relations
+    quotes = any(fact.triple.relation in passages for fact in plan.facts)
+    if (plan.act != "answer" and not (plan.act == "chat" and peer)) or (quotes and not peer):
+        return None
+
+    def fits(draft: Draft) -> bool:
+        own = blanked(draft.text, [quoted.span for quoted in draft.quoted], " ")
+        explained = asked or quotes or not plan.facts or sum(map(str.isalnum, own)) >= _OWN_WORDS
+        return explained and (peer or not has_question(own))
+
+    facts = [replace(fact, piece=None) for fact in plan.facts]
+    return decoder.word(turns, facts, "companion", passages, settled_relations(plan, linked), fits)
 
 
 def located(text: str, facts: Sequence[Choice]) -> Draft:

@@ -3,7 +3,7 @@
 from krpds.query.columns import shape_of
 from krpds.query.result import Result
 from krpds.query.trails import trail_of
-from krpds.query.tree import flattened, names_in, options
+from krpds.query.tree import Condition, Filter, flattened, names_in, options
 from krpds.store import Graph
 from krpds.wording.items import Items
 from krpds.wording.lookups import fits_sentences, row_sentences, selected
@@ -12,6 +12,7 @@ from krpds.wording.queries import QueryWords
 from krpds.wording.speech import Words
 
 FEW = 3
+_HANDFUL = 5  # so many are all suggested
 
 
 class Lists:
@@ -22,7 +23,8 @@ class Lists:
         self._query, self._shape = result.query, shape_of(result.query)
         self._items = Items(words, result, graph.store, few)
         left = result.total - result.query.offset
-        self.rows = result.first(FEW if few else left if left <= WHOLE_LIST else MOST_STATED)
+        whole, part = (_HANDFUL, FEW) if few else (WHOLE_LIST, MOST_STATED)
+        self.rows = result.first(left if left <= whole else part)
         self._left = left - len(self.rows)
 
     def sentences(self) -> list[Words]:
@@ -49,7 +51,8 @@ class Lists:
         items = self._items.listing(rows, asked=bool(cells), labelled=unsaid)
         after = row_sentences(words, self._graph, result, rows[0]) if apart else []
         if self._few:
-            phrase = "suggest more" if query.offset else "suggest" if query.where else "suggest any"
+            shown = all(_shows_in_an_item(part) for part in flattened(query.where))
+            phrase = "suggest more" if query.offset else "suggest any" if shown else "suggest"
             return [words.found(phrase, query, items=items)]
         if top:
             return [self._top(items + self._other_side()), *after]
@@ -170,3 +173,10 @@ class Lists:
                 whole, trails if query.group is None else [result.columns[0].trail], result.total
             )
         return words.say("list", opening=self._in_order(opening), items=items)
+
+
+def _shows_in_an_item(part: Filter) -> bool:
+    """Whether a record's name, or a value that is quoted beside it, shows how the condition was read."""
+    if not isinstance(part, Condition) or part.aggregate or any(step[0] == "~" for step in part.path):
+        return False
+    return part.op == "contains" or (part.op == "=" and bool(part.path))

@@ -11,7 +11,9 @@ from krpds.wording.phrases import assemble
 from krpds.wording.queries import QueryWords
 from krpds.wording.speech import Speech, Words
 
-_ASKING_BACK = {"en": ("Shall I tell you the ", " too?"), "zh": ("想知道", "吗？")}
+ACKNOWLEDGED = {"en": "I see.", "zh": "嗯嗯。"}
+_ASKING_BACK = {"en": "Shall I tell you the {heading} too?", "zh": "想知道{heading}吗？"}
+_ASKING_OF = {"en": "Shall I tell you the {heading} of {name}?", "zh": "想知道{name}的{heading}吗？"}
 _WHICH = {"en": "Which of them would you like to hear about?", "zh": "你想了解哪一个？"}
 _WHAT_ELSE = {"en": "What else would you like to know?", "zh": "你还想了解什么？"}
 
@@ -95,8 +97,8 @@ def _groups(words: QueryWords, result: Result) -> Words:
     return words.say("limited to", said=reading, subject=words.scope(whole)) if query.where else reading
 
 
-def asking_back(relation: Relation | None, several: bool, language: Language) -> str:
+def asking_back(relation: Relation | None, several: bool, language: Language, name: str = "") -> str:
     if relation is None:
         return (_WHICH if several else _WHAT_ELSE)[language]
-    before, after = _ASKING_BACK[language]
-    return before + Speech(language).heading(relation) + after
+    heading = Speech(language).heading(relation, many=relation.many)
+    return (_ASKING_OF if name else _ASKING_BACK)[language].format(heading=heading, name=name)

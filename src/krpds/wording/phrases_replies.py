@@ -22,14 +22,21 @@ FIXED: dict[Act, dict[Language, str]] = {
     "thanks": {"en": "You're welcome.", "zh": "不客气。"},
     "bye": {"en": "Goodbye!", "zh": "再见！"},
     "chat": {
-        "en": "I'm here whenever you'd like to look something up.",
-        "zh": "想查资料的话，随时告诉我。",
+        "en": "All right. What would you like to know?",
+        "zh": "好的。想了解什么，直接问我就行。",
     },
     "unsupported": {
         "en": "I can't work that out. I can look things up, and filter, count, rank and add them.",
         "zh": "这个问题我算不出来。我可以查找、筛选、计数、排序和求和。",
     },
 }
+
+
+def taken_up(subject: str, language: Language) -> list[Piece]:
+    """After a remark that names a record."""
+    if language == "zh":
+        return chinese.spaced(["关于", Stored(subject), "，你想了解什么？"])
+    return ["What would you like to know about ", Stored(subject), "?"]
 
 
 def no_fact(subject: str, graph: Graph, language: Language) -> list[Piece]:

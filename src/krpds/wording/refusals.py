@@ -1,6 +1,6 @@
 """Replies that give no answer, each with its true reason."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from krpds.plan import Language
 from krpds.reply import Reply
@@ -28,12 +28,19 @@ def misread(words: str, language: Language) -> Reply:
 
 
 def no_relation(
-    schema: Schema, kind: str, asked: str, language: Language, subject: str = "", near: Relation | None = None
+    schema: Schema,
+    kind: str,
+    asked: str,
+    language: Language,
+    subject: str = "",
+    near: Relation | None = None,
+    filled: Collection[Relation] | None = None,
 ) -> Reply:
-    """A kind, or its record `subject`, has nothing of what was `asked` (which may be empty)."""
+    """A kind, or its record `subject` with the columns `filled`, lacks what was `asked`, if anything."""
     speech = Speech(language)
     words = _quoted(speech, asked) if asked else speech.say("that")
     own = [relation for relation in schema.kinds[kind].relations if not relation.role]
+    own = [relation for relation in own if filled is None or relation in filled]
     held = (
         speech.say("relations", items=_some(speech, [speech.heading(relation) for relation in own]))
         if own
@@ -85,6 +92,13 @@ def unknown_name(name: str, near: Sequence[str], language: Language) -> Reply:
     asked = speech.say("did you mean", items=offered) if near else []
     lacking = speech.say("no name", words=_quoted(speech, name)) if name else speech.say("no such name")
     return _unknown(speech, lacking, asked)
+
+
+def like_sort(wish: str, labels: Sequence[str], language: Language) -> Reply:
+    """Nothing mentions what was wished for, but these records may be of the right sort."""
+    speech = Speech(language)
+    offered = speech.listed([[Stored(label)] for label in labels], "or")
+    return _unknown(speech, speech.say("no wish", words=_quoted(speech, wish), items=offered))
 
 
 def which_record(labels: Sequence[str], language: Language) -> Reply:

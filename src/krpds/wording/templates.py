@@ -23,6 +23,8 @@ def state_plainly(triples: Sequence[Triple], language: Language) -> str:
 
 
 def _pieces(plan: Plan, graph: Graph) -> list[Piece]:
+    if plan.act == "chat" and plan.subject:
+        return replies.taken_up(plan.subject, plan.language)
     if plan.act in replies.FIXED:
         return [replies.FIXED[plan.act][plan.language]]
     if plan.act == "help":

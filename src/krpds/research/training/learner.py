@@ -36,7 +36,7 @@ class Learner:
     def __init__(
         self, model: nn.Module, settings: FitSettings, shares: Mapping[str, float] | None = None
     ) -> None:
-        """A parameter whose name starts with a key of `shares` learns at that share of the rate; the last wins."""
+        """A parameter learns at the last of the rate's `shares` whose key its name starts with."""
         self._device = training_device()
         self._type = number_type(settings.precision, self._device)
         self._clip = settings.clip

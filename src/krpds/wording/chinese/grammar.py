@@ -40,6 +40,7 @@ _UNIT = (
 )
 _IS_UNIT = re.compile(rf"(?:{_UNIT})(?:[/／每].{{1,4}})?")
 _TRAILING_UNIT = re.compile(r"(.*?[^\x00-\x7f])(?:[_/／ -](.+)|([A-Za-z%℃㎡]+))")
+_DESCRIPTIONS = word_set("about description information intro introduction overview summary")
 _LONGEST_NAME = 12  # characters; a longer name is a sentence
 
 
@@ -91,6 +92,8 @@ def _foreign(relation: str, shape: Shape) -> Frame:
     name, aside = split_bracket(relation)
     if re.fullmatch(r"[a-z]?[A-Z][A-Z\d]{1,4}", name) and (not aside or unit_of(aside)):
         return Frame("noun", name, aside if shape == "number" else "")
+    if relation.lower() in _DESCRIPTIONS:
+        return Frame("noun", "简介")
     return Frame("quoted", f"“{grammar_english.label_of(relation)}”")
 
 

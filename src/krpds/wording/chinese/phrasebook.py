@@ -190,6 +190,7 @@ PHRASES: dict[str, str | tuple[str, str]] = {
     "nothing on": "数据里没有记录{subject}的{heading}",
     "no rows": "数据里没有{condition}的{kinds}",
     "no name": "数据里没有找到{words}",
+    "no wish": "数据里没有提到{words}。要了解一下{items}吗？",
     "no such name": "数据里没有找到这个名称",
     "did you mean": "你是想问{items}吗？",
     "end": "已经全部列完了",

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -75,10 +75,11 @@ class Decoder:
         style: Style,
         passages: frozenset[str],
         settled: Collection[str] = (),
+        fits: Callable[[Draft], bool] = bool,
     ) -> Draft | None:
         """A reply that states each fact once, in order; or None, and the caller words them plainly.
 
-        A companion prefers a reply that does not bring up the `settled` relations again.
+        A companion's reply `fits`, and if it can does not bring up the `settled` relations again.
         """
         answering = style == "assistant"
         if len(facts) > MAX_FACTS or (answering and not facts) or any(f.steps[-1].inverse for f in facts):
@@ -91,6 +92,7 @@ class Decoder:
         sampler = Sampler(Steps(self.bart, source), vocabulary, sampling, _generator(turns))
         samples = sampler.draw(facts, source, style, self.settings.copying)
         if not answering:
+            samples = [sample for sample in samples if fits(sample.writing.draft)]
             fresh = [s for s in samples if not any(relation in s.writing.text for relation in settled)]
             return most_typical(fresh or samples).writing.draft if samples else None
         heads = {fact.triple.head for fact in facts}
@@ -100,5 +102,5 @@ class Decoder:
 
 
 def _generator(turns: Sequence[Turn]) -> np.random.Generator:
-    digest = hashlib.sha256(json.dumps([turn.text for turn in turns]).encode()).digest()
+    digest = hashlib.sha256(json.dumps([turn.text for turn in turns[-3:]]).encode()).digest()
     return np.random.default_rng(int.from_bytes(digest[:7], "big"))

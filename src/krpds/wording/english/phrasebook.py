@@ -213,6 +213,7 @@ PHRASES: dict[str, str | tuple[str, str]] = {
     "nothing on": "I have nothing on {heading} for {subject}",
     "no rows": "I have no {kinds} {condition}",
     "no name": "I found nothing called {words} in the data",
+    "no wish": "Nothing in the data mentions {words}. Would you like to hear about {items}?",
     "no such name": "I found nothing by that name in the data",
     "did you mean": "Did you mean {items}?",
     "end": "That was the whole list",

@@ -1,8 +1,8 @@
 """Fill one of a visitor's lines, and read its frame off the marks.
 
-{x} is the thing spoken of, and [words] stand for the column that is asked for. {s} is a sort of place and {ss}
-several, {a} an area, {t} a topic, {p} a pastime, {m} a moment and {u} something that the guide lacks. {free},
-{cheap}, {least:words}, {most:words} and {open:words} are about the price and the hours.
+{x} is the thing spoken of, and [words] stand for the column that is asked for. {s} is a sort of place and
+{ss} several, {a} an area, {t} a topic, {p} a pastime, {m} a moment and {u} something that the guide lacks.
+{free}, {cheap}, {least:words}, {most:words} and {open:words} are about the price and the hours.
 """
 
 import re
