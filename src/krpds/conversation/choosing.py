@@ -10,9 +10,11 @@ from krpds.errors import KrpdsError
 from krpds.linking.places import places
 from krpds.plan import Language
 from krpds.query.assembly import assemble
+from krpds.query.following import subject_of
 from krpds.query.frame import Clause, Frame, Path, Records
+from krpds.query.result import Result
 from krpds.query.running import run
-from krpds.query.state import State
+from krpds.query.state import ABSENT, State
 from krpds.reply import Reply
 from krpds.store.records import Store
 from krpds.text.assent import says_all, says_yes
@@ -64,6 +66,15 @@ def narrowed(frame: Frame, state: State, text: str) -> Frame:
             clause = replace(clause, value=Records(labels))
         clauses.append(clause)
     return replace(frame, clauses=tuple(clauses))
+
+
+def elsewhere(frame: Frame, result: Result | None, state: State) -> Frame:
+    """What is already under discussion is no recommendation, if there are others."""
+    subject = state.subjects[0] if state.subjects else ABSENT
+    if frame.act != "suggest" or not result or result.total < 2 or subject_of(frame) or subject.labels[1:]:
+        return frame
+    among = any(record.label in subject.labels for record in result.records)
+    return replace(frame, clauses=(*frame.clauses, Clause((), "!=", subject))) if among else frame
 
 
 def which_namesake(frame: Frame, text: str, store: Store, today: date, language: Language) -> Question | None:

@@ -8,6 +8,7 @@ from itertools import islice
 from rapidfuzz.distance import OSA, Indel
 
 from krpds.conversation.doubts import other_number
+from krpds.linking.marks import PARTICLES
 from krpds.linking.mentions import MentionFinder
 from krpds.linking.sorts import Sorts
 from krpds.plan import Language
@@ -51,6 +52,8 @@ class Decliner:
             reply = refusals.like_sort(quote, list(offered), language)
         else:
             reply = _why(frame, reader, quote, self._store, language)
+        if frame.act == "suggest":  # a wish is no thing, so "it" is what was offered, or has to be asked
+            after = replace(after, subjects=(Records(tuple(offered)),) if len(offered) == 1 else ())
         return reply, replace(after, choices=tuple(offered), readings=(*offered.values(),), lacked=quote)
 
     def _of_a_like_sort(self, frame: Frame, wish: str) -> dict[str, Frame]:
@@ -94,7 +97,9 @@ def quotable(text: str, spans: Sequence[Span], marks: Sequence[Span] = ()) -> st
         if phrases and not (units(gap := text[phrases[-1][1] : start]) or has_han(gap)):
             start = phrases.pop()[0]
         phrases.append((start, end))
-    quotes = ["" if _is_scrap(text, phrase, marks) else text[slice(*phrase)] for phrase in phrases]
+    quotes = [
+        "" if _is_scrap(text, phrase, marks) else text[slice(*phrase)].rstrip(PARTICLES) for phrase in phrases
+    ]
     if quotes[1:]:
         quotes = [quote for quote in quotes if re.match("[A-Z]", quote) and re.search(r"\d| [A-Z]", quote)]
     return quotes[0] if len(quotes) == 1 else ""

@@ -15,8 +15,12 @@ from krpds.query.result import Result
 from krpds.query.state import ABSENT
 from krpds.store.inference.headings import words as heading_words
 from krpds.store.inference.vocabulary import PEOPLE
+from krpds.store.records import Store
 from krpds.store.schema import Relation
+from krpds.text.assent import says_all
 from krpds.text.polarity import denies, negators
+from krpds.wording.english.frames import Noun
+from krpds.wording.speech import frame_of_relation
 
 _PERSONAL = re.compile(r"\b(?:he|she|him|his|her)\b", re.IGNORECASE)
 _WHY = re.compile(r"why\b|.*为(?:什么|啥)", re.IGNORECASE)
@@ -50,11 +54,14 @@ def doubt_of(frame: Frame, result: Result, reader: Reader) -> float:
     )
     empty = not result.matched and result.query.test is None and len(frame.clauses) > 1
     crowded = frame.limit is not None and result.total > _CROWD * frame.limit
+    crowded |= _lists_unasked(frame, result, reader)
     return max(_UNUSED_CUE * stray * (stray > 0.5), REFUTING * dropped, _ODD_RESULT * (empty or crowded))
 
 
-def is_senseless(frame: Frame, reader: Reader) -> bool:
+def is_senseless(frame: Frame, reader: Reader, store: Store) -> bool:
     """Whether it finds no place for words that it uses, or asks for no more than the message gives."""
+    if _takes_him_for_a_thing(frame, reader, store):
+        return True
     if frame.act not in ("query", "suggest"):
         return False
     if any(c.value == ABSENT for c in frame.clauses):
@@ -62,7 +69,7 @@ def is_senseless(frame: Frame, reader: Reader) -> bool:
     text = reader.page.inputs.text
     if any(runs_against_its_words(c, frame, text) or widens_a_part_of_a_year(c, text) for c in frame.clauses):
         return True
-    if any(_is_stray_year(c, frame, reader) for c in frame.clauses) or _takes_him_for_a_thing(frame, reader):
+    if any(_is_stray_year(c, frame, reader) for c in frame.clauses):
         return True
     if _WHY.match(text) and all(r.type not in ("text", "passage") for r in relations_in(frame, reader)[:1]):
         return True  # no figure, date or link is a reason
@@ -81,6 +88,16 @@ def is_senseless(frame: Frame, reader: Reader) -> bool:
     if frame.yes_no:  # "is X in the data?" is rare, and names the one record alone
         return len(named) > 1 or not named[0].span or _has_other_words(frame, reader)
     return len(labels) == 1 or (len(named) > 1 and not frame.order)
+
+
+def _lists_unasked(frame: Frame, result: Result, reader: Reader) -> bool:
+    """Whether it gives a column of every record, in talk about one, with no word for them all."""
+    page = reader.page
+    if not frame.select or frame.clauses or frame.computes or result.query.distinct or result.total < 2:
+        return False
+    kinds = [place for place, item in enumerate(page.items) if not item.relation]
+    named = says_all(page.inputs.text) or page.inputs.pairs[: len(page.words.ids), kinds, :2].any()
+    return not named and any(carry.source == "subject" for carry in page.carries)
 
 
 def _has_stray_negation(frame: Frame, used: list[Relation], reader: Reader) -> bool:
@@ -122,15 +139,23 @@ def _is_far_out(clause: Clause, frame: Frame, reader: Reader) -> bool:
     return bool(most and most > 0 and clause.value.number > _FAR * most)
 
 
-def _takes_him_for_a_thing(frame: Frame, reader: Reader) -> bool:
+def _takes_him_for_a_thing(frame: Frame, reader: Reader, store: Store) -> bool:
     """Whether "his" or "her" goes to a thing, though a person was just the answer."""
     offered = {carry.source: carry for carry in reader.page.carries}
     person, thing = offered.get("answer"), offered.get("subject")
     if not (person and thing and _PERSONAL.search(reader.page.inputs.text)):
         return False
-    people = [PEOPLE.ends(heading_words(carry.kind)) for carry in (person, thing)]
+    people = [_is_person(cast(Records, carry.clauses[0].value).labels[0], store) for carry in (person, thing)]
     carried = [clause for clause in frame.clauses if not clause.span and not clause.path]
     return people == [True, False] and any(c.value == thing.clauses[0].value for c in carried)
+
+
+def _is_person(label: str, store: Store) -> bool:
+    """By its kind, or by being somebody's founder or manager."""
+    if (record := store.labelled(label)) is None:
+        return False
+    parts = (frame_of_relation(hop.relation) for hop in store.hops_of(record.id) if hop.inverse)
+    return PEOPLE.ends(heading_words(record.kind)) or any(isinstance(p, Noun) and p.person for p in parts)
 
 
 def _is_stray_year(clause: Clause, frame: Frame, reader: Reader) -> bool:

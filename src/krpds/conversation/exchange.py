@@ -9,6 +9,7 @@ from krpds.conversation.choosing import (
     Question,
     by_records,
     chosen,
+    elsewhere,
     is_spare,
     narrowed,
     which_column,
@@ -20,6 +21,7 @@ from krpds.conversation.opinion import SecondOpinion
 from krpds.conversation.questions_table import QuestionsTable
 from krpds.conversation.turning import Turner
 from krpds.conversation.weighing import Outcome, lacks_something, outcomes
+from krpds.linking.context import Mention
 from krpds.linking.linker import Linker
 from krpds.model import Model
 from krpds.plan import Language
@@ -42,6 +44,7 @@ from krpds.wording.offers import is_it_this
 _ASKING = ("query", "suggest")
 _SURELY_LACKING = 0.6
 _CERTAIN = 0.9
+_SHORT_NAME = 3  # characters
 _NEVER_SURE = 0.999  # a chance of 1 is kept for what the data itself settles
 
 
@@ -159,6 +162,7 @@ class Exchanger:
         self, best: Outcome, message: str, state: State, language: Language, today: date
     ) -> Exchange:
         frame = narrowed(by_records(best.frame, self._store, today), state, message)
+        frame = elsewhere(frame, best.result, state)
         if question := which_namesake(frame, message, self._store, today, language):
             return _asked(question, frame, state)
         if frame.act == "describe":
@@ -218,7 +222,7 @@ class Exchanger:
     def _brought_up(self, frame: Frame, reader: Reader) -> Frame:
         """A thing that a remark names becomes the subject."""
         found = self._finder.find(reader.page.inputs.text)
-        sure = [(m[:2], m.names) for m in found if m.is_entity and not m.weak]
+        sure = [(m[:2], m.names) for m in found if m.is_entity and not m.weak and _is_whole(m)]
         known = [
             ((mark.start, mark.end), fit.names)
             for mark in reader.page.marks
@@ -240,6 +244,11 @@ class Exchanger:
                 if isinstance(kind, str) and len(fit.names) == 1:
                     return Frame("describe", kind, clauses=(Clause((), "=", Records(fit.names)),))
         return None
+
+
+def _is_whole(mention: Mention) -> bool:
+    """With no question to bear it out, a slip in a short name is likelier another word."""
+    return mention.how != "typo" or mention.end - mention.start > _SHORT_NAME
 
 
 def _asked(question: Question, frame: Frame, state: State) -> Exchange:

@@ -46,7 +46,7 @@ def outcomes(reader: Reader, store: Store, turner: Turner, today: date, enough: 
     doubted: set[Hashable] = set()
     for frame, chance in reader.readings():
         result = None
-        if frame is None or is_senseless(frame, reader):
+        if frame is None or is_senseless(frame, reader, store):
             possible -= _VOID * chance
             continue
         frame = narrowing_a_list(turner.turned(frame, reader.page.inputs.text), store.schema)

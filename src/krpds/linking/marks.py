@@ -28,7 +28,8 @@ _LONGEST_PHRASE = 5  # units
 _MOST_UNEXPLAINED = 12
 _BARE = 4  # units
 # Chinese has no spaces, so these characters mark where a phrase cannot begin or end.
-_NEVER_FIRST, _NEVER_LAST = frozenset("的了在是吗呢吧啊个些这那"), frozenset("的了在是有吗呢吧啊")
+PARTICLES = "的在是有吗呢吧啊"
+_NEVER_FIRST, _NEVER_LAST = frozenset("的了在是吗呢吧啊个些这那"), frozenset(f"了{PARTICLES}")
 
 
 class Fit(NamedTuple):

@@ -93,8 +93,9 @@ def carries(state: State, store: Store, named_kinds: Collection[str] = ()) -> li
     subject, earlier = (*(records.labels for records in state.subjects), (), ())[:2]
     firsts = ((store.labelled(records.labels[0]), records.labels) for records in state.subjects[1:])
     earlier = next((labels for first, labels in firsts if first and first.kind in named_kinds), earlier)
-    offered = state.choices or (state.listed if len(state.listed) == 2 else ())
-    other = tuple(label for label in offered if label not in subject) if set(subject) & set(offered) else ()
+    pair = state.listed if len(state.listed) == 2 else ()
+    offered = next((labels for labels in (state.choices, pair) if set(subject) & set(labels)), ())
+    other = tuple(label for label in offered if label not in subject)
     by_conditions = state.whole and len(state.answers) > 1
     groups: list[tuple[Source, Sequence[str]]] = [
         ("subject", subject),

@@ -9,7 +9,7 @@ from krpds.query.columns import shape_of
 from krpds.query.result import Result
 from krpds.query.running import run
 from krpds.query.trails import trail_of
-from krpds.query.tree import Query, flattened, name_of, options
+from krpds.query.tree import Query, flattened, name_of, names_in, options
 from krpds.reply import Repair, Reply
 from krpds.store import Graph
 from krpds.verification.results import first_fault
@@ -48,6 +48,8 @@ def _answer(
     if _is_one_long_list(result) or _repeats_itself(result):
         query = query.model_copy(update={"distinct": True})
         result = run(query, graph.store, today)
+    if cells := _unrankable(result, graph, today):
+        query, result = cells.query, cells
     if refusal := _absent_year(result, graph, language):
         return Answer(replace(refusal, query=query.to_dict(), result=result.to_dict()), result, 0)
     wording = word_result(query, result, graph, language, few=few)
@@ -83,6 +85,22 @@ def _repeats_itself(result: Result) -> bool:
     if query.select[0] in [(name,) for name in kind.named_by]:
         return len(values) < result.size
     return len(values) == 1 and result.size == result.total and () not in values and bool(kind.named_by[1:])
+
+
+def _unrankable(result: Result, graph: Graph, today: date) -> Result | None:
+    """A few records' cells, where they were to be ranked but some are no one number, as "£5 or £8" is not."""
+    query = result.query
+    if not (query.order and result.lacking and result.matched <= WHOLE_LIST and len(names_in(query)) > 1):
+        return None
+    if query.order.aggregate or query.group is not None or query.figures or query.test is not None:
+        return None
+    plain = query.model_copy(update={"select": (query.order.path,), "order": None, "limit": None})
+    cells = run(plain, graph.store, today)
+    return (
+        cells
+        if sum(not row.entries[-1].is_empty for row in cells.rows) > result.matched - result.lacking
+        else None
+    )
 
 
 def _absent_year(result: Result, graph: Graph, language: Language) -> Reply | None:

@@ -179,4 +179,4 @@ def _shows_in_an_item(part: Filter) -> bool:
     """Whether a record's name, or a value that is quoted beside it, shows how the condition was read."""
     if not isinstance(part, Condition) or part.aggregate or any(step[0] == "~" for step in part.path):
         return False
-    return part.op == "contains" or (part.op == "=" and bool(part.path))
+    return part.op in ("contains", "=" if part.path else "!=")

@@ -20,7 +20,7 @@ from krpds.research.corpora.generated.parsed.phrases import expanded, phrase
 from krpds.store import Graph, Triple
 
 _KEPT = {"address": 0.95, "phone": 0.85, "hours": 0.9, "price": 0.9, "about": 0.8, "nearby": 0.75}
-_KEPT |= {"duration": 0.4, "founder": 0.3, "manager": 0.3, "opened": 0.3, "rating": 0.3, "website": 0.2}
+_KEPT |= {"duration": 0.4, "founder": 0.45, "manager": 0.4, "opened": 0.3, "rating": 0.3, "website": 0.2}
 _KEPT |= {"parking": 0.15, "area": 0.2}
 _FILES = {"en": ("guide", "places", "sights", "kb", "data"), "zh": ("景点", "kb", "地点", "data")}
 
@@ -63,7 +63,7 @@ class Town:
             name = self._made("name", s=(sort := random.choice(self._sorts)))
             if "type" in headings and random.random() < 0.3:
                 name = self._namer.word() + self._namer.word().lower()
-            branches = [self._made("branch", n=name) for _ in range(2)] if random.random() < 0.08 else [name]
+            branches = [self._made("branch", n=name) for _ in range(2)] if random.random() < 0.14 else [name]
             sorts |= dict.fromkeys(branches, sort)
         places = {name: self._cells(name, sort, list(sorts)) for name, sort in sorts.items()}
         file = random.choice(_FILES[self._language])
@@ -77,9 +77,9 @@ class Town:
                 [Table(file, Origin(Path(f"{file}.csv")), [name, *headings.values()], rows)]
             )
         else:
-            facts = (*places.items(), *self._others(places).items())
+            facts = (*places.items(), *self._others(places, sorts).items())
             graph = Graph(
-                Triple(name, headings[role], value, f"{file}.jsonl")
+                Triple(name, headings.get(role, role), value, f"{file}.jsonl")
                 for name, cells in facts
                 for role, values in cells.items()
                 for value in values
@@ -110,8 +110,10 @@ class Town:
             cells[role] = [self._namer.value(pick(language, "values", role, random))]
         return {role: cells[role] for role in self._headings if role in cells and random.random() < 0.93}
 
-    def _others(self, places: Mapping[str, Mapping[str, list[str]]]) -> dict[str, dict[str, list[str]]]:
-        """The people, and now and then the town itself."""
+    def _others(
+        self, places: Mapping[str, Mapping[str, list[str]]], sorts: Mapping[str, str]
+    ) -> dict[str, dict[str, list[str]]]:
+        """The people, and now and then the town, which may also list one sort of place under its own word."""
         random, others = self._random, {}
         for cells in places.values():
             for person in (*cells.get("founder", ()), *cells.get("manager", ())):
@@ -121,4 +123,6 @@ class Town:
             name = self._namer.word() + ("mouth" if self._language == "en" else "镇")
             others[name] = {"attraction": random.sample(list(places), min(len(places), random.randint(2, 5)))}
             others[name] |= {"about": [self._made("town", n=name)]} if "about" in self._headings else {}
+            if (sort := random.choice(self._sorts)) in sorts.values():
+                others[name][sort.lower()] = [place for place in places if sorts[place] == sort]
         return others

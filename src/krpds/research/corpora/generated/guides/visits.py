@@ -24,9 +24,9 @@ from krpds.store.names import without_qualifier
 from krpds.store.records import Record
 
 _MOVES = {"ask": 30, "lacking": 10, "describe": 9, "remark": 4, "is_open": 6, "is_free": 2, "near": 8}
-_MOVES |= {"suggest": 17, "search": 3, "vague": 3, "elsewhere": 2, "need": 2, "arrival": 2, "of_town": 3}
-_MOVES |= {"among": 16, "cheapest": 10, "are_free": 3, "swap": 7, "other": 12, "more": 5, "stranger": 4}
-_MOVES |= {"person": 40, "small_talk": 8}
+_MOVES |= {"suggest": 17, "search": 3, "vague": 3, "elsewhere": 2, "need": 2, "arrival": 6, "of_town": 3}
+_MOVES |= {"among": 16, "cheapest": 10, "are_free": 3, "swap": 7, "other": 40, "more": 5, "stranger": 4}
+_MOVES |= {"person": 90, "small_talk": 8}
 _SMALL_TALK = {"chat": 6, "greet": 1, "thanks": 1.5, "bye": 1.5, "help": 1.2}
 _OF_PEOPLE = ("birthplace", "occupation")
 _IN_A_PASSAGE = ("opened", "founder")  # asked of the passage, where no column has it
@@ -44,7 +44,8 @@ class Visit:
         lower = random.random() < 0.4
         while len(turns) < length:
             with suppress(Unfit, KrpdsError):
-                text, frame = getattr(self, f"_{weighted(_MOVES, random)}")()
+                arrived = self._is_in_town() and random.random() < 0.6
+                text, frame = getattr(self, "_vague" if arrived else f"_{weighted(_MOVES, random)}")()
                 self._state = self._after(frame)
                 asks = frame.act == "query" and text[-1].isalnum() and random.random() < 0.4
                 text += ("?" if self._language == "en" else "？") * asks
@@ -97,6 +98,8 @@ class Visit:
         if way == "it":
             subject = state.subjects[0].labels if state.subjects else ()
             several = len(state.answers) > 1 and (not subject or not (state.frame and state.frame.select))
+            if len(state.answers) == 1 and state.frame and not state.frame.select:
+                subject = state.answers
             if several or subject[1:] or (subject and self._records(subject)[0] not in facts.places):
                 raise Unfit
             if not subject and not state.subjects and (random.random() < 0.6 or state.answers):
@@ -173,11 +176,14 @@ class Visit:
     def _search(self) -> Parse:
         return self._line("search")
 
+    def _is_in_town(self) -> bool:
+        town = Records(tuple(town.label for town in self._facts.towns))
+        return town != ABSENT and self._state.subjects[:1] == (town,) and not self._state.answers
+
     def _vague(self) -> Parse:
-        state, towns = self._state, [town.label for town in self._facts.towns]
-        if towns and state.subjects[:1] == (Records(tuple(towns)),) and not state.answers:
+        if self._is_in_town():
             return self._sights(self._pick("lines", "vague"))
-        if state.subjects[:1] not in ((), (ABSENT,)):
+        if self._state.subjects[:1] not in ((), (ABSENT,)):
             raise Unfit
         return self._suggest("vague")
 
