@@ -92,7 +92,8 @@ class Titles(Speech):
         if last and last.inverse and n == 1:
             heading = self._step(last, many=False)
         text = "".join(map(text_of, heading))
-        plain = "“" not in text and self.is_plural(text) == (n != 1) and not (last and counts(last.relation))
+        fits = self.is_plural(text) == (n != 1) or text.endswith(("species", "series"))
+        plain = "“" not in text and fits and not (last and counts(last.relation))
         phrase = "different values" if different and n > 1 and last and last.type != "link" else "values"
         return self.say(phrase if plain else "unclear values", n, heading=heading)
 
