@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from krpds.conversation.weighing import Outcome
 from krpds.errors import KrpdsError
+from krpds.linking.marks import Mark
 from krpds.linking.places import places
 from krpds.plan import Language
 from krpds.query.assembly import assemble
@@ -43,6 +44,18 @@ def by_records(frame: Frame, store: Store, today: date) -> Frame:
     labels = tuple(record.label for record in result.records)
     named = replace(clause, path=(), value=Records(labels))
     return replace(frame, clauses=(named,)) if 1 < len(labels) <= _MOST_TRIED else frame
+
+
+def by_sort(frame: Frame, marks: Sequence[Mark]) -> Frame:
+    """A column of "the museum" is that of the one which just came up. A described sort is listed."""
+    if len(frame.clauses) != 1 or isinstance((clause := frame.clauses[0]).value, Records) or frame.computes:
+        return frame
+    for mark in marks if frame.select or frame.act == "describe" else ():
+        fit = mark.fits.get(frame.kind)
+        singular = isinstance(clause.value, str) and key(clause.value) == key(mark.text)
+        if mark.recent and singular and fit and len(fit.names) == 1 and clause.op == "=":
+            return replace(frame, clauses=(Clause((), "=", Records(fit.names), clause.span),))
+    return replace(frame, act="suggest") if frame.act == "describe" and clause.op == "=" else frame
 
 
 def narrowed(frame: Frame, state: State, text: str) -> Frame:

@@ -20,13 +20,14 @@ from krpds.reply import Reply
 from krpds.store.records import Store
 from krpds.store.schema import Kind, Relation
 from krpds.text.keys import HAN, has_han, key, relation_words
-from krpds.text.tokens import units
+from krpds.text.tokens import unit_spans, units
 from krpds.wording import phrases_replies as replies
 from krpds.wording import refusals
 from krpds.wording.english.grammar import readable
 from krpds.wording.phrases import assemble
 
 _MOST_NEAR = 3
+_LONGEST_NAME = 4  # units
 _NEAR_NAME = 0.6  # how like a name the words around a part of it must be, for it to be offered
 _ROOT = 5  # letters, from which a word counts as the same in a compound or with a slip
 _WORD = re.compile(rf"[^\W{HAN}]+")
@@ -40,10 +41,10 @@ class Decliner:
         """The state holds what is offered in place of what the data lacks."""
         text, after = reader.page.inputs.text, replace(unanswered(state, frame), choices=())
         if subject_of(frame) == ABSENT or not frame.kind:
-            lacked = refusals.unknown_name(state.lacked, [], language) if state.lacked else _nothing(language)
-            return lacked, replace(after, lacked=state.lacked)
-        if frame.missing and not (frame.clauses or frame.unplaced or frame.computes):
-            return refusals.which_record(state.listed, language), replace(after, pending=text)
+            reply = refusals.unknown_name(state.lacked, [], language) if state.lacked else _nothing(language)
+            return reply, replace(after, lacked=state.lacked)
+        if frame.missing and not (frame.unplaced or frame.computes) and all(c.tested for c in frame.clauses):
+            return refusals.which_record(state.listed, language), replace(state, pending=text, readings=())
         quote = quotable(text, frame.unplaced, [(mark.start, mark.end) for mark in reader.page.marks])
         name, offered = _near_names(frame, text, self._store, self._finder)
         if offered:
@@ -54,7 +55,8 @@ class Decliner:
             reply = _why(frame, reader, quote, self._store, language)
         if frame.act == "suggest":  # a wish is no thing, so "it" is what was offered, or has to be asked
             after = replace(after, subjects=(Records(tuple(offered)),) if len(offered) == 1 else ())
-        return reply, replace(after, choices=tuple(offered), readings=(*offered.values(),), lacked=quote)
+        lacked = quote if len(unit_spans(quote)) <= _LONGEST_NAME else ""
+        return reply, replace(after, choices=tuple(offered), readings=(*offered.values(),), lacked=lacked)
 
     def _of_a_like_sort(self, frame: Frame, wish: str) -> dict[str, Frame]:
         if frame.act != "suggest" or not wish:

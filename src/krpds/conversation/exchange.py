@@ -8,6 +8,7 @@ from datetime import date, datetime
 from krpds.conversation.choosing import (
     Question,
     by_records,
+    by_sort,
     chosen,
     elsewhere,
     is_spare,
@@ -43,6 +44,7 @@ from krpds.wording.offers import is_it_this
 
 _ASKING = ("query", "suggest")
 _SURELY_LACKING = 0.6
+_SHARE_NEEDED = {"describe": 0.0, "suggest": 0.55}  # of the threshold; a suggestion shows why it fits
 _CERTAIN = 0.9
 _SHORT_NAME = 3  # characters
 _NEVER_SURE = 0.999  # a chance of 1 is kept for what the data itself settles
@@ -130,7 +132,8 @@ class Exchanger:
         ranked = outcomes(reader, self._store, self._turner, today, self.threshold)
         ranked = self._opinion.weighed(ranked, reader.page.inputs.text, today)
         best = ranked[0] if ranked else Outcome(Frame("unsupported"), None, 0.0)
-        frame = best.frame
+        if (frame := by_sort(best.frame, reader.page.marks)) != best.frame:
+            best = Outcome(frame, None, best.chance)
         if stored := self._stored_question(message, best, state, language, today):
             return stored
         if frame.act == "more":
@@ -139,7 +142,8 @@ class Exchanger:
             frame = self._brought_up(frame, reader) if frame.act in ("chat", "unsupported") else frame
             reply = refusals.unsupported(language) if frame.act == "unsupported" else None
             return Exchange(frame, unanswered(state, frame), reply, min(best.chance, _NEVER_SURE))
-        if lacks_something(frame) or (best.chance < self.threshold and frame.act != "describe"):
+        enough = self.threshold * _SHARE_NEEDED.get(frame.act, 1.0)
+        if lacks_something(frame) or best.chance < enough:
             return self._unsure(ranked, reader, state, language)
         return self._settled(best, message, state, language, today)
 

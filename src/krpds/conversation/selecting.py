@@ -71,7 +71,8 @@ class Selection:
         if not labels:
             return Plan("no_entity", language)
         decision = self._about(labels, linked)
-        if exchange.chance < _SURE and not decision.answer(language):  # an overview may not be wanted
+        unsure = exchange.chance < (_SURE if has_question(linked[-1].text) else _LIKELY)
+        if unsure and not decision.answer(language):  # an overview may not be wanted
             return Plan("no_fact", language, subject=labels[0])
         plan = decision.plan(language)
         if plan.act == "answer" and _concerns(plan, labels):

@@ -2,7 +2,8 @@
 
 {x} is the thing spoken of, and [words] stand for the column that is asked for. {s} is a sort of place and
 {ss} several, {a} an area, {t} a topic, {p} a pastime, {m} a moment and {u} something that the guide lacks.
-{free}, {cheap}, {least:words}, {most:words} and {open:words} are about the price and the hours.
+{free}, {cheap}, {least:words}, {most:words} and {open:words} are about the price and the hours, {good} is
+about the rating, and {f} is a facility.
 """
 
 import re
@@ -134,8 +135,21 @@ class Filling:
         )
         self._add(Clause((self._column("price").name,), "zero"))
 
-    def _cheap(self, _: str) -> None:
-        self._cue(pick(self._language, "lines", "cheap", self._random), self._column("price", "number"))
+    def _f(self, _: str) -> None:
+        column = self._column("features", "text")
+        value = self._random.choice(self._facts.texts(self._model, "features") or column.samples)
+        self._add(Clause((column.name,), "=", value, self._write(value)))
+
+    def _good(self, _: str) -> None:
+        self._cue(
+            pick(self._language, "lines", "good", self._random), column := self._column("rating", "number")
+        )
+        self._add(Clause((column.name,), "high"))
+
+    def _cheap(self, words: str) -> None:
+        self._cue(
+            words or pick(self._language, "lines", "cheap", self._random), self._column("price", "number")
+        )
         self._add(Clause((self._column("price").name,), "low"))
 
     def _least(self, words: str, descending: bool = False) -> None:

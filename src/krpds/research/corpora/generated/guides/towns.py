@@ -20,8 +20,8 @@ from krpds.research.corpora.generated.parsed.phrases import expanded, phrase
 from krpds.store import Graph, Triple
 
 _KEPT = {"address": 0.95, "phone": 0.85, "hours": 0.9, "price": 0.9, "about": 0.8, "nearby": 0.75}
-_KEPT |= {"duration": 0.4, "founder": 0.45, "manager": 0.4, "opened": 0.3, "rating": 0.3, "website": 0.2}
-_KEPT |= {"parking": 0.15, "area": 0.2}
+_KEPT |= {"duration": 0.4, "founder": 0.45, "manager": 0.4, "opened": 0.3, "rating": 0.4, "website": 0.2}
+_KEPT |= {"parking": 0.15, "area": 0.2, "features": 0.35}
 _FILES = {"en": ("guide", "places", "sights", "kb", "data"), "zh": ("景点", "kb", "地点", "data")}
 
 
@@ -105,6 +105,7 @@ class Town:
             "manager": [self._namer.person()],
             "type": [sort.lower()],
             "area": [area],
+            "features": random.sample(lists(language)["values"]["features"], random.randint(1, 4)),
         }
         for role in ("phone", "price", "duration", "opened", "rating", "website", "parking"):
             cells[role] = [self._namer.value(pick(language, "values", role, random))]

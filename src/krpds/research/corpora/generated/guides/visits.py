@@ -26,7 +26,7 @@ from krpds.store.records import Record
 _MOVES = {"ask": 30, "lacking": 10, "describe": 9, "remark": 4, "is_open": 6, "is_free": 2, "near": 8}
 _MOVES |= {"suggest": 17, "search": 3, "vague": 3, "elsewhere": 2, "need": 2, "arrival": 6, "of_town": 3}
 _MOVES |= {"among": 16, "cheapest": 10, "are_free": 3, "swap": 7, "other": 40, "more": 5, "stranger": 4}
-_MOVES |= {"person": 90, "small_talk": 8}
+_MOVES |= {"person": 90, "has": 8, "small_talk": 8}
 _SMALL_TALK = {"chat": 6, "greet": 1, "thanks": 1.5, "bye": 1.5, "help": 1.2}
 _OF_PEOPLE = ("birthplace", "occupation")
 _IN_A_PASSAGE = ("opened", "founder")  # asked of the passage, where no column has it
@@ -66,8 +66,9 @@ class Visit:
         return pick(self._language, table, use, self._random)
 
     def _lead(self) -> str:
-        led = self._state.frame and self._random.random() < 0.2
-        return self._pick("refer", "lead") + " " * (self._language == "en") if led else ""
+        chance = self._random.random()
+        use = "story" if chance < 0.08 else "lead" if self._state.frame and chance < 0.27 else ""
+        return self._pick("refer", use) + " " * (self._language == "en") if use else ""
 
     def _records(self, labels: Sequence[str]) -> list[Record]:
         return list(filter(None, map(self._facts.store.labelled, labels)))
@@ -159,6 +160,9 @@ class Visit:
 
     def _is_free(self) -> Parse:
         return self._is_open("is_free")
+
+    def _has(self) -> Parse:
+        return self._is_open("has")
 
     def _near(self) -> Parse:
         (text, frame), filling = self._about(self._pick("lines", "near"))
