@@ -34,12 +34,8 @@ def kept_company(
         assert record
         cells = graph.store.cells(record.id, relation)
         short = 0 < len(cells) <= 3 and all(len(cell.text) <= _LONGEST for cell in cells)
-        if (
-            short
-            and not relation.role
-            and relation.type != "passage"
-            and (record.label, relation.name) not in covered
-        ):
+        telling = relation.type != "passage" and (relation.distinct > 1 or relation.filled < 3)
+        if short and telling and not relation.role and (record.label, relation.name) not in covered:
             unsaid.append(relation)
 
     def look_up(relation: Relation) -> Frame:

@@ -37,6 +37,7 @@ from krpds.query.tree import Query
 from krpds.reasoning.reasoner import Reasoner
 from krpds.reply import Reply, Style
 from krpds.store import Graph
+from krpds.text.assent import says_all
 from krpds.text.tokens import units
 from krpds.wording import refusals
 from krpds.wording.answering import Answer, answer
@@ -127,7 +128,7 @@ class Exchanger:
         if not any(map(str.isalnum, message)) and not self._finder.find(message):
             return Exchange(Frame("chat"), unanswered(state, Frame("chat")))
         reader = self._parser.read(message, state, now)
-        if pending and (named := self._only_named(reader)):
+        if pending and (named := self._only_named(reader, state)):
             return self._exchange(pending, unanswered(state, named), language, now)
         ranked = outcomes(reader, self._store, self._turner, today, self.threshold)
         ranked = self._opinion.weighed(ranked, reader.page.inputs.text, today)
@@ -238,9 +239,11 @@ class Exchanger:
                 return replace(frame, kind=record.kind, clauses=(Clause((), "=", Records(names), span),))
         return frame
 
-    def _only_named(self, reader: Reader) -> Frame | None:
-        """The record, if the message is little more than its name."""
-        text = reader.page.inputs.text
+    def _only_named(self, reader: Reader, state: State) -> Frame | None:
+        """The record, if the message is little more than its name; or all that were offered."""
+        text, first = reader.page.inputs.text, self._store.labelled("".join(state.listed[:1]))
+        if first and says_all(text) and is_spare(units(text), self._finder.relation_units):
+            return Frame("describe", first.kind, clauses=(Clause((), "=", Records(state.listed)),))
         for mark in sorted(reader.page.marks, key=lambda mark: mark.start - mark.end):
             if not is_spare(units(f"{text[: mark.start]} {text[mark.end :]}"), self._finder.relation_units):
                 continue

@@ -8,6 +8,7 @@ from krpds.conversation.weighing import lacks_something
 from krpds.linking.context import LinkedTurn
 from krpds.plan import Language, Plan
 from krpds.query.following import subject_of
+from krpds.query.state import ABSENT
 from krpds.reasoning.decision import Decision
 from krpds.reasoning.reasoner import Reasoner
 from krpds.reply import Candidate, Style
@@ -95,6 +96,10 @@ class Selection:
         """One who tells facts too is told others and asked for more, as KdConv's speakers do."""
         frame, plan = exchange.frame, decision.plan("zh")
         subject = subject_of(frame)
+        if exchange.is_talk and exchange.state.subjects[:1] == (ABSENT,) and frame.act == "chat":
+            return None
+        if plan.facts:
+            plan = replace(plan, subject=next(iter(exchange.state.recent), None))
         if exchange.is_talk:
             if frame.act in _COURTESIES and exchange.chance >= _LIKELY:
                 return Plan(frame.act, "zh")

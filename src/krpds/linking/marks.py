@@ -148,6 +148,8 @@ class Marker:
             doubted = ("typo", "partial", "like", "words")
         else:
             doubted = ()
+        if self.sorts.is_kind(mark.text):
+            doubted += ("partial",)
         mark.weak |= heading
         mark.fits = {
             holder: fit

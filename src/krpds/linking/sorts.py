@@ -10,7 +10,7 @@ from krpds.store.inference.headings import spoken, words
 from krpds.store.inference.vocabulary import TYPES
 from krpds.store.names import without_qualifier
 from krpds.store.records import Record, Store
-from krpds.store.schema import Relation
+from krpds.store.schema import Kind, Relation
 from krpds.store.words import cut
 from krpds.text.keys import has_han, key
 
@@ -27,18 +27,27 @@ def ends_in(name: str, noun: str) -> bool:
     return bool(ending) and own.endswith(f" {ending}")
 
 
+def words_for(kind: Kind) -> list[str]:
+    """Its names, and any value that all its records share, as "domain: hotel" says what they are."""
+    shared = (r for r in kind.relations if r.type == "text" and r.distinct == 1 and r.filled == kind.rows > 1)
+    return [*map(spoken, (kind.name, *kind.synonyms)), *(value for r in shared for value in r.samples)]
+
+
 class Sorts:
     def __init__(self, store: Store, meanings: Meanings) -> None:
         self._store, self._meanings = store, meanings
         kinds = store.schema.kinds.values()
-        self._kind_words = {cut(spoken(name)) for kind in kinds for name in (kind.name, *kind.synonyms)}
+        self._kind_words = {cut(word) for kind in kinds for word in words_for(kind)}
+
+    def is_kind(self, noun: str) -> bool:
+        return cut(noun) in self._kind_words
 
     def named_so(self, kind: str, noun: str, recent: Sequence[Record]) -> list[str]:
         """The labels of the records whose names end in the noun; the recent ones alone, if there are any.
 
         The word for a whole kind, as "clinics" in a table of them, singles out no record.
         """
-        if cut(noun) in self._kind_words or len(noun) < 2:
+        if self.is_kind(noun) or len(noun) < 2:
             return []
         if known := [record.label for record in recent if record.kind == kind and ends_in(record.name, noun)]:
             return known

@@ -17,7 +17,7 @@ from krpds.wording.templates import word_plan
 if TYPE_CHECKING:
     from krpds.wording.decoder.model import Decoder
 
-_TELLING = 6  # characters
+_TELLING = 5  # characters
 _OWN_WORDS = 4  # characters beside a value that nobody asked for, to say what it is
 _INVITATION = {"en": " What else would you like to know?", "zh": "你还想了解什么？"}
 
@@ -40,9 +40,9 @@ def drafts(
 
 
 def trades_facts(linked: Sequence[LinkedTurn], graph: Graph) -> bool:
-    """Whether the user has told a stored value that is too long to be said by chance, as "free" may be."""
-    told = (triple.tail for turn in linked if turn.by_user for triple in turn.said)
-    return any(len(value) >= _TELLING and value not in graph.entities for value in told)
+    """Whether the user has more than once told a stored value that is too long to be said by chance."""
+    told = {triple.tail for turn in linked if turn.by_user for triple in turn.said}
+    return sum(len(value) >= _TELLING and value not in graph.entities for value in told) > 1
 
 
 def settled_relations(plan: Plan, linked: Sequence[LinkedTurn]) -> set[str]:
@@ -79,7 +79,10 @@ def _decoded(
 def _in_company(
     plan: Plan, turns: Sequence[Turn], graph: Graph, decoder: "Decoder", linked: Sequence[LinkedTurn]
 ) -> Draft | None:
-    """It asks the user for facts only if they have told some. It then chooses a passage's span itself."""
+    """It asks the user for facts only if they have told some. It then chooses a passage's span itself.
+
+    A fact that nobody asked for says what it is, and whose, if it is not the plan's subject's.
+    """
     peer, asked, passages = trades_facts(linked, graph), has_question(turns[-1].text), graph.passage_relations
     quotes = any(fact.triple.relation in passages for fact in plan.facts)
     if (plan.act != "answer" and not (plan.act == "chat" and peer)) or (quotes and not peer):
@@ -88,7 +91,8 @@ def _in_company(
     def fits(draft: Draft) -> bool:
         own = blanked(draft.text, [quoted.span for quoted in draft.quoted], " ")
         explained = asked or quotes or not plan.facts or sum(map(str.isalnum, own)) >= _OWN_WORDS
-        return explained and (peer or not has_question(own))
+        others = {fact.triple.head for fact in plan.facts if plan.subject and not asked} - {plan.subject}
+        return explained and all(name in draft.text for name in others) and (peer or not has_question(own))
 
     facts = [replace(fact, piece=None) for fact in plan.facts]
     return decoder.word(turns, facts, "companion", passages, settled_relations(plan, linked), fits)
