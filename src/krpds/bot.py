@@ -11,6 +11,7 @@ from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, get_args
 
+from krpds.conversation.authorship import Authorship
 from krpds.conversation.exchange import Exchange, Exchanger
 from krpds.conversation.live import LiveSelection
 from krpds.conversation.replay import Replayer
@@ -81,6 +82,7 @@ class Bot:
         llm = LlmSettings.given(llm_url, llm_model, llm_timeout)
         self.style, self._client = style, LlmClient(llm) if llm else None
         self._paper: PaperModel | None = None
+        self._authorship = Authorship()
         self._is_renewed, self._renewing = False, threading.Lock()
         with collector_paused():
             if model is not None and is_paper_model(model):
@@ -144,15 +146,9 @@ class Bot:
             linked = self._linker.link(turns)
             inputs = inputs_from_text(turns, linked, self.graph)
             return self._paper.reply(inputs, linked, self._linker, self._verifier)
-        return self._reply(turns, now, lambda: self._spoke_last(turns, now))
+        return self._authorship.reply(turns, now.date(), partial(self._reply, now))
 
-    def _spoke_last(self, turns: Sequence[Turn], now: datetime) -> bool:
-        """Whether the last reply is the one that it gives to the messages before. An LLM's never is."""
-        if self._llm or len(turns) < 3 or turns[-2].by_user or not turns[-3].by_user:
-            return False
-        return self._reply(turns[:-2], now, lambda: True).text.strip() == turns[-2].text.strip()
-
-    def _reply(self, turns: Sequence[Turn], now: datetime, spoke_last: Callable[[], bool]) -> Reply:
+    def _reply(self, now: datetime, turns: Sequence[Turn], spoke_last: Callable[[], bool]) -> Reply:
         language = self._replayer.language(turns)
         before, exchange = self._replayer.last(turns, now)  # a query takes all five steps here
         planner = self._planner if exchange.was_declined else None
@@ -161,7 +157,8 @@ class Bot:
         if exchange.answer and self.style == "assistant" and not exchange.leans_on_a_guess:
             return self._found(exchange, turns, language)
         linked = self._linker.link(turns)
-        plan, candidates = self._selection.plan(exchange, linked, self.style, language, spoke_last)
+        own = (lambda: not exchange.state.guessed) if self._llm else spoke_last  # an LLM is not asked twice
+        plan, candidates = self._selection.plan(exchange, linked, self.style, language, own)
         if plan is None:
             reply = self._found(exchange, turns, language)
             return replace(reply, candidates=candidates or reply.candidates)

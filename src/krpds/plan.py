@@ -65,6 +65,7 @@ class Plan:
     facts: tuple[Choice, ...] = ()
     subject: str | None = None
     choices: tuple[str, ...] = ()
+    to_a_peer: bool = False  # a companion's partner knows facts too, and may be asked for them
 
 
 class Quoted(NamedTuple):

@@ -14,11 +14,11 @@ from krpds.reasoning.reasoner import Reasoner
 from krpds.reply import Candidate, Style
 from krpds.store import Graph
 from krpds.text.clauses import has_question
-from krpds.wording.drafts import trades_facts
 
 _FAIR = 0.3
 _LIKELY = 0.5
 _SURE = 0.75
+_TELLING = 5  # characters of a value, from which it is not said by chance
 _COURTESIES = ("help", "greet", "thanks", "bye")
 
 
@@ -43,16 +43,29 @@ class Selection:
         decision = self._reasoner.reason(linked, companion)
         if exchange.leans_on_a_guess:  # the selector was trained on people's replies, and reads them all
             plan = decision.plan(language) if companion else decision.answer(language)
-            sure = plan and plan.facts and plan.facts[0].score >= (_FAIR if companion else _SURE)
+            sure = (
+                plan
+                and plan.facts
+                and (
+                    decision.chance_of_its_question(plan.facts[0]) >= _FAIR
+                    if companion
+                    else plan.facts[0].score >= _SURE
+                )
+            )
             if plan and sure and not _is_due(plan, exchange) and not spoke_last():
-                return plan, decision.candidates()
+                return replace(plan, to_a_peer=True), decision.candidates()
         if not companion:
             plan = self._for_assistant(exchange, linked, language)
-        elif language == "zh" and trades_facts(linked, self._graph):
+        elif language == "zh" and (self._trades_facts(linked) or (linked[1:] and not spoke_last())):
             plan = self._for_peer(exchange, decision, linked)
+            plan = plan and replace(plan, to_a_peer=True)
         else:
             plan = self._for_visitor(exchange, decision, linked, language)
         return plan, decision.candidates()
+
+    def _trades_facts(self, linked: Sequence[LinkedTurn]) -> bool:
+        told = {triple.tail for turn in linked if turn.by_user for triple in turn.said}
+        return sum(len(value) >= _TELLING and value not in self._graph.entities for value in told) > 1
 
     def _for_assistant(
         self, exchange: Exchange, linked: Sequence[LinkedTurn], language: Language
@@ -93,7 +106,7 @@ class Selection:
         return self._for_assistant(exchange, linked, language)
 
     def _for_peer(self, exchange: Exchange, decision: Decision, linked: Sequence[LinkedTurn]) -> Plan | None:
-        """One who tells facts too is told others and asked for more, as KdConv's speakers do."""
+        """Where the user tells facts too, or people have talked so far, it speaks as KdConv's speakers do."""
         frame, plan = exchange.frame, decision.plan("zh")
         subject = subject_of(frame)
         if exchange.is_talk and exchange.state.subjects[:1] == (ABSENT,) and frame.act == "chat":
@@ -109,7 +122,7 @@ class Selection:
             if frame.act == "describe" and (astray or lost):
                 return self._for_assistant(exchange, linked, "zh")
             return plan
-        if not _is_request(exchange, linked[-1].text):
+        if not _is_request(exchange, linked[-1]):
             return plan if plan.facts else Plan("chat", "zh")
         if self._may_reword(plan, exchange) or _knows_better(plan, exchange):
             return plan
@@ -154,12 +167,12 @@ def _touches(plan: Plan, labels: Sequence[str]) -> bool:
     return any(step.origin in labels or step.target in labels for fact in plan.facts for step in fact.steps)
 
 
-def _is_request(exchange: Exchange, text: str) -> bool:
+def _is_request(exchange: Exchange, turn: LinkedTurn) -> bool:
     """Whether a message asks something, or the parser is sure that it searches or chooses."""
-    if has_question(text):
-        return True
+    if has_question(turn.text) or any(len(triple.tail) >= _TELLING for triple in turn.said):
+        return has_question(turn.text)
     lacking = lacks_something(exchange.frame) and not exchange.frame.yes_no
-    return exchange.chance >= (_SURE if lacking else _LIKELY)
+    return exchange.chance >= (_SURE if lacking or exchange.frame.act == "suggest" else _LIKELY)
 
 
 def _knows_better(plan: Plan, exchange: Exchange) -> bool:

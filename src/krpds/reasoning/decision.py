@@ -88,6 +88,11 @@ class Decision:
         best = sorted(self._of_triple.items(), key=lambda item: item[1], reverse=True)[:CANDIDATES]
         return tuple(Candidate(*triple.bare, round(min(chance, 1.0), 3)) for triple, chance in best)
 
+    def chance_of_its_question(self, fact: Choice) -> float:
+        """The members of a list share their chance, and this is the sum."""
+        asked = fact.triple.bare[:2]
+        return sum(chance for triple, chance in self._of_triple.items() if triple.bare[:2] == asked)
+
     def plan(self, language: Language) -> Plan:
         act = max(self._acts, key=self._acts.__getitem__)
         if self._ranked and self._companion:

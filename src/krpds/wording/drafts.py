@@ -17,7 +17,6 @@ from krpds.wording.templates import word_plan
 if TYPE_CHECKING:
     from krpds.wording.decoder.model import Decoder
 
-_TELLING = 5  # characters
 _OWN_WORDS = 4  # characters beside a value that nobody asked for, to say what it is
 _INVITATION = {"en": " What else would you like to know?", "zh": "你还想了解什么？"}
 
@@ -37,12 +36,6 @@ def drafts(
     plain = word_plan(plan, graph)
     invites = style == "companion" and plan.act == "answer"
     yield replace(plain, text=plain.text + _INVITATION[plan.language]) if invites else plain
-
-
-def trades_facts(linked: Sequence[LinkedTurn], graph: Graph) -> bool:
-    """Whether the user has more than once told a stored value that is too long to be said by chance."""
-    told = {triple.tail for turn in linked if turn.by_user for triple in turn.said}
-    return sum(len(value) >= _TELLING and value not in graph.entities for value in told) > 1
 
 
 def settled_relations(plan: Plan, linked: Sequence[LinkedTurn]) -> set[str]:
@@ -79,19 +72,22 @@ def _decoded(
 def _in_company(
     plan: Plan, turns: Sequence[Turn], graph: Graph, decoder: "Decoder", linked: Sequence[LinkedTurn]
 ) -> Draft | None:
-    """It asks the user for facts only if they have told some. It then chooses a passage's span itself.
+    """It asks only a peer for facts. It chooses a passage's span itself, unless a visitor asked for one.
 
     A fact that nobody asked for says what it is, and whose, if it is not the plan's subject's.
     """
-    peer, asked, passages = trades_facts(linked, graph), has_question(turns[-1].text), graph.passage_relations
+    peer, asked, passages = plan.to_a_peer, has_question(turns[-1].text), graph.passage_relations
     quotes = any(fact.triple.relation in passages for fact in plan.facts)
-    if (plan.act != "answer" and not (plan.act == "chat" and peer)) or (quotes and not peer):
+    sought = any(fact.piece and fact.piece[0] for fact in plan.facts)
+    if (plan.act != "answer" and not (plan.act == "chat" and peer)) or (sought and not peer):
         return None
 
     def fits(draft: Draft) -> bool:
         own = blanked(draft.text, [quoted.span for quoted in draft.quoted], " ")
         explained = asked or quotes or not plan.facts or sum(map(str.isalnum, own)) >= _OWN_WORDS
-        others = {fact.triple.head for fact in plan.facts if plan.subject and not asked} - {plan.subject}
+        others = {fact.triple.head for fact in plan.facts if plan.subject and not (asked or quotes)} - {
+            plan.subject
+        }
         return explained and all(name in draft.text for name in others) and (peer or not has_question(own))
 
     facts = [replace(fact, piece=None) for fact in plan.facts]
