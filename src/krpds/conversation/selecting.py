@@ -19,7 +19,6 @@ _FAIR = 0.3
 _LIKELY = 0.5
 _SURE = 0.75
 _TELLING = 5  # characters of a value, from which it is not said by chance
-_COURTESIES = ("help", "greet", "thanks", "bye")
 
 
 class Selection:
@@ -114,7 +113,7 @@ class Selection:
         if plan.facts:
             plan = replace(plan, subject=next(iter(exchange.state.recent), None))
         if exchange.is_talk:
-            if frame.act in _COURTESIES and exchange.chance >= _LIKELY:
+            if frame.act in ("help", "greet", "thanks", "bye") and exchange.chance >= _LIKELY:
                 return Plan(frame.act, "zh")
             named = subject and any(clause.span for clause in frame.clauses)
             astray = subject and named and plan.facts and not _touches(plan, subject.labels)

@@ -58,7 +58,7 @@ class Town:
 
     def guide(self) -> Guide:
         random, headings = self._random, self._headings
-        sorts = {}
+        sorts: dict[str, str] = {}
         for _ in range(random.choice([5, 7, 10, 14, 25, 45])):
             name = self._made("name", s=(sort := random.choice(self._sorts)))
             if "type" in headings and random.random() < 0.3:
