@@ -42,11 +42,12 @@ def prepare_streams() -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Report]:
-    """On standard error: a line, and on a terminal a bar for each step in turn."""
+    """If standard error is a terminal: a line, and a bar for each step in turn."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-    print("Indexing, for this start and later ones.", file=sys.stderr)
+    if sys.stderr.isatty():
+        print("Indexing, for this start and later ones.", file=sys.stderr)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
     with Progress(
         *columns,

@@ -143,7 +143,7 @@ def evaluate(
         )
     if published and style:
         raise KrpdsError("--style does not apply to the paper's models, which talk as their corpus does")
-    inputs = [*(graph or ()), *([questions] if questions else ())]
+    inputs = [*map(Path, graph or ()), *([questions] if questions else ())]
     _protect_inputs(records, inputs, "records")
     _protect_inputs(report, inputs, "report")
     if report and (report.is_dir() or (records and report.resolve() == records.resolve())):
