@@ -18,6 +18,7 @@ from krpds.text.clauses import has_question
 _FAIR = 0.3
 _LIKELY = 0.5
 _SURE = 0.75
+_CERTAIN = 0.95
 _TELLING = 5  # characters of a value, from which it is not said by chance
 
 
@@ -84,10 +85,12 @@ class Selection:
         if not labels:
             return Plan("no_entity", language)
         decision = self._about(labels, linked)
-        unsure = exchange.chance < (_SURE if has_question(linked[-1].text) else _LIKELY)
-        if unsure and not decision.answer(language):  # an overview may not be wanted
-            return Plan("no_fact", language, subject=labels[0])
         plan = decision.plan(language)
+        needed = (
+            _LIKELY if not has_question(linked[-1].text) else _CERTAIN if plan.act == "no_fact" else _SURE
+        )
+        if exchange.chance < needed and not decision.answer(language):  # an overview may not be wanted
+            return Plan("no_fact", language, subject=labels[0])
         if plan.act == "answer" and _concerns(plan, labels):
             return plan
         return decision.overview(labels[0], language)

@@ -22,7 +22,7 @@ FIXED: dict[Act, dict[Language, str]] = {
     "thanks": {"en": "You're welcome.", "zh": "不客气。"},
     "bye": {"en": "Goodbye!", "zh": "再见！"},
     "chat": {
-        "en": "All right. What would you like to know?",
+        "en": "All right. Ask me whatever you'd like to know.",
         "zh": "好的。想了解什么，直接问我就行。",
     },
     "unsupported": {
