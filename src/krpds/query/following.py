@@ -43,7 +43,7 @@ def unanswered(state: State, frame: Frame) -> State:
     """After a refusal, an overview or a remark. A thing that the data lacks becomes the subject."""
     subject = subject_of(frame)
     if frame.act not in ("query", "suggest", "describe"):
-        state = replace(state, readings=())
+        state = replace(state, readings=(), frame=None if frame.act == "unsupported" else state.frame)
         return _turned_to(state, subject, replace(frame, act="describe")) if subject else state
     lacking = bool(frame.unplaced) and not (frame.missing and frame.clauses)
     narrowing = bool(frame.clauses) and subject is None
