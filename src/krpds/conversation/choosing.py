@@ -18,7 +18,7 @@ from krpds.query.running import run
 from krpds.query.state import ABSENT, State
 from krpds.reply import Reply
 from krpds.store.records import Store
-from krpds.text.assent import says_all, says_yes
+from krpds.text.assent import says_all, says_other, says_yes
 from krpds.text.keys import key, relation_words
 from krpds.text.tokens import unit_spans, units
 from krpds.wording import refusals
@@ -58,6 +58,18 @@ def by_sort(frame: Frame, marks: Sequence[Mark]) -> Frame:
     return replace(frame, act="suggest") if frame.act == "describe" and clause.op == "=" else frame
 
 
+def the_other(frame: Frame, marks: Sequence[Mark], state: State, text: str) -> Frame:
+    """Of two museums that have come up, "the other museum" is not the subject."""
+    subject = subject_of(frame)
+    fits = (mark.fits.get(frame.kind) for mark in marks if mark.recent and says_other(text[: mark.start]))
+    pair = next((fit.names for fit in fits if fit and len(fit.names) == 2), ())
+    others = Records(tuple(label for label in pair if label not in state.recent[:1]))
+    if not subject or len(others.labels) != 1 or not {*subject.labels} <= {*pair}:
+        return frame
+    clauses = (replace(c, value=others) if c.value == subject and not c.path else c for c in frame.clauses)
+    return replace(frame, clauses=tuple(clauses))
+
+
 def narrowed(frame: Frame, state: State, text: str) -> Frame:
     """Of the records that a name fits, those that the rest of the message or the conversation singles out."""
     clauses = []
@@ -74,7 +86,7 @@ def narrowed(frame: Frame, state: State, text: str) -> Frame:
             hits = {label: len((units(label) - common) & rest) for label in labels}
             labels = tuple(label for label in labels if hits[label] == max(hits.values()))
             recent = state.subjects[0].labels if state.subjects else ()
-            if len(recent) == 1 and recent[0] in labels and "other" not in text.lower():
+            if len(recent) == 1 and recent[0] in labels and not says_other(text):
                 labels = recent
             clause = replace(clause, value=Records(labels))
         clauses.append(clause)

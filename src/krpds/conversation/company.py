@@ -11,7 +11,7 @@ from krpds.reply import Reply
 from krpds.store import Graph
 from krpds.store.schema import Relation
 from krpds.wording.answering import answer
-from krpds.wording.offers import ACKNOWLEDGED, asking_back
+from krpds.wording.offers import ACKNOWLEDGED, COMPANY, asking_back
 from krpds.wording.speech import Speech
 
 _MOST_COVERED = 60
@@ -22,6 +22,8 @@ def kept_company(
     reply: Reply | None, state: State, graph: Graph, language: Language, today: date
 ) -> tuple[Reply, State]:
     """A remark has no `reply`; it is acknowledged, and gets only the question."""
+    if reply is None and state.frame is None:
+        return Reply(COMPANY["chat"][language], "chat"), state
     reply = reply or Reply(ACKNOWLEDGED[language], "chat")
     remark = reply.kind == "chat"
     covered = (*state.covered, *((fact.head, fact.relation) for fact in reply.facts))

@@ -40,12 +40,14 @@ class Decliner:
     def declined(self, frame: Frame, reader: Reader, state: State, language: Language) -> tuple[Reply, State]:
         """The state holds what is offered in place of what the data lacks."""
         text, after = reader.page.inputs.text, replace(unanswered(state, frame), choices=())
-        if subject_of(frame) == ABSENT or not frame.kind:
+        if (subject_of(frame) == ABSENT and not frame.unplaced) or not frame.kind:
             reply = refusals.unknown_name(state.lacked, [], language) if state.lacked else _nothing(language)
             return reply, replace(after, lacked=state.lacked)
         if frame.missing and not (frame.unplaced or frame.computes) and all(c.tested for c in frame.clauses):
             return refusals.which_record(state.listed, language), replace(state, pending=text, readings=())
         quote = quotable(text, frame.unplaced, [(mark.start, mark.end) for mark in reader.page.marks])
+        if subject_of(frame) == ABSENT:
+            return refusals.unusable([quote] if quote else [], language), after
         name, offered = _near_names(frame, text, self._store, self._finder)
         if offered:
             reply = refusals.unknown_name(name, list(offered), language)
@@ -55,6 +57,8 @@ class Decliner:
             reply = _why(frame, reader, quote, self._store, language)
         if frame.act == "suggest":  # a wish is no thing, so "it" is what was offered, or has to be asked
             after = replace(after, subjects=(Records(tuple(offered)),) if len(offered) == 1 else ())
+        if not frame.select and len(unit_spans(text)) == 1 and text.islower():  # an exclamation, perhaps
+            return reply, state
         lacked = quote if len(unit_spans(quote)) <= _LONGEST_NAME else ""
         return reply, replace(after, choices=tuple(offered), readings=(*offered.values(),), lacked=lacked)
 
@@ -84,7 +88,7 @@ def _why(frame: Frame, reader: Reader, quote: str, store: Store, language: Langu
     if words and frame.select and not (frame.clauses or frame.missing or frame.aggregates):
         return refusals.unknown_name(quote, [], language)
     if frame.missing and (frame.clauses or frame.aggregates or frame.order):
-        held = {hop.relation for hop in store.hops_of(record.id)} if record else None
+        held = {hop.relation for hop in store.hops_of(record.id) if not hop.inverse} if record else None
         return refusals.no_relation(schema, kind, quote, language, named, near, held)
     return refusals.unusable([quote] if quote else [], language, near) if words else _nothing(language)
 

@@ -13,6 +13,7 @@ from krpds.conversation.choosing import (
     elsewhere,
     is_spare,
     narrowed,
+    the_other,
     which_column,
     which_namesake,
 )
@@ -133,7 +134,10 @@ class Exchanger:
         ranked = outcomes(reader, self._store, self._turner, today, self.threshold)
         ranked = self._opinion.weighed(ranked, reader.page.inputs.text, today)
         best = ranked[0] if ranked else Outcome(Frame("unsupported"), None, 0.0)
-        if (frame := by_sort(best.frame, reader.page.marks)) != best.frame:
+        marks = reader.page.marks
+        if (
+            frame := the_other(by_sort(best.frame, marks), marks, state, reader.page.inputs.text)
+        ) != best.frame:
             best = Outcome(frame, None, best.chance)
         if stored := self._stored_question(message, best, state, language, today):
             return stored

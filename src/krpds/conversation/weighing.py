@@ -8,6 +8,7 @@ from krpds.conversation.doubts import REFUTING, doubt_of, is_senseless
 from krpds.conversation.turning import Turner
 from krpds.errors import KrpdsError
 from krpds.query.assembly import assemble, narrowing_a_list
+from krpds.query.following import subject_of
 from krpds.query.frame import Frame
 from krpds.query.parser.reading import Reader
 from krpds.query.result import Result
@@ -17,6 +18,7 @@ from krpds.query.tree import Query
 from krpds.query.walking import SECONDS
 from krpds.store.database import TooSlow
 from krpds.store.records import Store
+from krpds.text.assent import says_any
 
 _MOST_RUNS = 6
 _RIVAL_SECONDS = 1.0  # for each reading after the first, and for each `_MANY_RECORDS`
@@ -50,6 +52,7 @@ def outcomes(reader: Reader, store: Store, turner: Turner, today: date, enough: 
             possible -= _VOID * chance
             continue
         frame = narrowing_a_list(turner.turned(frame, reader.page.inputs.text), store.schema)
+        frame = _of_any(frame, reader.page.inputs.text)
         if frame.act not in ("query", "suggest", "describe"):
             same: Hashable = frame.act
         elif lacks_something(frame):
@@ -79,6 +82,14 @@ def outcomes(reader: Reader, store: Store, turner: Turner, today: date, enough: 
         replace(o, chance=o.chance / (possible - refuted * (k not in doubted))) for k, o in found.items()
     )
     return sorted(shares, key=lambda outcome: -outcome.chance)
+
+
+def _of_any(frame: Frame, text: str) -> Frame:
+    """Whether anything in York is free is a search, and no test of all that is in York."""
+    subject = subject_of(frame)
+    if not (frame.yes_no and says_any(text)) or (subject and not subject.labels[1:]):
+        return frame
+    return replace(frame, clauses=tuple(replace(clause, tested=False) for clause in frame.clauses))
 
 
 def _result(query: Query, results: dict[Query, Result | None], store: Store, today: date) -> Result | None:

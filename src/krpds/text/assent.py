@@ -1,4 +1,4 @@
-"""Words by which a user takes what was offered."""
+"""Words by which a user takes what was offered: it, all, any or the other."""
 
 import re
 
@@ -8,6 +8,8 @@ _YES = re.compile(
     re.IGNORECASE,
 )
 _ALL = re.compile(r"\b(?:all|both|each|every|everyone)\b|所有|全部|都|两[个位家]|各|分别", re.IGNORECASE)
+_ANY = re.compile(r"\bany(?:thing|one|body|where)?\b|有没有", re.IGNORECASE)
+_OTHER = re.compile(r"\bother\b|另", re.IGNORECASE)
 _LONGEST_YES = 30
 
 
@@ -17,3 +19,11 @@ def says_yes(text: str) -> bool:
 
 def says_all(text: str) -> bool:
     return _ALL.search(text) is not None
+
+
+def says_any(text: str) -> bool:
+    return _ANY.search(text) is not None
+
+
+def says_other(text: str) -> bool:
+    return _OTHER.search(text) is not None

@@ -72,14 +72,16 @@ def _decoded(
 def _in_company(
     plan: Plan, turns: Sequence[Turn], graph: Graph, decoder: "Decoder", linked: Sequence[LinkedTurn]
 ) -> Draft | None:
-    """It asks only a peer for facts. It chooses a passage's span itself, unless a visitor asked for one.
+    """It asks only a peer for facts. It chooses a passage's span itself, for a visitor only in an overview.
 
     A fact that nobody asked for says what it is, and whose, if it is not the plan's subject's.
     """
     peer, asked, passages = plan.to_a_peer, has_question(turns[-1].text), graph.passage_relations
     quotes = any(fact.triple.relation in passages for fact in plan.facts)
     sought = any(fact.piece and fact.piece[0] for fact in plan.facts)
-    if (plan.act != "answer" and not (plan.act == "chat" and peer)) or (sought and not peer):
+    if (plan.act != "answer" and not (plan.act == "chat" and peer)) or (
+        quotes and not peer and (sought or not asked)
+    ):
         return None
 
     def fits(draft: Draft) -> bool:
