@@ -86,7 +86,7 @@ class Selection:
             return Plan("no_entity", language)
         decision = self._about(labels, linked)
         plan = decision.plan(language)
-        asked = _CERTAIN if plan.act == "no_fact" else _LIKELY if plan.act == "describe" else _SURE
+        asked = _CERTAIN if plan.act == "no_fact" else _SURE
         needed = asked if has_question(linked[-1].text) else _FAIR
         if exchange.chance < needed and not decision.answer(language):  # an overview may not be wanted
             return Plan("no_fact", language, subject=labels[0])
