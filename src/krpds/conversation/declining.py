@@ -45,6 +45,10 @@ class Decliner:
             return reply, replace(after, lacked=state.lacked)
         if frame.missing and not (frame.unplaced or frame.computes) and all(c.tested for c in frame.clauses):
             return refusals.which_record(state.listed, language), replace(state, pending=text, readings=())
+        named = [c.value.labels for c in frame.clauses if c.span and isinstance(c.value, Records)]
+        if frame.select and not frame.unplaced and len(named) == 1 and 1 < len(named[0]) <= _MOST_NEAR:
+            waiting = replace(state, pending=text, listed=named[0], readings=())
+            return refusals.which_record(named[0], language), waiting
         quote = quotable(text, frame.unplaced, [(mark.start, mark.end) for mark in reader.page.marks])
         if subject_of(frame) == ABSENT:
             return refusals.unusable([quote] if quote else [], language), after
