@@ -32,6 +32,7 @@ class Edge(NamedTuple):
     table: FromClause
     origin: Column
     end: Column
+    shift: int | None = None  # from a record's id to its fact's, where every record has exactly one
 
     @property
     def value(self) -> Column:
@@ -72,7 +73,8 @@ def records_of(store: Store, kinds: Sequence[str]) -> FromClause:
 def edge_of(store: Store, way: Way) -> Edge:
     table = _united([_table(store, hop.relation) for hop in way.hops])
     if not way.inverse:
-        return Edge(way, table, table.c.record, table.c.target)
+        shift = None if way.hops[1:] else store.shift(way.relation)
+        return Edge(way, table, table.c.record, table.c.target, shift)
     return Edge(way, table, table.c.target, table.c.record)
 
 

@@ -9,6 +9,8 @@ from krpds.errors import KrpdsError
 from krpds.query.compiler import Compiler, Doubt
 from krpds.query.compiler_links import (
     Column,
+    Edge,
+    aggregated,
     check_figure,
     crossed,
     edge_of,
@@ -107,11 +109,36 @@ class Groups:
         self._trail = compiler.trail(self._kinds, self._path)
         self._to_many = any(way.to_many for way in self._trail)
         self._members, self._ends = self._paired(matched)
-        members = self._members
-        first, place = func.min(members.c.id).label("first"), func.min(members.c.place).label("place")
-        groups = select(members.c.part, first, place, func.count().label("size"))
-        self._groups = groups.group_by(members.c.part).subquery()
+        self._own = {figure: edge for figure in computed(query) if (edge := self._own_column(figure))}
+        self._groups = self._gathered()
         self._joined: FromClause = self._groups
+
+    def _own_column(self, figure: Figure) -> Edge | None:
+        """A column in which every member has one cell is read in the pass that makes the groups."""
+        members, trail, _ = self._from(figure.path, itself=False)
+        check_figure(trail, figure.aggregate)
+        if members is not self._members or len(trail) != 1:
+            return None
+        edge = edge_of(self._compiler.store, trail[0])
+        return None if edge.shift is None else edge
+
+    def _gathered(self) -> Subquery:
+        members = self._members
+        place = func.min(members.c.place) if self._to_many else literal_column("0")
+        figures = [
+            aggregated(edge, figure.aggregate).label(f"own_{number}")
+            for number, (figure, edge) in enumerate(self._own.items())
+        ]
+        groups = select(
+            members.c.part,
+            func.min(members.c.id).label("first"),
+            place.label("place"),
+            func.count().label("size"),
+            *figures,
+        ).select_from(members)
+        for edge in {edge.way: edge for edge in self._own.values()}.values():
+            groups = groups.join(edge.table, edge.table.c.id == members.c.id + edge.shift)
+        return groups.group_by(members.c.part).subquery()
 
     def placed(self) -> Select[Any] | int | None:
         """The records that are in any group, or their number where the schema has it. None if all are."""
@@ -146,7 +173,7 @@ class Groups:
     def _paired(self, matched: Select[Any]) -> tuple[Subquery, Subquery]:
         """Each group's members; and, where it is a link's, the record that it stands for."""
         store, record = self._compiler.store, matched.selected_columns[0]
-        records = matched.add_columns(record.label("part"), record.label("place")).subquery()
+        records = matched.add_columns(record.label("part")).subquery()
         if not self._trail:
             return records, records
         self._compiler.check_fan_out(records, self._trail)
@@ -165,12 +192,15 @@ class Groups:
             joined = select(*columns, owners.c.part.label("member"))
             joined = joined.join_from(owners, edge.table, edge.origin == owners.c.id)
         else:
-            joined = select(*columns, edge.origin.label("member"))
+            member = edge.origin if edge.shift is None else edge.table.c.id - edge.shift
+            joined = select(*columns, member.label("member"))
+            if known := store.every_key(edge.way.relation):  # the index then gives the groups, unsorted
+                placed = part.in_(known)
         pairs = joined.where(placed).subquery().c
         members = select(pairs.part, pairs.member.label("id"))
         ends = select(pairs.part, pairs.target.label("id")).distinct().subquery()
         if not self._to_many:  # no pair comes twice, and no two groups have the same first member
-            return members.add_columns(literal_column("0").label("place")).subquery(), ends
+            return members.subquery(), ends
         place = func.row_number().over(order_by=(pairs.member, func.min(pairs.id), pairs.part))
         return members.add_columns(place.label("place")).group_by(pairs.part, pairs.member).subquery(), ends
 
@@ -183,8 +213,9 @@ class Groups:
         return self._members, trail, self._kinds
 
     def _figure(self, figure: Figure) -> Column:
+        if figure in self._own:
+            return self._groups.c[f"own_{list(self._own).index(figure)}"]
         members, trail, _ = self._from(figure.path, itself=False)
-        check_figure(trail, figure.aggregate)
         if not trail:
             return self._groups.c.size
         self._check_fan_out(members, trail)

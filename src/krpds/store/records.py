@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from krpds.store.database import Database, Row
 from krpds.store.schema import Hop, Kind, Relation, Schema
 from krpds.store.search import WordIndex
-from krpds.text.keys import key
+from krpds.text.keys import key, keys
 
 if TYPE_CHECKING:
     from sqlalchemy import ClauseElement, ColumnElement, Subquery
@@ -44,6 +44,7 @@ class Stretch(NamedTuple):
     read_as: tuple[str, str] | None  # the table and heading that a schema file knows it by
     in_order: bool = False  # of their records
     each_once: bool = False  # no record has two values with one target, or one key
+    shift: int | None = None  # from a record's id to its fact's, where every record has exactly one
 
 
 class Store:
@@ -143,6 +144,14 @@ class Store:
     def present(self, relation: Relation) -> Sequence[str] | None:
         """The values that a relation has now, where the schema's samples may be out of date."""
         return None
+
+    def shift(self, relation: Relation) -> int | None:
+        return None if self.is_live else self.stretches[relation].shift
+
+    def every_key(self, relation: Relation) -> list[str]:
+        """The keys of a relation of text, if its samples are all of its values."""
+        whole = relation.type == "text" and relation.distinct == len(relation.samples) and not self.is_live
+        return sorted(set(keys(relation.samples))) if whole else []
 
     # SQLAlchemy is slow to import, and only a query needs it.
 

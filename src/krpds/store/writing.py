@@ -48,9 +48,8 @@ def write_store(drafts: Sequence[Draft], database: Database | None = None) -> St
                 ids = range(start, start := start + len(column.entries))
                 given = column.settings.type if column.settings.type != "link" else ""
                 read_as = (column.table, column.heading) if column.table else None
-                in_order = _are_in_order(column.entries)
-                once = not relations[column].many or not _has_repeats(connection, ids)
-                stretch = Stretch(len(stretches) + 1, ids, not column.is_name, given, read_as, in_order, once)
+                order = _order_of(connection, column.entries, ids, relations[column], len(draft.nodes))
+                stretch = Stretch(len(stretches) + 1, ids, not column.is_name, given, read_as, *order)
                 stretches[relations[column]] = stretch
             kinds[draft.name] = Kind(
                 draft.name,
@@ -66,8 +65,15 @@ def write_store(drafts: Sequence[Draft], database: Database | None = None) -> St
     return Store(database, Schema(kinds), stretches)
 
 
-def _are_in_order(entries: Sequence[Entry]) -> bool:
-    return all(starmap(le, pairwise(map(attrgetter("node.id"), entries))))
+def _order_of(
+    connection: Connection, entries: Sequence[Entry], ids: range, relation: Relation, records: int
+) -> tuple[bool, bool, int | None]:
+    """The last three fields of a `Stretch`."""
+    in_order = all(starmap(le, pairwise(map(attrgetter("node.id"), entries))))
+    once = not relation.many or not _has_repeats(connection, ids)
+    full = in_order and len(entries) == relation.filled == records
+    unbroken = full and entries[-1].node.id - entries[0].node.id == records - 1
+    return in_order, once, ids.start - entries[0].node.id if unbroken else None
 
 
 def _has_repeats(connection: Connection, ids: range) -> bool:
