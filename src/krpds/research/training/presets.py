@@ -19,7 +19,7 @@ _KNOWLEDGE: dict[str, object] = {
     "stay": True,
     "triple_sum": True,
     "transd_start": True,
-    "knowledge_epochs": 3,
+    "knowledge_epochs": 6,
 }
 _KNOWLEDGE |= {"output_share": 0.1, "joint_rate": _ADAM.learning_rate}
 _REDUCED = {
