@@ -113,7 +113,9 @@ class Bot:
         if renewing:
             self._exchanger: Exchanger = self._exchanger.renewed(linker, self._reasoner)
             self._replayer: Replayer = self._replayer.renewed(linker, self._exchanger)
-            self._selection: Selection = LiveSelection(graph, make_reasoner, self._model.decoder.knows)
+            self._selection: Selection | LiveSelection = LiveSelection(
+                graph, make_reasoner, self._model.decoder.knows
+            )
         else:
             self._exchanger = Exchanger(graph, linker, self._reasoner, self._model, self.style)
             self._replayer = Replayer(graph, linker, self._exchanger)

@@ -1,11 +1,10 @@
 """Whether a conversation's last reply is the bot's own: the one that it gives to the messages before."""
 
-import threading
-from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from datetime import date
 from functools import cache
 
+from krpds.conversation.memory import Memory
 from krpds.messages import Turn
 from krpds.reply import Reply
 
@@ -15,11 +14,8 @@ _KEPT = 2048
 
 
 class Authorship:
-    """It remembers replies only to save working them out again."""
-
     def __init__(self) -> None:
-        self._given: OrderedDict[int, int] = OrderedDict()
-        self._lock = threading.Lock()
+        self._given = Memory[int](_KEPT)
 
     def reply(self, turns: Sequence[Turn], today: date, replier: Replier) -> Reply:
         found = []
@@ -31,10 +27,7 @@ class Authorship:
 
         reply = replier(turns, spoke_last)
         if all(found):
-            with self._lock:
-                self._given[hash((*turns, today))] = hash(reply.text.strip())
-                if len(self._given) > _KEPT:
-                    self._given.popitem(last=False)
+            self._given.put(hash((*turns, today)), hash(reply.text.strip()))
         return reply
 
     def _spoke_last(self, turns: Sequence[Turn], today: date, replier: Replier) -> bool:

@@ -5,9 +5,9 @@ from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
 
+from krpds.conversation.referring import narrowed
 from krpds.conversation.weighing import Outcome
 from krpds.errors import KrpdsError
-from krpds.linking.marks import Mark
 from krpds.linking.places import places
 from krpds.plan import Language
 from krpds.query.assembly import assemble
@@ -18,7 +18,7 @@ from krpds.query.running import run
 from krpds.query.state import ABSENT, State
 from krpds.reply import Reply
 from krpds.store.records import Store
-from krpds.text.assent import says_all, says_other, says_yes
+from krpds.text.assent import says_all, says_yes
 from krpds.text.keys import key, relation_words
 from krpds.text.tokens import unit_spans, units
 from krpds.wording import refusals
@@ -33,7 +33,7 @@ class Question(NamedTuple):
     readings: tuple[Frame, ...]  # one for each choice, and then any for all of them
 
 
-def by_records(frame: Frame, store: Store, today: date) -> Frame:
+def by_records(frame: Frame, state: State, text: str, store: Store, today: date) -> Frame:
     """A look-up by a first name alone is one of the records that have it, so that namesakes are noticed."""
     if len(frame.clauses) != 1 or not frame.select or frame.aggregates or frame.order is not None:
         return frame
@@ -43,54 +43,9 @@ def by_records(frame: Frame, store: Store, today: date) -> Frame:
     result = run(assemble(Frame("query", frame.kind, clauses=(clause,)), store, today), store, today)
     labels = tuple(record.label for record in result.records)
     named = replace(clause, path=(), value=Records(labels))
-    return replace(frame, clauses=(named,)) if 1 < len(labels) <= _MOST_TRIED else frame
-
-
-def by_sort(frame: Frame, marks: Sequence[Mark]) -> Frame:
-    """A column of "the museum" is that of the one which just came up. A described sort is listed."""
-    if len(frame.clauses) != 1 or isinstance((clause := frame.clauses[0]).value, Records) or frame.computes:
-        return frame
-    for mark in marks if frame.select or frame.act == "describe" else ():
-        fit = mark.fits.get(frame.kind)
-        singular = isinstance(clause.value, str) and key(clause.value) == key(mark.text)
-        if mark.recent and singular and fit and len(fit.names) == 1 and clause.op == "=":
-            return replace(frame, clauses=(Clause((), "=", Records(fit.names), clause.span),))
-    return replace(frame, act="suggest") if frame.act == "describe" and clause.op == "=" else frame
-
-
-def the_other(frame: Frame, marks: Sequence[Mark], state: State, text: str) -> Frame:
-    """Of two museums that have come up, "the other museum" is not the subject."""
-    subject = subject_of(frame)
-    fits = (mark.fits.get(frame.kind) for mark in marks if mark.recent and says_other(text[: mark.start]))
-    pair = next((fit.names for fit in fits if fit and len(fit.names) == 2), ())
-    others = Records(tuple(label for label in pair if label not in state.recent[:1]))
-    if not subject or len(others.labels) != 1 or not {*subject.labels} <= {*pair}:
-        return frame
-    clauses = (replace(c, value=others) if c.value == subject and not c.path else c for c in frame.clauses)
-    return replace(frame, clauses=tuple(clauses))
-
-
-def narrowed(frame: Frame, state: State, text: str) -> Frame:
-    """Of the records that a name fits, those that the rest of the message or the conversation singles out."""
-    clauses = []
-    for clause in frame.clauses:
-        if (
-            isinstance(clause.value, Records)
-            and clause.span
-            and clause.value.labels[1:]
-            and not says_all(text)
-        ):
-            labels = clause.value.labels
-            rest = units(f"{text[: clause.span[0]]} {text[clause.span[1] :]}")
-            common = frozenset.intersection(*map(units, labels))
-            hits = {label: len((units(label) - common) & rest) for label in labels}
-            labels = tuple(label for label in labels if hits[label] == max(hits.values()))
-            recent = state.subjects[0].labels if state.subjects else ()
-            if len(recent) == 1 and recent[0] in labels and not says_other(text):
-                labels = recent
-            clause = replace(clause, value=Records(labels))
-        clauses.append(clause)
-    return replace(frame, clauses=tuple(clauses))
+    return (
+        replace(frame, clauses=(narrowed(named, state, text),)) if 1 < len(labels) <= _MOST_TRIED else frame
+    )
 
 
 def elsewhere(frame: Frame, result: Result | None, state: State) -> Frame:

@@ -5,7 +5,7 @@ from datetime import date
 
 from krpds.plan import Language
 from krpds.query.assembly import assemble
-from krpds.query.frame import Clause, Frame, Records
+from krpds.query.frame import Frame, naming
 from krpds.query.state import State
 from krpds.reply import Reply
 from krpds.store import Graph
@@ -41,7 +41,7 @@ def kept_company(
             unsaid.append(relation)
 
     def look_up(relation: Relation) -> Frame:
-        return Frame("query", relation.kind, ((relation.name,),), (Clause((), "=", Records(subject)),))
+        return Frame("query", relation.kind, ((relation.name,),), (naming(subject),))
 
     if unsaid and not remark:
         added = answer(assemble(look_up(unsaid.pop(0)), graph.store, today), graph, language, today).reply

@@ -13,7 +13,7 @@ from krpds.linking.mentions import MentionFinder
 from krpds.linking.sorts import Sorts
 from krpds.plan import Language
 from krpds.query.following import subject_of, unanswered
-from krpds.query.frame import Clause, Frame, Records, Span
+from krpds.query.frame import Frame, Records, Span, naming
 from krpds.query.parser.reading import Reader
 from krpds.query.state import ABSENT, State
 from krpds.reply import Reply
@@ -43,46 +43,56 @@ class Decliner:
         if (subject_of(frame) == ABSENT and not frame.unplaced) or not frame.kind:
             reply = refusals.unknown_name(state.lacked, [], language) if state.lacked else _nothing(language)
             return reply, replace(after, lacked=state.lacked)
-        if frame.missing and not (frame.unplaced or frame.computes) and all(c.tested for c in frame.clauses):
-            return refusals.which_record(state.listed, language), replace(state, pending=text, readings=())
-        named = [c.value.labels for c in frame.clauses if c.span and isinstance(c.value, Records)]
-        if frame.select and not frame.unplaced and len(named) == 1 and 1 < len(named[0]) <= _MOST_NEAR:
-            waiting = replace(state, pending=text, listed=named[0], readings=())
-            return refusals.which_record(named[0], language), waiting
+        if (labels := _candidates(frame, state)) is not None:
+            waiting = replace(state, pending=text, listed=labels, readings=())
+            return refusals.which_record(labels, language), waiting
         quote = quotable(text, frame.unplaced, [(mark.start, mark.end) for mark in reader.page.marks])
         if subject_of(frame) == ABSENT:
             return refusals.unusable([quote] if quote else [], language), after
-        name, offered = _near_names(frame, text, self._store, self._finder)
-        if offered:
-            reply = refusals.unknown_name(name, list(offered), language)
-        elif offered := self._of_a_like_sort(frame, quote):
-            reply = refusals.like_sort(quote, list(offered), language)
-        else:
-            reply = _why(frame, reader, quote, self._store, language)
-        if frame.act == "suggest":  # a wish is no thing, so "it" is what was offered, or has to be asked
-            after = replace(after, subjects=(Records(tuple(offered)),) if len(offered) == 1 else ())
+        reply, offered = self._instead(frame, reader, quote, language)
         if not frame.select and len(unit_spans(text)) == 1 and text.islower():  # an exclamation, perhaps
             return reply, state
+        if frame.act == "suggest":  # a wish is no thing, so "it" is what was offered, or has to be asked
+            after = replace(after, subjects=(Records(tuple(offered)),) if len(offered) == 1 else ())
         lacked = quote if len(unit_spans(quote)) <= _LONGEST_NAME else ""
         return reply, replace(after, choices=tuple(offered), readings=(*offered.values(),), lacked=lacked)
+
+    def _instead(
+        self, frame: Frame, reader: Reader, quote: str, language: Language
+    ) -> tuple[Reply, dict[str, Frame]]:
+        """The refusal, and the records that it offers."""
+        text = reader.page.inputs.text
+        words = [text[start:end] for start, end in frame.unplaced] or [text]
+        years = other_number(list(self._store.schema.kinds[frame.kind].relations), reader)
+        if years and years[0] not in years[1] and any(years[0] in word for word in words):
+            return refusals.no_year(*years, language), {}
+        name, offered = _near_names(frame, text, self._store, self._finder)
+        if offered:
+            return refusals.unknown_name(name, list(offered), language), offered
+        if offered := self._of_a_like_sort(frame, quote):
+            return refusals.like_sort(quote, list(offered), language), offered
+        return _why(frame, text, quote, self._store, language), {}
 
     def _of_a_like_sort(self, frame: Frame, wish: str) -> dict[str, Frame]:
         if frame.act != "suggest" or not wish:
             return {}
         records = filter(None, map(self._store.labelled, islice(self._sorts.nearest(wish), _MOST_NEAR)))
-        return {
-            r.label: Frame("describe", r.kind, clauses=(Clause((), "=", Records((r.label,))),))
-            for r in records
-        }
+        return {r.label: Frame("describe", r.kind, clauses=(naming([r.label]),)) for r in records}
 
 
-def _why(frame: Frame, reader: Reader, quote: str, store: Store, language: Language) -> Reply:
-    text, schema = reader.page.inputs.text, store.schema
+def _candidates(frame: Frame, state: State) -> tuple[str, ...] | None:
+    """The records to choose among, perhaps none, if the question has yet to be told whose it is."""
+    if frame.unplaced:
+        return None
+    if frame.missing and not frame.computes and all(clause.tested for clause in frame.clauses):
+        return state.listed
+    named = [c.value.labels for c in frame.clauses if c.span and isinstance(c.value, Records)]
+    return named[0] if frame.select and len(named) == 1 and 1 < len(named[0]) <= _MOST_NEAR else None
+
+
+def _why(frame: Frame, text: str, quote: str, store: Store, language: Language) -> Reply:
     words = [text[start:end] for start, end in frame.unplaced]
-    subject = subject_of(frame)
-    years = other_number(list(schema.kinds[frame.kind].relations), reader)
-    if years and years[0] not in years[1] and any(years[0] in word for word in words or [text]):
-        return refusals.no_year(years[0], years[1], language)
+    schema, subject = store.schema, subject_of(frame)
     named = subject.labels[0] if subject and len(subject.labels) == 1 else ""
     record = store.labelled(named)
     kind = record.kind if record and frame.missing else frame.kind
@@ -167,6 +177,6 @@ def _near_names(frame: Frame, text: str, store: Store, finder: MentionFinder) ->
             alike = own not in key(typed) and Indel.normalized_similarity(own, key(typed)) >= _NEAR_NAME
             if record.kind == frame.kind and (inside or alike):
                 others = (c for c in frame.clauses if c.path or not isinstance(c.value, Records))
-                clauses = (Clause((), "=", Records((record.label,))), *others)
+                clauses = (naming([record.label]), *others)
                 name, offered[record.label] = name or typed, replace(frame, clauses=clauses, unplaced=())
     return name, offered

@@ -8,19 +8,18 @@ from datetime import date, datetime
 from krpds.conversation.choosing import (
     Question,
     by_records,
-    by_sort,
     chosen,
     elsewhere,
     is_spare,
-    narrowed,
-    the_other,
     which_column,
     which_namesake,
 )
 from krpds.conversation.company import kept_company
 from krpds.conversation.declining import Decliner
 from krpds.conversation.opinion import SecondOpinion
+from krpds.conversation.parts import part_by_part
 from krpds.conversation.questions_table import QuestionsTable
+from krpds.conversation.referring import singled_out
 from krpds.conversation.turning import Turner
 from krpds.conversation.weighing import Outcome, lacks_something, outcomes
 from krpds.linking.context import Mention
@@ -29,7 +28,7 @@ from krpds.model import Model
 from krpds.plan import Language
 from krpds.query.assembly import assemble
 from krpds.query.following import answered, subject_of, unanswered
-from krpds.query.frame import Amount, Clause, Frame, Period, Records
+from krpds.query.frame import Amount, Frame, Period, Records, naming
 from krpds.query.parser.parsing import Parser
 from krpds.query.parser.reading import Reader
 from krpds.query.result import Result
@@ -131,14 +130,9 @@ class Exchanger:
         reader = self._parser.read(message, state, now)
         if pending and (named := self._only_named(reader, state)):
             return self._exchange(pending, unanswered(state, named), language, now)
-        ranked = outcomes(reader, self._store, self._turner, today, self.threshold)
-        ranked = self._opinion.weighed(ranked, reader.page.inputs.text, today)
-        best = ranked[0] if ranked else Outcome(Frame("unsupported"), None, 0.0)
-        marks = reader.page.marks
-        if (
-            frame := the_other(by_sort(best.frame, marks), marks, state, reader.page.inputs.text)
-        ) != best.frame:
-            best = Outcome(frame, None, best.chance)
+        ranked = self._weighed(reader, today)
+        best = self._best(ranked, reader, state, now)
+        frame = best.frame
         if stored := self._stored_question(message, best, state, language, today):
             return stored
         if frame.act == "more":
@@ -151,6 +145,19 @@ class Exchanger:
         if lacks_something(frame) or best.chance < enough:
             return self._unsure(ranked, reader, state, language)
         return self._settled(best, message, state, language, today)
+
+    def _weighed(self, reader: Reader, today: date) -> list[Outcome]:
+        ranked = outcomes(reader, self._store, self._turner, today, self.threshold)
+        return self._opinion.weighed(ranked, reader.page.inputs.text, today)
+
+    def _best(self, ranked: list[Outcome], reader: Reader, state: State, now: datetime) -> Outcome:
+        def read(part: str, before: State) -> list[Outcome]:
+            return self._weighed(self._parser.read(part, before, now), now.date())
+
+        best = ranked[0] if ranked else Outcome(Frame("unsupported"), None, 0.0)
+        if (frame := singled_out(best.frame, reader, state, self._store)) != best.frame:
+            best = Outcome(frame, None, best.chance)
+        return part_by_part(best, reader.page.inputs.text, state, self.threshold, read) or best
 
     def _unsure(self, ranked: list[Outcome], reader: Reader, state: State, language: Language) -> Exchange:
         """Say what the data lacks, or else ask whether the likeliest query is meant."""
@@ -170,8 +177,7 @@ class Exchanger:
     def _settled(
         self, best: Outcome, message: str, state: State, language: Language, today: date
     ) -> Exchange:
-        frame = narrowed(by_records(best.frame, self._store, today), state, message)
-        frame = elsewhere(frame, best.result, state)
+        frame = elsewhere(by_records(best.frame, state, message, self._store, today), best.result, state)
         if question := which_namesake(frame, message, self._store, today, language):
             return _asked(question, frame, state)
         if frame.act == "describe":
@@ -240,20 +246,20 @@ class Exchanger:
         ]
         for span, names in reversed(sure or known):
             if record := None if names[1:] else self._store.labelled(names[0]):
-                return replace(frame, kind=record.kind, clauses=(Clause((), "=", Records(names), span),))
+                return replace(frame, kind=record.kind, clauses=(naming(names, span),))
         return frame
 
     def _only_named(self, reader: Reader, state: State) -> Frame | None:
         """The record, if the message is little more than its name; or all that were offered."""
         text, first = reader.page.inputs.text, self._store.labelled("".join(state.listed[:1]))
         if first and says_all(text) and is_spare(units(text), self._finder.relation_units):
-            return Frame("describe", first.kind, clauses=(Clause((), "=", Records(state.listed)),))
+            return Frame("describe", first.kind, clauses=(naming(state.listed),))
         for mark in sorted(reader.page.marks, key=lambda mark: mark.start - mark.end):
             if not is_spare(units(f"{text[: mark.start]} {text[mark.end :]}"), self._finder.relation_units):
                 continue
             for kind, fit in mark.fits.items():
                 if isinstance(kind, str) and len(fit.names) == 1:
-                    return Frame("describe", kind, clauses=(Clause((), "=", Records(fit.names)),))
+                    return Frame("describe", kind, clauses=(naming(fit.names),))
         return None
 
 

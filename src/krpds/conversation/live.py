@@ -15,7 +15,7 @@ from krpds.store.live.graph import LiveGraph
 _ROUNDS = 4  # a walk has three hops, and each round reads at least one more of them
 
 
-class LiveSelection(Selection):
+class LiveSelection:
     def __init__(
         self, graph: Graph, make_reasoner: Callable[[], Reasoner], decodes: Callable[[str], bool]
     ) -> None:

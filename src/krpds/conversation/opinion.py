@@ -12,7 +12,7 @@ from krpds.messages import Turn
 from krpds.plan import Choice
 from krpds.query.assembly import assemble
 from krpds.query.following import subject_of
-from krpds.query.frame import Clause, Frame, Records
+from krpds.query.frame import Frame, Records, naming
 from krpds.query.running import run
 from krpds.reasoning.reasoner import Reasoner
 from krpds.store import Graph
@@ -43,7 +43,7 @@ class SecondOpinion:
         sureness, record = facts[0].score, self._store.labelled(facts[0].steps[0].origin)
         if record is None:
             return ranked
-        named = Clause((), "=", Records((record.label,)), best.frame.clauses[0].span)
+        named = naming([record.label], best.frame.clauses[0].span)
         passages = self._graph.passage_relations
         if all(fact.triple.relation in passages for fact in facts):
             asked = best.result and any(path[-1] in passages for path in best.frame.select)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from krpds.query.frame import Clause, Frame, Records
+from krpds.query.frame import Frame, naming
 from krpds.reasoning.encoder import SentenceEncoder
 from krpds.store.records import Store
 from krpds.store.schema import Relation
@@ -37,7 +37,7 @@ class QuestionsTable:
             if asking and texts and kind.rows <= MAX_QUESTIONS:
                 answer = max(texts, key=lambda relation: np.mean([len(text) for text in relation.samples]))
                 for label, question in islice(store.column(asking), MAX_QUESTIONS):
-                    clause = Clause((), "=", Records((label,)))
+                    clause = naming([label])
                     self._frames[question] = Frame("query", kind.name, ((answer.name,),), (clause,))
 
     def nearest(self, message: str) -> Nearest | None:

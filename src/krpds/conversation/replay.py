@@ -1,18 +1,18 @@
 """Derive a conversation's state from its messages, one exchange after another."""
 
-import threading
 import zlib
-from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from copy import copy
 from dataclasses import replace
 from datetime import datetime
 from itertools import islice
 
 from krpds.conversation.exchange import Exchange, Exchanger
+from krpds.conversation.memory import Memory
 from krpds.linking.linker import Linker
 from krpds.messages import RECENT_TURNS, Turn
 from krpds.plan import Language
+from krpds.query.following import found_by_another
 from krpds.query.frame import Records
 from krpds.query.state import State
 from krpds.reply import Reply
@@ -27,8 +27,7 @@ _MOST_LEADS = 40
 class Replayer:
     def __init__(self, graph: Graph, linker: Linker, exchanger: Exchanger) -> None:
         self._graph, self._linker, self._exchanger = graph, linker, exchanger
-        self._known: OrderedDict[object, tuple[State, Reply | None]] = OrderedDict()
-        self._lock = threading.Lock()
+        self._known = Memory[tuple[State, Reply | None]](_KEPT)
 
     def renewed(self, linker: Linker, exchanger: Exchanger) -> "Replayer":
         """One for a new turn on a live database, which shares the memory of what was said."""
@@ -36,7 +35,7 @@ class Replayer:
         replayer._linker, replayer._exchanger = linker, exchanger
         return replayer
 
-    def _key(self, state: State, text: str, language: Language, now: datetime, said: str) -> object:
+    def _key(self, state: State, text: str, language: Language, now: datetime, said: str) -> Hashable:
         """Where the data changes, an exchange is remembered only for the reply that it gave."""
         return state, text, language, now.date(), said * self._graph.store.is_live
 
@@ -74,17 +73,10 @@ class Replayer:
                 state = self._brought_up(state.subjects[0].labels[:1], before, state)
         return state
 
-    def _remembered(self, key: object, make: Callable[[], Exchange]) -> tuple[State, Reply | None]:
-        with self._lock:
-            if known := self._known.get(key):
-                self._known.move_to_end(key)
-                return known
-        made = make()
-        known = made.state, made.reply and replace(made.reply, result=None)
-        with self._lock:
-            self._known[key] = known
-            if len(self._known) > _KEPT:
-                self._known.popitem(last=False)
+    def _remembered(self, key: Hashable, make: Callable[[], Exchange]) -> tuple[State, Reply | None]:
+        if (known := self._known.get(key)) is None:
+            made = make()
+            self._known.put(key, known := (made.state, made.reply and replace(made.reply, result=None)))
         return known
 
     def _heard(self, text: str, own: Reply | None, state: State) -> State:
@@ -95,21 +87,21 @@ class Replayer:
         state = replace(
             state, guessed=state.guessed or not said or bool(own and own.kind not in ("answer", "chat"))
         )
-        subject = state.subjects[0].labels if state.subjects else ()
+        subject = {s.labels[0] for s in state.subjects[:1] if len(s.labels) == 1}
         mentions = (
             m for m in self._linker.mentions(text) if m.is_entity and not m.weak and len(m.names) == 1
         )
         named = [name for name in dict.fromkeys(m.names[0] for m in mentions) if name not in subject]
-        if (
-            own
-            and set(named) >= set(state.answers[: state.said]) - set(subject)
-            and set(named) <= _labels(own)
-        ):
+        stated = set((state.answers or (state.listed if state.left else ()))[: state.said])
+        if own and stated - subject <= set(named) <= _labels(own):
             return _with_leads(state if own.kind == "clarify" else replace(state, readings=()), own)
         if not named:
             return replace(state, readings=())
         state = replace(state, guessed=state.guessed or own is None)
-        return self._brought_up(named, state, replace(state.hearing(named), readings=()))
+        after = replace(state.hearing(named), readings=())
+        if not named[1:] and (record := self._graph.store.labelled(named[0])):
+            after = found_by_another(after, record)
+        return self._brought_up(named, state, after)
 
     def _brought_up(self, labels: Sequence[str], before: State, after: State) -> State:
         """Keep the fact, if any, that links the subject to each record that a remark names."""

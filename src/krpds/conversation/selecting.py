@@ -15,6 +15,7 @@ from krpds.reply import Candidate, Style
 from krpds.store import Graph
 from krpds.text.clauses import has_question
 
+_COURTESIES = ("help", "greet", "thanks", "bye")
 _FAIR = 0.3
 _LIKELY = 0.5
 _SURE = 0.75
@@ -40,19 +41,12 @@ class Selection:
         `spoke_last` works out whether the last reply was the bot's own, which takes a turn's time.
         """
         companion = style == "companion"
+        if not companion and exchange.frame.act in _COURTESIES:
+            return self._for_assistant(exchange, linked, language), ()
         decision = self._reasoner.reason(linked, companion)
         if exchange.leans_on_a_guess:  # the selector was trained on people's replies, and reads them all
-            plan = decision.plan(language) if companion else decision.answer(language)
-            sure = (
-                plan
-                and plan.facts
-                and (
-                    decision.chance_of_its_question(plan.facts[0]) >= _FAIR
-                    if companion
-                    else plan.facts[0].score >= _SURE
-                )
-            )
-            if plan and sure and not _is_due(plan, exchange) and not spoke_last():
+            plan = _better_reading(exchange, decision, companion, language)
+            if plan and not spoke_last():
                 return replace(plan, to_a_peer=True), decision.candidates()
         if not companion:
             plan = self._for_assistant(exchange, linked, language)
@@ -115,7 +109,7 @@ class Selection:
         if plan.facts:
             plan = replace(plan, subject=next(iter(exchange.state.recent), None))
         if exchange.is_talk:
-            if frame.act in ("help", "greet", "thanks", "bye") and exchange.chance >= _LIKELY:
+            if frame.act in _COURTESIES and exchange.chance >= _LIKELY:
                 return Plan(frame.act, "zh")
             named = subject and any(clause.span for clause in frame.clauses)
             astray = subject and named and plan.facts and not _touches(plan, subject.labels)
@@ -152,6 +146,31 @@ class Selection:
         named = LinkedTurn.naming(labels[0])
         last = replace(linked[-1], mentions=tuple(m for m in linked[-1].mentions if not m.is_entity))
         return self._reasoner.reason([named, last], companion=False)
+
+
+def _better_reading(
+    exchange: Exchange, decision: Decision, companion: bool, language: Language
+) -> Plan | None:
+    """The selector's answer, if it is sure of one that the query's own does not give already.
+
+    Where both read some of the same columns, those are surely meant, and the selector's others are doubted.
+    """
+    plan = decision.plan(language) if companion else decision.answer(language)
+    if not (plan and plan.facts):
+        return None
+    frame, said = exchange.frame, exchange.answer.reply.facts if exchange.answer else ()
+    read = {path[-1] for path in (*frame.select, *(clause.path for clause in frame.clauses)) if path}
+    if any(fact.triple.relation in read for fact in plan.facts):
+        kept = (f for f in plan.facts if f.triple.relation in read or (not said and f.score >= _SURE))
+        plan = replace(plan, facts=tuple(kept))
+    ours, theirs = {fact.triple.bare[:2] for fact in plan.facts}, {(f.head, f.relation) for f in said}
+    if ours <= theirs and {head for head, _ in ours} == {head for head, _ in theirs}:
+        return None
+    if companion:
+        return plan if decision.chance_of_its_question(plan.facts[0]) >= _FAIR else None
+    subject = subject_of(exchange.frame)
+    unopposed = not exchange.answer and subject and _concerns(plan, subject.labels)
+    return plan if plan.facts[0].score >= (_LIKELY if unopposed else _SURE) else None
 
 
 def _is_due(plan: Plan, exchange: Exchange) -> bool:

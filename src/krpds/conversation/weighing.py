@@ -18,6 +18,7 @@ from krpds.query.tree import Query
 from krpds.query.walking import SECONDS
 from krpds.store.database import TooSlow
 from krpds.store.records import Store
+from krpds.store.schema import Schema
 from krpds.text.assent import says_any
 
 _MOST_RUNS = 6
@@ -52,7 +53,7 @@ def outcomes(reader: Reader, store: Store, turner: Turner, today: date, enough: 
             possible -= _VOID * chance
             continue
         frame = narrowing_a_list(turner.turned(frame, reader.page.inputs.text), store.schema)
-        frame = _of_any(frame, reader.page.inputs.text)
+        frame = _telling(_of_any(frame, reader.page.inputs.text), store.schema)
         if frame.act not in ("query", "suggest", "describe"):
             same: Hashable = frame.act
         elif lacks_something(frame):
@@ -90,6 +91,14 @@ def _of_any(frame: Frame, text: str) -> Frame:
     if not (frame.yes_no and says_any(text)) or (subject and not subject.labels[1:]):
         return frame
     return replace(frame, clauses=tuple(replace(clause, tested=False) for clause in frame.clauses))
+
+
+def _telling(frame: Frame, schema: Schema) -> Frame:
+    """Beside other columns, one that only says what kind of record it is was not asked for."""
+    sort = schema.kinds[frame.kind].sort if frame.select[1:] else None
+    return (
+        replace(frame, select=tuple(path for path in frame.select if path != (sort.name,))) if sort else frame
+    )
 
 
 def _result(query: Query, results: dict[Query, Result | None], store: Store, today: date) -> Result | None:

@@ -1,7 +1,6 @@
 """Link a conversation: its mentions, and the facts that its turns have stated."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 from krpds.linking.ambiguity import narrow
 from krpds.linking.context import LinkedTurn, Mention
@@ -22,7 +21,7 @@ class Linker:
     def __init__(self, graph: Graph, finder: MentionFinder | None = None) -> None:
         self._graph = graph
         self.finder = finder or MentionFinder(graph)
-        self.mentions = lru_cache(maxsize=4096)(self.finder.find)
+        self.mentions = self.finder.find
 
     def link(self, turns: Sequence[Turn]) -> list[LinkedTurn]:
         linked = self.opening()

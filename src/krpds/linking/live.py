@@ -34,7 +34,6 @@ class LiveFinder(MentionFinder):
         self._store, self._indexed = graph.store, graph.indexed.store
         self._learnt: dict[str, tuple[Found, ...]] = {}  # by key
         self._sought: set[str] = set()
-        self._proposed = lru_cache(4096)(super().find)
         self._holding = lru_cache(4096)(partial(names_holding, graph.store))
         kinds = graph.store.schema.kinds.values()
         self._nouns = {

@@ -78,6 +78,9 @@ class Marker:
             for word, value in relation.value_synonyms.items()
         ]
         headings = [relation_words(name) for name in (*schema.kinds, *(r.name for r in relations))]
+        # That every record of a file has the type "hotel" makes the word the kind's, and no condition.
+        self._sorts = set() if graph.store.is_live else {kind.sort for kind in schema.kinds.values()}
+        headings += [word for relation in self._sorts if relation for word in relation.samples]
         self._heading_words = frozenset(map(key, headings)).union(*map(units, headings))
         self._addresses = {r for r in relations if r.samples and all("://" in text for text in r.samples[:3])}
         self._categories = Categories(graph.store, meanings)
@@ -155,6 +158,7 @@ class Marker:
             holder: fit
             for holder, fit in mark.fits.items()
             if fit.how not in doubted
+            and holder not in self._sorts
             and not (fit.how == "words" and holder in self._addresses)
             and not (isinstance(holder, Relation) and fit.names and _is_regrouped(mark.text, fit.names[0]))
         }

@@ -1,6 +1,7 @@
 """Find the names and values in one message."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from krpds.linking.context import How, Mention
 from krpds.linking.near import NearNames
@@ -30,12 +31,16 @@ class MentionFinder:
         self.partial = PartialNames(graph)
         self._relation_keys = {key(relation) for relation in graph.relations}
         self.relation_units = frozenset().union(*(units(relation_words(name)) for name in graph.relations))
+        self._proposed = lru_cache(4096)(self._found)
 
     def prepare(self, texts: list[str]) -> None:
         """At the start of a turn. Only a live database has anything to ask."""
 
     def find(self, message: str) -> tuple[Mention, ...]:
         """Mentions in order. Longer ones win; a value or a weak name may share its words with a name."""
+        return self._proposed(message)
+
+    def _found(self, message: str) -> tuple[Mention, ...]:
         text = FoldedText(message)
         whole = list(self._whole(text))
         sure = [mention for mention in whole if not mention.weak]

@@ -10,7 +10,7 @@ from krpds.store.inference.headings import spoken, words
 from krpds.store.inference.vocabulary import TYPES
 from krpds.store.names import without_qualifier
 from krpds.store.records import Record, Store
-from krpds.store.schema import Kind, Relation
+from krpds.store.schema import Relation
 from krpds.store.words import cut
 from krpds.text.keys import has_han, key
 
@@ -27,17 +27,11 @@ def ends_in(name: str, noun: str) -> bool:
     return bool(ending) and own.endswith(f" {ending}")
 
 
-def words_for(kind: Kind) -> list[str]:
-    """Its names, and any value that all its records share, as "domain: hotel" says what they are."""
-    shared = (r for r in kind.relations if r.type == "text" and r.distinct == 1 and r.filled == kind.rows > 1)
-    return [*map(spoken, (kind.name, *kind.synonyms)), *(value for r in shared for value in r.samples)]
-
-
 class Sorts:
     def __init__(self, store: Store, meanings: Meanings) -> None:
         self._store, self._meanings = store, meanings
         kinds = store.schema.kinds.values()
-        self._kind_words = {cut(word) for kind in kinds for word in words_for(kind)}
+        self._kind_words = {cut(spoken(name)) for kind in kinds for name in kind.names}
 
     def is_kind(self, noun: str) -> bool:
         return cut(noun) in self._kind_words

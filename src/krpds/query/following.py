@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-from krpds.query.frame import Clause, Frame, Records
+from krpds.query.frame import Clause, Frame, Records, naming
 from krpds.query.result import Result
 from krpds.query.state import ABSENT, MAX_CARRIED, State
+from krpds.store.records import Record
 
 _MOST_LISTED = 50
 
@@ -52,6 +53,16 @@ def unanswered(state: State, frame: Frame) -> State:
     return _turned_to(state, subject, frame)
 
 
+def found_by_another(state: State, record: Record) -> State:
+    """A search that someone else answered with one record is over, and that record is the subject."""
+    frame = state.frame
+    subject = subject_of(frame) if frame and (frame.act == "describe" or frame.select) else None
+    if subject and record.label not in subject.labels:
+        return state
+    found = Frame("describe", record.kind, clauses=(naming([record.label]),))
+    return replace(state.about(Records((record.label,))), frame=found)
+
+
 def subject_of(frame: Frame) -> Records | None:
     """The records that the question names first, with any named beside them."""
     named = [c for c in frame.clauses if isinstance(c.value, Records) and c.op == "=" and not c.tested]
@@ -64,7 +75,7 @@ def subject_of(frame: Frame) -> Records | None:
 
 def _by_keys(frame: Frame, state: State, result: Result) -> Frame:
     """A row that its keys picked out stays picked by them, so that "and in 2022?" can change one."""
-    last, same = state.frame, Clause((), "=", Records(state.answers))
+    last, same = state.frame, naming(state.answers)
     if not (last and last.kind == frame.kind and state.whole and frame.clauses == (same,)):
         return frame
     keyed = last.clauses[1:] and len(state.answers) == result.total == 1

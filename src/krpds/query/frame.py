@@ -1,5 +1,6 @@
 """What the parser reads a message as: a flat list of parts, from which a query is assembled."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -64,6 +65,11 @@ class Clause:
     alternative: bool = False  # joined to the clause before by "or"
     tested: bool = False  # what a yes-or-no question asks, as against what it asks it of
     of_figure: bool = False  # on each group's figure, so that `path` is unused
+
+
+def naming(labels: Iterable[str], span: Span | None = None) -> Clause:
+    """The condition that a record is one of these."""
+    return Clause((), "=", Records(tuple(labels)), span)
 
 
 class Cue(NamedTuple):

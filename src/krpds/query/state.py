@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from krpds.query.frame import Clause, Frame, Records
+from krpds.query.frame import Clause, Frame, Records, naming
 from krpds.query.paths import Route, joined, spelt
 from krpds.query.tree import Query
 from krpds.store.records import Store
@@ -110,7 +110,7 @@ def carries(state: State, store: Store, named_kinds: Collection[str] = ()) -> li
         kinds = {record.kind for record in records}
         if len(kinds) == 1 and frozenset(labels) not in seen:
             seen.add(frozenset(labels))
-            found.append(Carry(source, kinds.pop(), (Clause((), "=", Records(tuple(labels))),)))
+            found.append(Carry(source, kinds.pop(), (naming(labels),)))
     return found
 
 

@@ -6,6 +6,8 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from krpds.errors import KrpdsError
+from krpds.store.inference.headings import words
+from krpds.store.inference.vocabulary import TYPES
 
 VERSION = 1  # of `Schema.to_dict`
 _EXAMPLES = 5
@@ -47,6 +49,16 @@ class Kind:
     named_by: tuple[str, ...] = ()  # the columns that make a record's name
     has_names: bool = True  # false where a row is only told apart, as "Kenya, 1982" or "order 5531" are
     synonyms: tuple[str, ...] = ()
+
+    @property
+    def sort(self) -> Relation | None:
+        """A column in which all the records have one type, as "domain: hotel" says what they are."""
+        shared = (r for r in self.relations if r.distinct == 1 and r.filled == self.rows > 1)
+        return next((r for r in shared if r.type == "text" and TYPES.ends(words(r.name))), None)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.name, *self.synonyms, *(self.sort.samples if self.sort else ())
 
 
 class Hop(NamedTuple):

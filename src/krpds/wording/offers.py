@@ -21,7 +21,10 @@ COMPANY: dict[Act, dict[Language, str]] = {
     "greet": {"en": "Hello! What would you like to talk about?", "zh": "你好呀！想聊点什么？"},
     "thanks": {"en": "You're welcome! Is there anything else?", "zh": "不客气！还有什么想了解的吗？"},
     "bye": {"en": "Goodbye! It was good to talk.", "zh": "再见，聊得很开心！"},
-    "chat": {"en": "I see. What would you like to hear about?", "zh": "嗯嗯。还想聊点什么？"},
+    "chat": {
+        "en": f"{ACKNOWLEDGED['en']} What would you like to hear about?",
+        "zh": f"{ACKNOWLEDGED['zh']}还想聊点什么？",
+    },
 }
 
 

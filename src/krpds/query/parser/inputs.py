@@ -81,8 +81,6 @@ class PageBuilder:
         marks = [mark for mark in marks if words.within(mark.start, mark.end)]
         matches = {item: words.matches(item) for item in self.menu.items}
         kinds = {item.kind for item, found in matches.items() if not item.relation and found[:, 3].max() == 1}
-        fitted = (holder for mark in marks for holder in mark.fits if isinstance(holder, Relation))
-        kinds |= {relation.kind for relation in fitted if relation.distinct == 1}
         offered, past = carries(state, self._store, kinds), self._past(state.frame)
         items = self._likeliest(words, marks, matches, past, most, needed)
         column = {item.holder: place for place, item in enumerate(items)}

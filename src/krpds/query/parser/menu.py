@@ -67,7 +67,7 @@ def _kind_item(kind: Kind, schema: Schema) -> Item:
     features = np.zeros(ITEM_FEATURES, np.float16)
     features[:4] = 1, kind.has_names, len(schema.kinds) == 1, min(math.log1p(kind.rows) / 6, 1)
     samples = [value for relation in naming for value in relation.samples[:_SAMPLES]]
-    return _item(kind.name, None, [kind.name, *headings, *kind.synonyms], "", samples, features)
+    return _item(kind.name, None, [kind.name, *headings, *kind.names[1:]], "", samples, features)
 
 
 def _relation_item(relation: Relation, kind: Kind, place: int) -> Item:

@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from krpds.query.frame import Clause, Frame, Records, Span
+from krpds.query.frame import Frame, Span, naming
 from krpds.research.corpora.dialogue import Dialogue
 from krpds.research.corpora.generated.parsed.phrases import phrase
 from krpds.research.corpora.kdconv import load_kdconv
@@ -139,7 +139,7 @@ def _parses(talk: Sequence[_Asked], graph: Graph) -> Iterator[Parse]:
     for asked in talk:
         record, text = graph.store.labelled(asked.subject), asked.lead + asked.message
         span = Marker(text).text(asked.subject) if record else None
-        clauses = (Clause((), "=", Records((asked.subject,)), span),)
+        clauses = (naming([asked.subject], span),)
         if not asked.message:
             subject, answers = (asked.subject, []) if span else (subject, answers)
             yield Parse(

@@ -7,7 +7,7 @@ from datetime import date
 
 from krpds.query.result import Result
 from krpds.query.running import run
-from krpds.query.tree import read_query
+from krpds.query.tree import options, read_query
 from krpds.reply import Reply
 from krpds.store import Graph
 
@@ -36,7 +36,8 @@ def without_query_numbers(words: str, reply: Reply, graph: Graph) -> str:
     known |= {abs(cell) for row in rows for cell in row if isinstance(cell, (int, float))}
     words = _without(words, known | set(_counts(reply)))
     if NUMBER.search(words):
-        words = _without(words, set(_figures(run(read_query(reply.query), graph.store, date.today()))))
+        result = run(read_query(reply.query), graph.store, date.today())
+        words = _without(words, {n for each in (result, *result.inner.values()) for n in _figures(each)})
     return words
 
 
@@ -68,7 +69,6 @@ def _is_said(row: Sequence[object], text: str) -> bool:
 def _figures(result: Result) -> Iterator[float]:
     yield from (result.matched, result.lacking, result.total + result.lacking, result.unreadable)
     yield from (result.passed, result.total - result.passed)
+    yield from (len(options(part)) for part in result.query.where)  # as in "of those 2"
     for entry in (entry for row in result.first(_MOST_STATED) for entry in row.entries):
         yield from (entry.lacking, abs(entry.figure) if isinstance(entry.figure, (int, float)) else 0)
-    for inner in result.inner.values():
-        yield from _figures(inner)

@@ -52,7 +52,7 @@ QUALITIES = _of(
     "city town state province region county country nationality status type category class colour color size "
     "gender sex flavour flavor material 城市 状态 类型 类别 颜色 性别"
 )
-TYPES = _of("type kind category class 类型 类别 分类 种类")
+TYPES = _of("type kind category class domain 类型 类别 分类 种类 领域")
 # Columns that never name their rows.
 DETAILS = _of(
     "status gender sex note comment remark password result score winner loser champion home away from to "

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from krpds.linking.context import LinkedTurn
 from krpds.linking.linker import Linker
 from krpds.messages import Turn
-from krpds.query.frame import Clause, Frame, Records, Span
+from krpds.query.frame import Clause, Frame, Records, Span, naming
 from krpds.research.corpora.parses import Parse, Parsed
 from krpds.store import Graph
 
@@ -39,7 +39,7 @@ def _frame(ask: LinkedTurn, reply: LinkedTurn, graph: Graph) -> Frame | None:
         return Frame("query", record.kind, clauses=(Clause((facts[0].relation,), "=", value, span),))
     if len(heads) > 1:
         return None
-    clause = Clause((), "=", Records((record.label,)), span_of(record.label))
+    clause = naming([record.label], span_of(record.label))
     for hop in reply.said if clause.span is None else ():
         if (
             hop.tail == record.label

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from krpds.linking.marks import Mark
-from krpds.query.frame import Amount, Clause, Frame, Path, Records, Span
+from krpds.query.frame import Amount, Clause, Frame, Path, Records, Span, naming
 from krpds.query.parser import choices
 from krpds.query.parser.choices import Routes
 from krpds.query.parser.inputs import FUNCTIONS, Page
@@ -280,7 +280,7 @@ class _Labeller:
         state = self._state
         if not (state.whole and state.frame and state.frame.kind == carry.kind):
             return []
-        answers = (Clause((), "=", Records(state.answers)),)
+        answers = (naming(state.answers),)
         if carry.source == "conditions":
             return [Carry("answer", carry.kind, answers)]
         return [Carry("conditions", carry.kind, state.frame.clauses)] if carry.clauses == answers else []

@@ -12,7 +12,7 @@ from dataclasses import replace
 from datetime import datetime
 from random import Random
 
-from krpds.query.frame import Clause, Cue, Frame, Records, Span
+from krpds.query.frame import Clause, Cue, Frame, Span
 from krpds.research.corpora.generated.guides.towns import Guide, lists, pick
 from krpds.research.corpora.generated.parsed.cells import TODAY
 from krpds.research.corpora.generated.parsed.sample import Unfit
@@ -168,7 +168,3 @@ class Filling:
         if not (found and self._column("hours").is_hours):
             raise Unfit
         self._add(Clause((self._column("hours").name,), "open", found[0].moment, self._write(words)))
-
-
-def named(labels: Sequence[str], span: Span | None = None) -> Clause:
-    return Clause((), "=", Records(tuple(labels)), span)

@@ -11,10 +11,10 @@ from krpds.errors import KrpdsError
 from krpds.linking.places import places
 from krpds.query.assembly import assemble
 from krpds.query.following import answered, unanswered
-from krpds.query.frame import Act, Clause, Cue, Frame, Records
+from krpds.query.frame import Act, Clause, Cue, Frame, Records, naming
 from krpds.query.running import run
 from krpds.query.state import ABSENT, State
-from krpds.research.corpora.generated.guides.lines import Facts, Filling, named
+from krpds.research.corpora.generated.guides.lines import Facts, Filling
 from krpds.research.corpora.generated.guides.towns import lists, pick
 from krpds.research.corpora.generated.parsed.cells import TODAY
 from krpds.research.corpora.generated.parsed.openings import weighted
@@ -91,7 +91,7 @@ class Visit:
             noun = self._facts.sort_of(record) if way == "sort" else _qualifier(record)
             span = (start := text.index(noun, span[0]), start + len(noun))
         lost = not spoken and state.subjects[:1] == (ABSENT,)
-        clauses = (named(labels, span),) if labels or lost else ()
+        clauses = (naming(labels, span),) if labels or lost else ()
         return Parse(text, replace(frame, clauses=clauses + frame.clauses, missing=not labels)), filling
 
     def _reference(self, way: str) -> tuple[str, tuple[str, ...]]:
@@ -209,7 +209,7 @@ class Visit:
         filling, town = Filling(self._facts, self._random), self._facts.towns[0]
         text, frame = filling.parse(line, town.name)
         return self._asking(
-            Parse(text, replace(frame, clauses=(named([town.label], filling.thing),))), filling, "attraction"
+            Parse(text, replace(frame, clauses=(naming([town.label], filling.thing),))), filling, "attraction"
         )
 
     def _of_town(self) -> Parse:
@@ -225,7 +225,7 @@ class Visit:
         if not last or not (state.answers[1:] or state.left) or last.yes_no or last.limit:
             raise Unfit
         if not state.whole:
-            return (named(state.answers),)
+            return (naming(state.answers),)
         return tuple(replace(clause, span=None) for clause in last.clauses)
 
     def _among(self) -> Parse:
@@ -245,7 +245,7 @@ class Visit:
         known = [record for record in self._records(labels) if record in self._facts.places]
         last = self._state.frame
         if len(known) == len(labels) == 2 and self._state.answers == (labels[0],) and last and last.select:
-            return (named(labels[::-1]),)
+            return (naming(labels[::-1]),)
         return self._list()
 
     def _cheapest(self) -> Parse:
@@ -284,7 +284,7 @@ class Visit:
         rest = [label for label in state.listed if label not in state.subjects[0].labels]
         if len(state.listed) != 2 or len(rest) != 1:
             raise Unfit
-        return Parse(self._pick("lines", "other"), replace(last, clauses=(named(rest),)))
+        return Parse(self._pick("lines", "other"), replace(last, clauses=(naming(rest),)))
 
     def _more(self) -> Parse:
         if not self._state.left:
@@ -317,7 +317,7 @@ class Visit:
         )
         filling = Filling(self._facts, self._random)
         text, frame = filling.parse(line, self._random.choice(pronouns), self._lead())
-        frame = replace(frame, clauses=(named([people[0].label]),))
+        frame = replace(frame, clauses=(naming([people[0].label]),))
         return (
             self._asking(Parse(text, frame), filling, role)
             if role

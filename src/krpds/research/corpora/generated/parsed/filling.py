@@ -7,7 +7,19 @@ from random import Random
 from typing import Literal, NamedTuple, cast
 
 from krpds.plan import Language
-from krpds.query.frame import Act, Amount, Clause, Comparison, Cue, Frame, Path, Quality, Records, Span
+from krpds.query.frame import (
+    Act,
+    Amount,
+    Clause,
+    Comparison,
+    Cue,
+    Frame,
+    Path,
+    Quality,
+    Records,
+    Span,
+    naming,
+)
 from krpds.query.paths import Route, ends_in, spelt
 from krpds.query.tree import Function
 from krpds.research.corpora.generated.markup import (
@@ -257,7 +269,7 @@ class _Filling:
     def _reference(self, mark: Mark, route: Route) -> Clause:
         if self._memory.lost:
             self._lost = True
-            return Clause((), "=", Records(()))
+            return naming(())
         if not (kinds := ends_in(route, self._frame.kind)):
             return Clause(spelt(route), "=", self._memory.value(route[-1].relation), tested=mark.tested)
         records = self._memory.referred(mark.role, mark.words, kinds[0])

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from krpds.query.frame import Amount, Clause, Frame, Path, Period, Records
+from krpds.query.frame import Amount, Clause, Frame, Path, Period, Records, naming
 from krpds.query.paths import back, joined, spelt
 from krpds.research.corpora.generated.parsed.memory import Memory
 from krpds.research.corpora.generated.parsed.sample import Unfit
@@ -90,7 +90,7 @@ def narrowed(own: Frame, memory: Memory) -> Frame:
         return replace(own, clauses=_merged(own.clauses, clauses, own.yes_no, inherit=False))
     if len(memory.answers) < 2 or memory.answers[0].kind != own.kind:
         raise Unfit
-    listed = Clause((), "=", Records(tuple(record.label for record in memory.answers)))
+    listed = naming(record.label for record in memory.answers)
     return replace(own, clauses=(listed, *own.clauses))
 
 

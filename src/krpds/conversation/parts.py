@@ -1,0 +1,48 @@
+"""A message that asks several things of one record. The parser may miss one, so each is also read alone."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import pairwise
+
+from krpds.conversation.weighing import Outcome
+from krpds.query.following import answered, subject_of
+from krpds.query.frame import Frame, Path, naming
+from krpds.query.state import State
+from krpds.text.clauses import asks, split_clauses
+
+_MOST_PARTS = 3
+_SURE = 0.6
+
+
+def part_by_part(
+    whole: Outcome, text: str, state: State, enough: float, read: Callable[[str, State], list[Outcome]]
+) -> Outcome | None:
+    """One look-up of all the columns, if each question is surely a look-up of the record that `whole` has."""
+    subject, parts = subject_of(whole.frame), _questions_in(text)
+    if not subject or subject.labels[1:] or whole.frame.computes or not 1 < len(parts) <= _MOST_PARTS:
+        return None
+    if whole.result and whole.chance >= max(enough, _SURE) and len(whole.frame.select) >= len(parts):
+        return None
+    paths: list[Path] = []
+    chance = 1.0
+    for part in parts:
+        best = next(iter(read(part, state)), None)
+        if not (best and best.result and best.chance >= _SURE and best.frame.select):
+            return None
+        frame = best.frame
+        plain = frame.act == "query" and not (frame.computes or frame.yes_no or frame.limit)
+        if not plain or [replace(clause, span=None) for clause in frame.clauses] != [naming(subject.labels)]:
+            return None
+        paths += frame.select
+        state, chance = answered(state, frame, best.result, best.result.size), min(chance, best.chance)
+    span = next((clause.span for clause in whole.frame.clauses if clause.value == subject), None)
+    joined = Frame("query", frame.kind, tuple(dict.fromkeys(paths)), (naming(subject.labels, span),))
+    return None if joined == whole.frame else Outcome(joined, None, chance)
+
+
+def _questions_in(text: str) -> list[str]:
+    """Each with the remarks before it, and the last with those after it too."""
+    clauses = split_clauses(text)
+    asking = [place for place, clause in enumerate(clauses) if asks(text, clause)]
+    cuts = [0, *(clauses[place + 1].start for place in asking[:-1]), len(text)]
+    return [text[start:end].strip().removesuffix(" and") for start, end in pairwise(cuts)]
