@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
+from itertools import islice
 from typing import NamedTuple
 
 from krpds.conversation.referring import narrowed
@@ -16,8 +17,10 @@ from krpds.query.frame import Clause, Frame, Path, Records
 from krpds.query.result import Result
 from krpds.query.running import run
 from krpds.query.state import ABSENT, State
+from krpds.reasoning.encoder import SentenceEncoder
 from krpds.reply import Reply
 from krpds.store.records import Store
+from krpds.store.schema import Hop
 from krpds.text.assent import says_all, says_yes
 from krpds.text.keys import key, relation_words
 from krpds.text.tokens import unit_spans, units
@@ -46,6 +49,22 @@ def by_records(frame: Frame, state: State, text: str, store: Store, today: date)
     return (
         replace(frame, clauses=(narrowed(named, state, text),)) if 1 < len(labels) <= _MOST_TRIED else frame
     )
+
+
+def among_the_listed(frame: Frame, text: str, store: Store, encoder: SentenceEncoder) -> Frame:
+    """Where one record lists others, as a town does its sights, a vague wish is met from the fittest list."""
+    wishes = [clause for clause in frame.clauses if clause.path or clause.op != "!="]
+    if frame.act != "suggest" or wishes or frame.select or frame.computes:
+        return frame
+    relations = store.schema.kinds[frame.kind].relations
+    lists = [r for r in relations if r.many and r.filled == 1 and r.targets == (frame.kind,)]
+    if not lists:
+        return frame
+    with encoder.lock:
+        wish, *headings = encoder.vectors([text, *(relation_words(relation.name) for relation in lists)])
+    _, chosen = max(zip(headings, lists, strict=True), key=lambda pair: float(wish @ pair[0]))
+    owners = Records(tuple(label for label, _ in islice(store.column(chosen), 1)))
+    return replace(frame, clauses=(Clause((Hop(chosen, inverse=True).step,), "=", owners), *frame.clauses))
 
 
 def elsewhere(frame: Frame, result: Result | None, state: State) -> Frame:

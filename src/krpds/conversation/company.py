@@ -44,10 +44,8 @@ def kept_company(
         return Frame("query", relation.kind, ((relation.name,),), (naming(subject),))
 
     if unsaid and not remark:
-        added = answer(assemble(look_up(unsaid.pop(0)), graph.store, today), graph, language, today).reply
-        if added.kind == "answer":
-            reply = _followed(reply, added, language)
-            covered += tuple((fact.head, fact.relation) for fact in added.facts)
+        reply = _with_more(reply, state, look_up(unsaid.pop(0)), graph, language, today)
+        covered = (*state.covered, *((fact.head, fact.relation) for fact in reply.facts))
     offered = next((relation for relation in unsaid if Speech(language).is_noun(relation)), None)
     if remark and state.choices and not state.answers[1:]:  # it may have been a no
         offered = None
@@ -59,6 +57,21 @@ def kept_company(
     if offered:
         state = replace(state, choices=(offered.name,), readings=(look_up(offered),))
     return _followed(reply, Reply(question, "chat"), language), state
+
+
+def _with_more(
+    reply: Reply, state: State, more: Frame, graph: Graph, language: Language, today: date
+) -> Reply:
+    """After one of the same record's own cells, the other is told in the same sentence."""
+    asked = state.frame or more
+    same = tuple(replace(clause, span=None) for clause in asked.clauses) == more.clauses
+    one_cell = [*map(len, asked.select)] == [1] and len(reply.facts) == 1
+    if joint := same and one_cell and not (asked.yes_no or asked.computes):
+        more = replace(more, select=(*asked.select, *more.select))
+    added = answer(assemble(more, graph.store, today), graph, language, today).reply
+    if added.kind != "answer":
+        return reply
+    return replace(reply, text=added.text, facts=added.facts) if joint else _followed(reply, added, language)
 
 
 def _followed(reply: Reply, more: Reply, language: Language) -> Reply:

@@ -23,6 +23,7 @@ from krpds.wording.english.frames import Noun
 from krpds.wording.speech import frame_of_relation
 
 _PERSONAL = re.compile(r"\b(?:he|she|him|his|her)\b", re.IGNORECASE)
+_IMPERSONAL = re.compile(r"\b(?:it|its)\b|(?<!其)它", re.IGNORECASE)
 _WHY = re.compile(r"why\b|.*为(?:什么|啥)", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+")
 _UNUSED_CUE = 0.6  # how much it counts that some word surely stands for a column which the reading leaves out
@@ -60,7 +61,7 @@ def doubt_of(frame: Frame, result: Result, reader: Reader) -> float:
 
 def is_senseless(frame: Frame, reader: Reader, store: Store) -> bool:
     """Whether it finds no place for words that it uses, or asks for no more than the message gives."""
-    if _takes_him_for_a_thing(frame, reader, store):
+    if _mistakes_a_pronoun(frame, reader, store):
         return True
     if frame.act not in ("query", "suggest"):
         return False
@@ -139,15 +140,17 @@ def _is_far_out(clause: Clause, frame: Frame, reader: Reader) -> bool:
     return bool(most and most > 0 and clause.value.number > _FAR * most)
 
 
-def _takes_him_for_a_thing(frame: Frame, reader: Reader, store: Store) -> bool:
-    """Whether "his" or "her" goes to a thing, though a person was just the answer."""
-    offered = {carry.source: carry for carry in reader.page.carries}
+def _mistakes_a_pronoun(frame: Frame, reader: Reader, store: Store) -> bool:
+    """Where a person was the answer about a thing: whether "her" goes to the thing, or "it" to her."""
+    offered, text = {carry.source: carry for carry in reader.page.carries}, reader.page.inputs.text
     person, thing = offered.get("answer"), offered.get("subject")
-    if not (person and thing and _PERSONAL.search(reader.page.inputs.text)):
+    personal = bool(_PERSONAL.search(text))
+    if not (person and thing and (personal or _IMPERSONAL.search(text))):
         return False
     people = [_is_person(cast(Records, carry.clauses[0].value).labels[0], store) for carry in (person, thing)]
     carried = [clause for clause in frame.clauses if not clause.span and not clause.path]
-    return people == [True, False] and any(c.value == thing.clauses[0].value for c in carried)
+    other = (thing if personal else person).clauses[0].value
+    return people == [True, False] and any(clause.value == other for clause in carried)
 
 
 def _is_person(label: str, store: Store) -> bool:

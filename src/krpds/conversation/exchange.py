@@ -7,6 +7,7 @@ from datetime import date, datetime
 
 from krpds.conversation.choosing import (
     Question,
+    among_the_listed,
     by_records,
     chosen,
     elsewhere,
@@ -46,6 +47,7 @@ from krpds.wording.offers import is_it_this
 _ASKING = ("query", "suggest")
 _SURELY_LACKING = 0.6
 _SHARE_NEEDED = {"describe": 0.0, "suggest": 0.55}  # of the threshold; a suggestion shows why it fits
+_PLAINLY = 0.7
 _CERTAIN = 0.9
 _SHORT_NAME = 3  # characters
 _NEVER_SURE = 0.999  # a chance of 1 is kept for what the data itself settles
@@ -95,7 +97,7 @@ class Exchange:
 
 class Exchanger:
     def __init__(self, graph: Graph, linker: Linker, reasoner: Reasoner, model: Model, style: Style) -> None:
-        self._style, finder = style, linker.finder
+        self._style, self._encoder, finder = style, model.parser_encoder, linker.finder
         self._turner = Turner(graph.indexed.store)
         self._opinion = SecondOpinion(graph, linker, reasoner, self._turner)
         self._graph, self._store, self._finder = graph, graph.store, finder
@@ -135,6 +137,8 @@ class Exchanger:
         frame = best.frame
         if stored := self._stored_question(message, best, state, language, today):
             return stored
+        if frame.act == "greet" and state.frame and best.chance < _PLAINLY:  # an exclamation, more likely
+            frame = Frame("chat")
         if frame.act == "more":
             return self._next_page(state, language, today)
         if frame.act not in (*_ASKING, "describe"):
@@ -178,6 +182,7 @@ class Exchanger:
         self, best: Outcome, message: str, state: State, language: Language, today: date
     ) -> Exchange:
         frame = elsewhere(by_records(best.frame, state, message, self._store, today), best.result, state)
+        frame = among_the_listed(frame, message, self._graph.indexed.store, self._encoder)
         if question := which_namesake(frame, message, self._store, today, language):
             return _asked(question, frame, state)
         if frame.act == "describe":

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from krpds.conversation.weighing import Outcome
 from krpds.query.following import answered, subject_of
-from krpds.query.frame import Frame, Path, naming
+from krpds.query.frame import Clause, Frame, Path, naming
 from krpds.query.state import State
 from krpds.text.clauses import asks, split_clauses
 
@@ -17,27 +17,32 @@ _SURE = 0.6
 def part_by_part(
     whole: Outcome, text: str, state: State, enough: float, read: Callable[[str, State], list[Outcome]]
 ) -> Outcome | None:
-    """One look-up of all the columns, if each question is surely a look-up of the record that `whole` has."""
+    """One look-up for all, if each question surely asks of the record in `whole`, or of an earlier answer."""
     subject, parts = subject_of(whole.frame), _questions_in(text)
     if not subject or subject.labels[1:] or whole.frame.computes or not 1 < len(parts) <= _MOST_PARTS:
         return None
     if whole.result and whole.chance >= max(enough, _SURE) and len(whole.frame.select) >= len(parts):
         return None
-    paths: list[Path] = []
-    chance = 1.0
+    frames, chance = [], 1.0
+    ways: dict[tuple[Clause, ...], Path] = {(naming(subject.labels),): ()}  # to each record that may be meant
     for part in parts:
         best = next(iter(read(part, state)), None)
-        if not (best and best.result and best.chance >= _SURE and best.frame.select):
+        if not (best and best.result and best.chance >= _SURE and _selects_cells(frame := best.frame)):
             return None
-        frame = best.frame
-        plain = frame.act == "query" and not (frame.computes or frame.yes_no or frame.limit)
-        if not plain or [replace(clause, span=None) for clause in frame.clauses] != [naming(subject.labels)]:
+        if (way := ways.get(tuple(replace(clause, span=None) for clause in frame.clauses))) is None:
             return None
-        paths += frame.select
+        frames.append(replace(frame, select=tuple((*way, *path) for path in frame.select)))
         state, chance = answered(state, frame, best.result, best.result.size), min(chance, best.chance)
+        if len(frame.select) == len(state.answers) == 1:
+            ways.setdefault((naming(state.answers),), frames[-1].select[0])
     span = next((clause.span for clause in whole.frame.clauses if clause.value == subject), None)
-    joined = Frame("query", frame.kind, tuple(dict.fromkeys(paths)), (naming(subject.labels, span),))
-    return None if joined == whole.frame else Outcome(joined, None, chance)
+    paths = dict.fromkeys(path for frame in frames for path in frame.select)
+    joined = Frame("query", frames[0].kind, tuple(paths), (naming(subject.labels, span),))
+    return None if joined == whole.frame and whole.chance >= chance else Outcome(joined, None, chance)
+
+
+def _selects_cells(frame: Frame) -> bool:
+    return frame.act == "query" and bool(frame.select) and not (frame.computes or frame.yes_no or frame.limit)
 
 
 def _questions_in(text: str) -> list[str]:

@@ -121,7 +121,10 @@ class Selection:
             return plan if plan.facts else Plan("chat", "zh")
         if self._may_reword(plan, exchange) or _knows_better(plan, exchange):
             return plan
-        return None if exchange.answer else self._for_assistant(exchange, linked, "zh")
+        if exchange.answer is None:
+            return self._for_assistant(exchange, linked, "zh")
+        facts = exchange.answer.choices if exchange.is_look_up else ()
+        return Plan("answer", "zh", facts) if facts else None
 
     def _may_reword(self, plan: Plan, exchange: Exchange) -> bool:
         """Whether the plan has the facts of a look-up, which the decoder words as a person would."""

@@ -37,8 +37,11 @@ def first_fault(draft: Draft, graph: Graph, linker: Linker, said: frozenset[Trip
                 rest = blanked(rest, [mention[:2]], "\0")
             elif "\0" not in own and has_han(own):
                 return f"a name comes from none of the facts ({own})"
+    stated = (figure for quoted in draft.quoted for figure in read_figures(text[slice(*quoted.span)]))
+    is_free = {figure.high for figure in stated if figure.kind == "money"} == {0}
     for figure in read_figures(rest):
-        if not (figure.spelt and figure.kind in _MANNERS_OF_SPEAKING):
+        restated = is_free and figure.kind == "money" and not figure.high
+        if not (restated or (figure.spelt and figure.kind in _MANNERS_OF_SPEAKING)):
             return f"a figure comes from none of the facts ({text[figure.start : figure.end]})"
     return None
 

@@ -34,7 +34,7 @@ def drafts(
     if style == "companion" and plan.act in COMPANY:
         yield Draft(COMPANY[plan.act][plan.language])
     plain = word_plan(plan, graph)
-    invites = style == "companion" and plan.act == "answer"
+    invites = style == "companion" and plan.act == "answer" and not plan.to_a_peer
     yield replace(plain, text=plain.text + _INVITATION[plan.language]) if invites else plain
 
 

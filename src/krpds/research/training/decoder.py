@@ -52,7 +52,7 @@ class DecoderTraining:
         )
     )
     companion: Sampling = field(
-        default_factory=lambda: Sampling(samples=8, temperature=0.75, end_bias=-0.4, span_bias=0.5)
+        default_factory=lambda: Sampling(temperature=0.75, end_bias=0.3, span_bias=0.3)
     )
     assistant: Sampling = field(default_factory=lambda: Sampling(temperature=0.7))
     batch_size: int = 32
