@@ -131,3 +131,28 @@ def test_a_companion_asks_a_visitor_for_no_facts():
     told, remark = replies(companion, "我昨天去了萤溪公园", "人好多啊")
     assert {fact.head for fact in told.facts} == {"萤溪公园"}
     assert (remark.facts, "萤溪公园" in remark.text) == ((), True)
+
+
+def test_a_town_meets_a_vague_wish_from_its_own_list():
+    bot = Bot(Graph.load(ASSETS / "sample-zh.jsonl"))
+    first, _, others = replies(bot, "有啥好玩的", "第一个的门票多少", "还有别的推荐吗")
+    sights = {triple.tail for triple in bot.graph.outgoing("栖澜镇")["景点"]}
+    assert {*names(first)} <= sights
+    assert names(others) and names(first)[0] not in names(others)
+
+
+def test_it_is_no_person_and_a_price_with_exceptions_gets_no_verdict(town):
+    reply = talk(town, "Who founded Lantern Museum?", "is it free?")
+    assert quotes(reply) == ["£8 for adults, free for under-16s"]
+    assert not reply.text.startswith(("Yes", "No"))
+
+
+def test_a_second_question_may_ask_about_the_first_ones_answer(town):
+    reply = talk(town, "who founded Heron Park and where was she born?")
+    assert quotes(reply) == ["Edwina Tarrow", "Gullstone Island"]
+
+
+def test_a_record_that_someone_else_recommends_becomes_the_subject(bot):
+    texts = ["Which inns are in Leeds?", "I would go for Larch Court.", "What is the phone number?"]
+    messages = [{"role": ("user", "assistant")[n % 2], "content": text} for n, text in enumerate(texts)]
+    assert {fact.head for fact in bot.reply(messages).facts} == {"Larch Court"}

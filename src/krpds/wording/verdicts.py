@@ -133,7 +133,7 @@ def _other_side(result: Result, condition: Condition) -> list[Choice]:
 
 
 def unsettled_sentences(words: QueryWords, graph: Graph, result: Result) -> tuple[list[Words], bool]:
-    """Why there is no verdict, and whether stored hours are quoted in its place."""
+    """Why there is no verdict, and whether stored values are quoted in its place."""
     query, grounds = result.query, _grounds(words, result)
     hours = [ground for ground in grounds if ground.condition.op == "open" and ground.values]
     if hours and result.total <= _MOST_RECORDS:
@@ -145,6 +145,8 @@ def unsettled_sentences(words: QueryWords, graph: Graph, result: Result) -> tupl
         if not inner.has_values:
             column = next(column for column in inner.columns if column.selected)
             return [words.empty(inner.query.kind, [column.trail], words.subject(inner.query))], False
+    if result.total <= _MOST_RECORDS and (chains := list(filter(None, map(_facts, grounds)))):
+        return [words.say("unsettled"), *told(words, graph, chains, [])], True
     condition = words.conditions(query.test or (), [query.kind])
     subject = words.chosen(query, result.matched)
     return [words.say("untold", result.total - result.passed, subject=subject, condition=condition)], False

@@ -156,6 +156,7 @@ PHRASES: dict[str, str | tuple[str, str]] = {
     "some are": "{subject}中，{condition}的只有{n}{counter}",
     "none are": "{subject}中，没有一{counter}{condition}",
     "untold": "{subject}中，有{n}{counter}无法判断是否{condition}",
+    "unsettled": "这个没法简单地说是或不是",
     "unread hours": "从记录的时间里我判断不了",
     # Confirmations
     "doubt": "我不确定是否理解对了",

@@ -179,6 +179,7 @@ PHRASES: dict[str, str | tuple[str, str]] = {
     "some are": ("Of {subject}, there is only 1 {condition}", "Of {subject}, there are only {n} {condition}"),
     "none are": "Of {subject}, there are none {condition}",
     "untold": "Of {subject}, I can't tell for {n} whether they are among those {condition}",
+    "unsettled": "I can't give a plain yes or no",
     "unread hours": "I can't tell that from the hours as they are written",
     # Confirmations
     "doubt": "I'm not sure that I understood",

@@ -1,9 +1,10 @@
 """Fill one of a visitor's lines, and read its frame off the marks.
 
 {x} is the thing spoken of, and [words] stand for the column that is asked for. {s} is a sort of place and
-{ss} several, {a} an area, {t} a topic, {p} a pastime, {m} a moment and {u} something that the guide lacks.
-{free}, {cheap}, {least:words}, {most:words} and {open:words} are about the price and the hours, {good} is
-about the rating, and {f} is a facility.
+{ss} several, {a} an area, {t} a topic, {p} a pastime, {q} a quality, {e} an errand, {m} a moment and {u}
+something that the guide lacks; {no_t} is a topic that is not wanted, and so on. {free}, {cheap},
+{least:words}, {most:words} and {open:words} are about the price and the hours, {good} and {best:words} about
+the rating, and {f} is a facility.
 """
 
 import re
@@ -18,6 +19,7 @@ from krpds.research.corpora.generated.parsed.cells import TODAY
 from krpds.research.corpora.generated.parsed.sample import Unfit
 from krpds.research.corpora.generated.parsed.sources import plural
 from krpds.research.corpora.parses import Parse
+from krpds.store.inference.headings import singular
 from krpds.store.records import Record
 from krpds.store.schema import Relation
 from krpds.store.words import holds_words
@@ -59,6 +61,7 @@ class Filling:
         self._text, self._frame = "", Frame(kind=facts.kind.name)
         self.asked: list[Span] = []  # the words in square brackets
         self.thing: Span | None = None
+        self._unwanted = False
 
     def parse(self, line: str, thing: str = "", lead: str = "") -> Parse:
         self._text, reached = lead, 0
@@ -70,7 +73,8 @@ class Filling:
             elif mark[1] in ("x", "u"):
                 self.thing = self._write(thing)
             else:
-                fill: Callable[[str], None] = getattr(self, f"_{mark[1]}")
+                fill: Callable[[str], None] = getattr(self, f"_{mark[1].removeprefix('no_')}")
+                self._unwanted = mark[1].startswith("no_")
                 fill(mark[2] or "")
         return Parse(self._text + line[reached:], self._frame)
 
@@ -97,10 +101,11 @@ class Filling:
         held = facts.store.containing(value)
         for role in roles:
             column = facts.columns.get(role)
-            if column and role in ("type", "area") and value in column.samples:
-                return self._add(Clause((column.name,), "=", value, span))
+            path = (column.name,) if column else ()
+            if column and role in ("type", "area", "services") and value in column.samples:
+                return self._add(Clause(path, "!=" if self._unwanted else "=", value, span))
             if (column or not role) and (column or facts.kind.name) in held:
-                return self._add(Clause((column.name,) if column else (), "contains", value, span))
+                return self._add(Clause(path, "lacks" if self._unwanted else "contains", value, span))
         self._frame = replace(self._frame, unplaced=(*self._frame.unplaced, span))
         return None
 
@@ -128,6 +133,22 @@ class Filling:
 
     def _p(self, _: str) -> None:
         self._t("", "pastimes")
+
+    def _q(self, _: str) -> None:
+        self._t("", "qualities")
+
+    def _e(self, _: str) -> None:
+        words, facts = lists(self._language)["town"]["errands"], self._facts
+        told = " ".join(facts.texts(self._model, "about") + facts.texts(self._model, "services"))
+        if not (held := [word for word in words if holds_words(told, word)]):
+            raise Unfit
+        errand = self._random.choice(words if self._random.random() < 2 * _ANY_WORD else held)
+        typed = singular(errand) if self._random.random() < 0.4 else errand
+        self._sought(errand, ("services", "about", ""), typed)
+
+    def _best(self, words: str) -> None:
+        self._cue(words, column := self._column("rating", "number"))
+        self._frame = replace(self._frame, order=(column.name,), descending=True, limit=1)
 
     def _free(self, words: str) -> None:
         self._cue(

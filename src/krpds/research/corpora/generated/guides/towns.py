@@ -1,6 +1,6 @@
-"""A guide to an invented town: places whose names say what they are, with passages and neighbours.
+"""A guide to an invented town: its sights, with passages and neighbours, or its offices, with what they do.
 
-In [town], %w is a word, %s a sort of place, %n a name, %a an area and %t a topic or a pastime.
+In [town], %w is a word, %s a sort of place, %n a name, %a an area and %t a topic, a pastime or an errand.
 """
 
 import re
@@ -22,6 +22,13 @@ from krpds.store import Graph, Triple
 _KEPT = {"address": 0.95, "phone": 0.85, "hours": 0.9, "price": 0.9, "about": 0.8, "nearby": 0.75}
 _KEPT |= {"duration": 0.4, "founder": 0.45, "manager": 0.4, "opened": 0.3, "rating": 0.4, "website": 0.2}
 _KEPT |= {"parking": 0.15, "area": 0.2, "features": 0.35}
+_OF_OFFICES = {"address": 0.95, "phone": 0.9, "hours": 0.85, "manager": 0.6, "website": 0.2, "price": 0.1}
+_DONE_TO = {"en": ("", "", "", " advice", " enquiries"), "zh": ("", "", "办理", "咨询", "申请", "查询")}
+_STAFF = {"en": ("staff", "name", "job title", "department"), "zh": ("人员", "姓名", "职务", "部门")}
+_OFFICE_FILES = {
+    "en": ("offices", "services", "teams", "directory"),
+    "zh": ("部门", "服务", "办事指南", "data"),
+}
 _FILES = {"en": ("guide", "places", "sights", "kb", "data"), "zh": ("景点", "kb", "地点", "data")}
 
 
@@ -31,6 +38,7 @@ class Guide:
     language: Language
     headings: Mapping[str, str]  # by what they hold, as in [headings]
     areas: tuple[str, ...]
+    of_offices: bool = False
 
 
 @cache
@@ -48,34 +56,40 @@ def pick(language: Language, table: str, use: str, random: Random) -> str:
 class Town:
     def __init__(self, material: Material, language: Language, random: Random) -> None:
         self._language, self._random, self._namer = language, random, Namer(material, language, random)
-        self._as_table = random.random() < 0.35
-        roles = [role for role, share in _KEPT.items() if random.random() < share]
+        self._of_offices, self._brief = random.random() < 0.27, random.random() < 0.4
+        self._as_table = random.random() < (0.85 if self._of_offices else 0.5)
+        shares = _OF_OFFICES if self._of_offices else _KEPT
+        roles = [role for role, share in shares.items() if random.random() < share]
+        roles += [random.choice(["about", "services"])] * self._of_offices
         roles += ["type"] * (random.random() < (0.75 if self._as_table else 0.15))
         roles += [] if self._as_table else ["attraction", "birthplace", "occupation"]
+        random.shuffle(roles)
         self._headings = {role: pick(language, "headings", role, random) for role in roles}
         self._areas = tuple({self._made("area"): None for _ in range(4)})
-        self._sorts = random.sample(lists(language)["town"]["sorts"], random.randint(4, 10))
+        sorts = lists(language)["town"]["offices" if self._of_offices else "sorts"]
+        self._sorts = random.sample(sorts, random.randint(4, min(10, len(sorts))))
+        self._errands: dict[str, list[str]] = {}
 
     def guide(self) -> Guide:
         random, headings = self._random, self._headings
         sorts: dict[str, str] = {}
         for _ in range(random.choice([5, 7, 10, 14, 25, 45])):
-            name = self._made("name", s=(sort := random.choice(self._sorts)))
+            name = self._name(sort := random.choice(self._sorts))
             if "type" in headings and random.random() < 0.3:
                 name = self._namer.word() + self._namer.word().lower()
             branches = [self._made("branch", n=name) for _ in range(2)] if random.random() < 0.14 else [name]
             sorts |= dict.fromkeys(branches, sort)
         places = {name: self._cells(name, sort, list(sorts)) for name, sort in sorts.items()}
-        file = random.choice(_FILES[self._language])
+        file = random.choice((_OFFICE_FILES if self._of_offices else _FILES)[self._language])
         if self._as_table:
             rows = [
                 Row(file, [name, *(cells.get(role, "") for role in headings)])
                 for name, cells in places.items()
             ]
             name = "name" if self._language == "en" else "名称"
-            graph = Graph.from_tables(
-                [Table(file, Origin(Path(f"{file}.csv")), [name, *headings.values()], rows)]
-            )
+            table = Table(file, Origin(Path(f"{file}.csv")), [name, *headings.values()], rows)
+            staffed = self._of_offices and random.random() < 0.5
+            graph = Graph.from_tables([table, *([self._staff(places)] if staffed else [])])
         else:
             facts = (*places.items(), *self._others(places, sorts).items())
             graph = Graph(
@@ -84,7 +98,40 @@ class Town:
                 for role, values in cells.items()
                 for value in values
             )
-        return Guide(graph, self._language, headings, self._areas)
+        return Guide(graph, self._language, headings, self._areas, self._of_offices)
+
+    def _name(self, sort: str) -> str:
+        if not self._of_offices:
+            return self._made("name", s=sort)
+        errands = self._random.sample(lists(self._language)["town"]["errands"], self._random.randint(2, 4))
+        name = self._made("office", s=sort, t=errands[0].title())
+        self._errands[name] = errands
+        return name
+
+    def _staff(self, places: Mapping[str, Mapping[str, list[str]]]) -> Table:
+        file, *headings = _STAFF[self._language]
+        rows = [
+            Row(file, [person, pick(self._language, "values", "occupation", self._random), office])
+            for office, cells in places.items()
+            for person in (*cells.get("manager", ()), self._namer.person())
+        ]
+        return Table(file, Origin(Path(f"{file}.csv")), headings, rows)
+
+    def _about(self, name: str, errands: list[str]) -> str:
+        random, language = self._random, self._language
+        uses = random.choices(["topic", "topic", "pastime"], k=random.randint(1, 3))
+        things = errands if self._of_offices else [pick(language, "town", f"{use}s", random) for use in uses]
+        if self._of_offices or self._brief:
+            listed = (
+                "、".join(things) if language == "zh" else " and ".join(", ".join(things).rsplit(", ", 1))
+            )
+            prose = [self._made("of_errands" if self._of_offices else "brief", t=listed)]
+        else:
+            prose = [self._made("opening", n=name)]
+            prose += [self._made(f"of_{use}", t=thing) for use, thing in zip(uses, things, strict=True)]
+        if not self._of_offices and random.random() < 0.35:
+            prose.append(self._made("of_quality", t=pick(language, "town", "qualities", random)))
+        return (" " * (language == "en")).join(prose)
 
     def _made(self, use: str, **given: str) -> str:
         text = pick(self._language, "town", use, self._random)
@@ -92,14 +139,13 @@ class Town:
 
     def _cells(self, name: str, sort: str, names: list[str]) -> dict[str, list[str]]:
         random, language, area = self._random, self._language, self._random.choice(self._areas)
-        prose = [self._made("opening", n=name)]
-        for use in random.choices(["topic", "topic", "pastime"], k=random.randint(1, 3)):
-            prose.append(self._made(f"of_{use}", t=pick(language, "town", f"{use}s", random)))
+        errands = self._errands.get(name) or random.sample(lists(language)["town"]["errands"], 2)
         others = [other for other in names if other != name]
         cells = {
             "address": [self._made("address", a=area)],
             "hours": [self._namer.value(phrase("hours", language, random))],
-            "about": [(" " * (language == "en")).join(prose)],
+            "about": [self._about(name, errands)],
+            "services": [errand + random.choice(_DONE_TO[language]) for errand in errands],
             "nearby": random.sample(others, min(len(others), random.randint(1, 5))),
             "founder": [self._namer.person()],
             "manager": [self._namer.person()],

@@ -9,6 +9,7 @@ from typing import cast
 
 from krpds.errors import KrpdsError
 from krpds.linking.places import places
+from krpds.linking.sorts import ends_in
 from krpds.query.assembly import assemble
 from krpds.query.following import answered, unanswered
 from krpds.query.frame import Act, Clause, Cue, Frame, Records, naming
@@ -22,12 +23,15 @@ from krpds.research.corpora.generated.parsed.sample import Unfit
 from krpds.research.corpora.parses import Parse
 from krpds.store.names import without_qualifier
 from krpds.store.records import Record
+from krpds.store.words import holds_words
 
 _MOVES = {"ask": 30, "lacking": 10, "describe": 9, "remark": 4, "is_open": 6, "is_free": 2, "near": 8}
 _MOVES |= {"suggest": 17, "search": 3, "vague": 3, "elsewhere": 2, "need": 2, "arrival": 6, "of_town": 3}
 _MOVES |= {"among": 16, "cheapest": 10, "are_free": 3, "swap": 7, "other": 40, "more": 5, "stranger": 4}
-_MOVES |= {"person": 90, "has": 8, "small_talk": 8}
-_SMALL_TALK = {"chat": 6, "greet": 1, "thanks": 1.5, "bye": 1.5, "help": 1.2}
+_MOVES |= {"person": 90, "has": 8, "small_talk": 12, "near_need": 3, "best": 8, "what_about": 5}
+_AT_OFFICES = {"ask": 26, "lacking": 7, "describe": 6, "remark": 1, "is_open": 6, "errand": 26, "does": 5}
+_AT_OFFICES |= {"among": 16, "swap": 5, "other": 30, "stranger": 3, "small_talk": 10, "what_about": 3}
+_SMALL_TALK = {"chat": 6, "greet": 2, "thanks": 2.5, "bye": 2.5, "help": 1.0}
 _OF_PEOPLE = ("birthplace", "occupation")
 _IN_A_PASSAGE = ("opened", "founder")  # asked of the passage, where no column has it
 _SUGGESTED, _LISTED = 3, 10
@@ -41,11 +45,11 @@ class Visit:
     def turns(self) -> list[Parse]:
         turns: list[Parse] = []
         random, length = self._random, self._random.randint(3, 9)
-        lower = random.random() < 0.4
+        lower, moves = random.random() < 0.4, _AT_OFFICES if self._facts.guide.of_offices else _MOVES
         while len(turns) < length:
             with suppress(Unfit, KrpdsError):
                 arrived = self._is_in_town() and random.random() < 0.6
-                text, frame = getattr(self, "_vague" if arrived else f"_{weighted(_MOVES, random)}")()
+                text, frame = getattr(self, "_vague" if arrived else f"_{weighted(moves, random)}")()
                 self._state = self._after(frame)
                 asks = frame.act == "query" and text[-1].isalnum() and random.random() < 0.4
                 text += ("?" if self._language == "en" else "？") * asks
@@ -70,6 +74,15 @@ class Visit:
         use = "story" if chance < 0.08 else "lead" if self._state.frame and chance < 0.27 else ""
         return self._pick("refer", use) + " " * (self._language == "en") if use else ""
 
+    def _liking(self, labels: Sequence[str]) -> str:
+        """A remark on one of the place's own topics, which is no part of the question after it."""
+        about = " ".join(text for r in self._records(labels[:1]) for text in self._facts.texts(r, "about"))
+        topics = [word for word in lists(self._language)["town"]["topics"] if holds_words(about, word)]
+        if not topics or self._random.random() > 0.1:
+            return ""
+        remark = self._pick("refer", "liking").replace("%t", self._random.choice(topics))
+        return remark + " " * (self._language == "en")
+
     def _records(self, labels: Sequence[str]) -> list[Record]:
         return list(filter(None, map(self._facts.store.labelled, labels)))
 
@@ -82,8 +95,10 @@ class Visit:
         state, random = self._state, self._random
         way = weighted(ways or {"it": 10, "name": 4, "sort": 4, "place": 5, "branch": 3}, random)
         words, labels = self._reference(way if "{x}" in line else "it")
-        filling = Filling(self._facts, random)
-        text, frame = filling.parse(line, words, self._lead())
+        filling = Filling(self._facts, random, self._records(labels) if random.random() < 0.4 else ())
+        text, frame = filling.parse(
+            line, words, (self._liking(labels) if way == "it" else "") or self._lead()
+        )
         spoken = way != "it" and "{x}" in line
         span = filling.thing if spoken and way != "place" else None
         if span and way != "name":  # "the" is no part of the name
@@ -122,7 +137,8 @@ class Visit:
         sort = facts.sort_of(record)
         alike = [r.label for r in (recent if record in recent else facts.places) if facts.sort_of(r) == sort]
         rivals = record not in recent and any(facts.sort_of(other) == sort for other in recent)
-        if not sort or rivals or len(alike) > 4 or (record not in recent and "type" in facts.columns):
+        typed = record not in recent and "type" in facts.columns
+        if not sort or rivals or len(alike) > 4 or (typed and (alike[1:] or not ends_in(record.name, sort))):
             raise Unfit
         return self._pick("refer", "sort").replace("%s", sort), tuple(alike)
 
@@ -164,8 +180,30 @@ class Visit:
     def _has(self) -> Parse:
         return self._is_open("has")
 
-    def _near(self) -> Parse:
-        (text, frame), filling = self._about(self._pick("lines", "near"))
+    def _does(self) -> Parse:
+        parse = self._is_open("does")
+        if parse.frame.unplaced:
+            raise Unfit
+        return parse
+
+    def _errand(self) -> Parse:
+        return self._suggest("errand")
+
+    def _what_about(self) -> Parse:
+        """With no question to repeat, the place itself is asked about."""
+        last = self._state.frame
+        if not last or last.select or last.yes_no:
+            raise Unfit
+        text, frame = self._about(self._pick("lines", "what_about"), {"name": 1, "sort": 2})[0]
+        return Parse(text, replace(frame, act="describe"))
+
+    def _near_need(self) -> Parse:
+        text, frame = self._near("near_need")
+        needs = tuple(cue.span for cue in frame.cues)
+        return Parse(text, replace(frame, act="suggest", cues=(), unplaced=needs))
+
+    def _near(self, use: str = "near") -> Parse:
+        (text, frame), filling = self._about(self._pick("lines", use))
         column = self._facts.columns.get("nearby")
         if frame.missing or not column or not column.targets:
             raise Unfit
@@ -248,9 +286,12 @@ class Visit:
             return (naming(labels[::-1]),)
         return self._list()
 
-    def _cheapest(self) -> Parse:
-        text, frame = self._line("cheapest")
+    def _cheapest(self, use: str = "cheapest") -> Parse:
+        text, frame = self._line(use)
         return Parse(text, replace(frame, clauses=self._pair()))
+
+    def _best(self) -> Parse:
+        return self._cheapest("best")
 
     def _are_free(self) -> Parse:
         text, frame = self._line("are_free")
@@ -325,8 +366,16 @@ class Visit:
         )
 
     def _small_talk(self) -> Parse:
-        act = weighted(_SMALL_TALK, self._random)
-        return Parse(self._pick("lines", act), Frame(cast(Act, act)))
+        """A greeting may go on to who is speaking, and thanks or a goodbye may follow a plan."""
+        act, random = weighted(_SMALL_TALK, self._random), self._random
+        parts = [self._pick("lines", act)]
+        if act == "greet" and random.random() < 0.6:
+            parts.append(self._pick("refer", "intro"))
+        elif act in ("thanks", "bye") and random.random() < 0.6:
+            place = random.choice(self._records(self._state.recent) or self._facts.places)
+            parts.insert(random.random() < 0.25, self._pick("refer", "plan").replace("{x}", place.name))
+        stop = random.choice([", ", ". ", "! "] if self._language == "en" else "，，。！")
+        return Parse(stop.join([parts[0].rstrip("!?"), *parts[1:]]), Frame(cast(Act, act)))
 
 
 def _qualifier(record: Record) -> str:
