@@ -145,7 +145,7 @@ def test_no_fact_lists_relations_and_no_values():
     graph = Graph.from_triples([("Elm", "openingHours", "9-5"), ("Elm", "tel", "555")])
     draft = word_plan(Plan("no_fact", "en", subject="Elm"), graph)
     assert draft.text == (
-        "I couldn't find that for Elm. What the graph does hold: opening hours, phone number."
+        "I couldn't find that for Elm. What I do have: opening hours, phone number."
     )
     assert not draft.quoted
 
@@ -160,7 +160,7 @@ def test_near_names_and_choices_are_offered():
     def text(act, language, *choices):
         return word_plan(Plan(act, language, choices=choices), EMPTY).text
 
-    assert text("no_entity", "en") == "I found nothing on that in the graph."
+    assert text("no_entity", "en") == "I found nothing on that in the data."
     assert text("no_entity", "en", "Elm", "Oak").endswith(" Did you mean Elm or Oak?")
     assert text("clarify", "zh", "东店", "西店") == "你指的是东店，还是西店？"
     assert text("clarify", "en", *"ABCDEFGHI") == "Which do you mean: A, B, C, D, E, F or one of 3 others?"

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
-from itertools import islice
 from typing import NamedTuple
 
 from krpds.conversation.referring import narrowed
@@ -12,15 +11,11 @@ from krpds.errors import KrpdsError
 from krpds.linking.places import places
 from krpds.plan import Language
 from krpds.query.assembly import assemble
-from krpds.query.following import subject_of
 from krpds.query.frame import Clause, Frame, Path, Records
-from krpds.query.result import Result
 from krpds.query.running import run
-from krpds.query.state import ABSENT, State
-from krpds.reasoning.encoder import SentenceEncoder
+from krpds.query.state import State
 from krpds.reply import Reply
 from krpds.store.records import Store
-from krpds.store.schema import Hop
 from krpds.text.assent import says_all, says_yes
 from krpds.text.keys import key, relation_words
 from krpds.text.tokens import unit_spans, units
@@ -49,31 +44,6 @@ def by_records(frame: Frame, state: State, text: str, store: Store, today: date)
     return (
         replace(frame, clauses=(narrowed(named, state, text),)) if 1 < len(labels) <= _MOST_TRIED else frame
     )
-
-
-def among_the_listed(frame: Frame, text: str, store: Store, encoder: SentenceEncoder) -> Frame:
-    """Where one record lists others, as a town does its sights, a vague wish is met from the fittest list."""
-    wishes = [clause for clause in frame.clauses if clause.path or clause.op != "!="]
-    if frame.act != "suggest" or wishes or frame.select or frame.computes:
-        return frame
-    relations = store.schema.kinds[frame.kind].relations
-    lists = [r for r in relations if r.many and r.filled == 1 and r.targets == (frame.kind,)]
-    if not lists:
-        return frame
-    with encoder.lock:
-        wish, *headings = encoder.vectors([text, *(relation_words(relation.name) for relation in lists)])
-    _, chosen = max(zip(headings, lists, strict=True), key=lambda pair: float(wish @ pair[0]))
-    owners = Records(tuple(label for label, _ in islice(store.column(chosen), 1)))
-    return replace(frame, clauses=(Clause((Hop(chosen, inverse=True).step,), "=", owners), *frame.clauses))
-
-
-def elsewhere(frame: Frame, result: Result | None, state: State) -> Frame:
-    """What is already under discussion is no recommendation, if there are others."""
-    subject = state.subjects[0] if state.subjects else ABSENT
-    if frame.act != "suggest" or not result or result.total < 2 or subject_of(frame) or subject.labels[1:]:
-        return frame
-    among = any(record.label in subject.labels for record in result.records)
-    return replace(frame, clauses=(*frame.clauses, Clause((), "!=", subject))) if among else frame
 
 
 def which_namesake(frame: Frame, text: str, store: Store, today: date, language: Language) -> Question | None:
@@ -122,7 +92,7 @@ def which_column(ranked: Sequence[Outcome], store: Store, language: Language) ->
     return Question(refusals.which_relation(relations, language), (one, other, *both))
 
 
-def chosen(text: str, state: State, heading_units: frozenset[str]) -> Frame | None:
+def chosen(text: str, state: State, heading_units: frozenset[str], store: Store) -> Frame | None:
     """The frame that a message picks, if all that it does is answer the open question."""
     choices, readings = state.choices, state.readings
     if not readings:
@@ -146,7 +116,20 @@ def chosen(text: str, state: State, heading_units: frozenset[str]) -> Frame | No
     if says_all(text) and len(readings) > len(choices):
         return readings[-1]
     numbered = f"#{text.strip()}" if text.strip().isdecimal() else text
-    return next((readings[choices.index(label)] for _, _, (label,) in places(numbered, choices)), None)
+    placed = [label for _, _, (label,) in places(numbered, choices)] or _described(text, choices, store)
+    return readings[choices.index(placed[0])] if placed else None
+
+
+def _described(text: str, labels: Sequence[str], store: Store) -> list[str]:
+    """The one record whose own cells have the message's words, as in "the night nurse"."""
+    held = {}
+    for record in filter(None, map(store.labelled, labels[:_MOST_TRIED])):
+        relations = (r for r in store.schema.kinds[record.kind].relations if r.type in ("text", "link"))
+        cells = (cell.text for relation in relations for cell in store.cells(record.id, relation)[:3])
+        held[record.label] = units(" ".join(cells)) & units(text)
+    words = units(text).difference(*map(units, ("one", "那个")))
+    fitting = [label for label, own in held.items() if own and words <= own]
+    return [] if fitting[1:] else fitting
 
 
 def is_spare(words: frozenset[str], heading_units: frozenset[str]) -> bool:

@@ -37,7 +37,8 @@ def kept_company(
         cells = graph.store.cells(record.id, relation)
         short = 0 < len(cells) <= 3 and all(len(cell.text) <= _LONGEST for cell in cells)
         telling = relation.type != "passage" and (relation.distinct > 1 or relation.filled < 3)
-        if short and telling and not relation.role and (record.label, relation.name) not in covered:
+        known = relation.role or relation.says_sort or (record.label, relation.name) in covered
+        if short and telling and not known:
             unsaid.append(relation)
 
     def look_up(relation: Relation) -> Frame:

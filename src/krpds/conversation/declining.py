@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
+from datetime import date
 
 from rapidfuzz.distance import OSA, Indel
 
 from krpds.conversation.doubts import other_number
+from krpds.conversation.offering import mentioning, of_a_like_sort
 from krpds.linking.marks import PARTICLES
 from krpds.linking.mentions import MentionFinder
 from krpds.linking.sorts import Sorts
@@ -37,7 +38,9 @@ class Decliner:
     def __init__(self, store: Store, finder: MentionFinder, sorts: Sorts) -> None:
         self._store, self._finder, self._sorts = store, finder, sorts
 
-    def declined(self, frame: Frame, reader: Reader, state: State, language: Language) -> tuple[Reply, State]:
+    def declined(
+        self, frame: Frame, reader: Reader, state: State, language: Language, today: date
+    ) -> tuple[Reply, State]:
         """The state holds what is offered in place of what the data lacks."""
         text, after = reader.page.inputs.text, replace(unanswered(state, frame), choices=())
         if (subject_of(frame) == ABSENT and not frame.unplaced) or not frame.kind:
@@ -49,16 +52,18 @@ class Decliner:
         quote = quotable(text, frame.unplaced, [(mark.start, mark.end) for mark in reader.page.marks])
         if subject_of(frame) == ABSENT:
             return refusals.unusable([quote] if quote else [], language), after
-        reply, offered = self._instead(frame, reader, quote, language)
+        reply, offered = self._instead(frame, reader, quote, language, today)
         if not frame.select and len(unit_spans(text)) == 1 and text.islower():  # an exclamation, perhaps
             return reply, state
-        if frame.act == "suggest":  # a wish is no thing, so "it" is what was offered, or has to be asked
+        if frame.act == "suggest" or (
+            offered and not frame.select
+        ):  # a wish is no thing, so "it" is what was offered, or has to be asked
             after = replace(after, subjects=(Records(tuple(offered)),) if len(offered) == 1 else ())
         lacked = quote if len(unit_spans(quote)) <= _LONGEST_NAME else ""
         return reply, replace(after, choices=tuple(offered), readings=(*offered.values(),), lacked=lacked)
 
     def _instead(
-        self, frame: Frame, reader: Reader, quote: str, language: Language
+        self, frame: Frame, reader: Reader, quote: str, language: Language, today: date
     ) -> tuple[Reply, dict[str, Frame]]:
         """The refusal, and the records that it offers."""
         text = reader.page.inputs.text
@@ -69,15 +74,13 @@ class Decliner:
         name, offered = _near_names(frame, text, self._store, self._finder)
         if offered:
             return refusals.unknown_name(name, list(offered), language), offered
-        if offered := self._of_a_like_sort(frame, quote):
-            return refusals.like_sort(quote, list(offered), language), offered
-        return _why(frame, text, quote, self._store, language), {}
-
-    def _of_a_like_sort(self, frame: Frame, wish: str) -> dict[str, Frame]:
-        if frame.act != "suggest" or not wish:
-            return {}
-        records = filter(None, map(self._store.labelled, islice(self._sorts.nearest(wish), _MOST_NEAR)))
-        return {r.label: Frame("describe", r.kind, clauses=(naming([r.label]),)) for r in records}
+        store, wishes = self._store, frame.act == "suggest" and quote
+        if quote and (offered := mentioning(quote, frame, store, today)):
+            return refusals.mentioned(quote, list(offered), language), offered
+        if wishes and not store.containing(quote):
+            offered = of_a_like_sort(quote, frame, store, self._sorts, today)
+            return refusals.no_wish(quote, list(offered), language), offered
+        return _why(frame, text, quote, store, language), {}
 
 
 def _candidates(frame: Frame, state: State) -> tuple[str, ...] | None:
@@ -114,7 +117,9 @@ def quotable(text: str, spans: Sequence[Span], marks: Sequence[Span] = ()) -> st
     for start, end in sorted(spans):
         start = next((first for first, last in words if first < start < last), start)
         end = next((last for first, last in words if first < end < last), end)
-        if phrases and not (units(gap := text[phrases[-1][1] : start]) or has_han(gap)):
+        if phrases and not (
+            units(gap := text[phrases[-1][1] : start]) or has_han(gap) or {*gap} & {*"，。？！.?!"}
+        ):
             start = phrases.pop()[0]
         phrases.append((start, end))
     quotes = [

@@ -53,7 +53,7 @@ def doubt_of(frame: Frame, result: Result, reader: Reader) -> float:
         mark.sort and not _is_used((mark.start, mark.end), frame, used, reader, any)
         for mark in reader.page.marks
     )
-    empty = not result.matched and result.query.test is None and len(frame.clauses) > 1
+    empty = not result.matched and len(frame.clauses) > 1
     crowded = frame.limit is not None and result.total > _CROWD * frame.limit
     crowded |= _lists_unasked(frame, result, reader)
     return max(_UNUSED_CUE * stray * (stray > 0.5), REFUTING * dropped, _ODD_RESULT * (empty or crowded))
@@ -66,7 +66,9 @@ def is_senseless(frame: Frame, reader: Reader, store: Store) -> bool:
     if frame.act not in ("query", "suggest"):
         return False
     if any(c.value == ABSENT for c in frame.clauses):
-        return any(c.span and not c.path and isinstance(c.value, Records) for c in frame.clauses)
+        sorts = [(mark.start, mark.end) for mark in reader.page.marks if mark.sort]
+        names = (c.span for c in frame.clauses if not c.path and isinstance(c.value, Records))
+        return any(names) or any(clause.span in sorts for clause in frame.clauses)
     text = reader.page.inputs.text
     if any(runs_against_its_words(c, frame, text) or widens_a_part_of_a_year(c, text) for c in frame.clauses):
         return True

@@ -7,10 +7,8 @@ from datetime import date, datetime
 
 from krpds.conversation.choosing import (
     Question,
-    among_the_listed,
     by_records,
     chosen,
-    elsewhere,
     is_spare,
     which_column,
     which_namesake,
@@ -21,6 +19,7 @@ from krpds.conversation.opinion import SecondOpinion
 from krpds.conversation.parts import part_by_part
 from krpds.conversation.questions_table import QuestionsTable
 from krpds.conversation.referring import singled_out
+from krpds.conversation.suggesting import among_the_listed, elsewhere
 from krpds.conversation.turning import Turner
 from krpds.conversation.weighing import Outcome, lacks_something, outcomes
 from krpds.linking.context import Mention
@@ -125,7 +124,7 @@ class Exchanger:
 
     def _exchange(self, message: str, state: State, language: Language, now: datetime) -> Exchange:
         today, pending, state = now.date(), state.pending, replace(state, pending="")
-        if frame := chosen(message, state, self._finder.relation_units):
+        if frame := chosen(message, state, self._finder.relation_units, self._store):
             return self._settled(Outcome(frame, None, 1.0), message, state, language, today)
         if not any(map(str.isalnum, message)) and not self._finder.find(message):
             return Exchange(Frame("chat"), unanswered(state, Frame("chat")))
@@ -147,7 +146,7 @@ class Exchanger:
             return Exchange(frame, unanswered(state, frame), reply, min(best.chance, _NEVER_SURE))
         enough = self.threshold * _SHARE_NEEDED.get(frame.act, 1.0)
         if lacks_something(frame) or best.chance < enough:
-            return self._unsure(ranked, reader, state, language)
+            return self._unsure(ranked, reader, state, language, today)
         return self._settled(best, message, state, language, today)
 
     def _weighed(self, reader: Reader, today: date) -> list[Outcome]:
@@ -163,12 +162,15 @@ class Exchanger:
             best = Outcome(frame, None, best.chance)
         return part_by_part(best, reader.page.inputs.text, state, self.threshold, read) or best
 
-    def _unsure(self, ranked: list[Outcome], reader: Reader, state: State, language: Language) -> Exchange:
+    def _unsure(
+        self, ranked: list[Outcome], reader: Reader, state: State, language: Language, today: date
+    ) -> Exchange:
         """Say what the data lacks, or else ask whether the likeliest query is meant."""
         lacking = next((outcome for outcome in ranked if lacks_something(outcome.frame)), None)
         best = next((outcome for outcome in ranked if outcome.result), None)
         if lacking and (not best or lacking.chance > 2 * best.chance or lacking.chance >= _SURELY_LACKING):
-            return self._declined(lacking, reader, state, language)
+            reply, after = self._decliner.declined(lacking.frame, reader, state, language, today)
+            return Exchange(lacking.frame, after, reply, min(lacking.chance, _NEVER_SURE))
         assert best and best.result
         question = which_column(ranked, self._store, language)
         question = question or Question(is_it_this(best.result, self._store.schema, language), (best.frame,))
@@ -181,8 +183,9 @@ class Exchanger:
     def _settled(
         self, best: Outcome, message: str, state: State, language: Language, today: date
     ) -> Exchange:
-        frame = elsewhere(by_records(best.frame, state, message, self._store, today), best.result, state)
+        frame = by_records(best.frame, state, message, self._store, today)
         frame = among_the_listed(frame, message, self._graph.indexed.store, self._encoder)
+        frame = elsewhere(frame, state, self._store, today)
         if question := which_namesake(frame, message, self._store, today, language):
             return _asked(question, frame, state)
         if frame.act == "describe":
@@ -206,10 +209,6 @@ class Exchanger:
         query = query.model_copy(update={"offset": query.offset + state.said})
         made = answer(query, self._graph, language, today, frame.act == "suggest")
         return Exchange(frame, answered(state, frame, made.result, made.said), made.reply, answer=made)
-
-    def _declined(self, outcome: Outcome, reader: Reader, state: State, language: Language) -> Exchange:
-        reply, after = self._decliner.declined(outcome.frame, reader, state, language)
-        return Exchange(outcome.frame, after, reply, min(outcome.chance, _NEVER_SURE))
 
     def _stored_question(
         self, message: str, best: Outcome, state: State, language: Language, today: date

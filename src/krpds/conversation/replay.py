@@ -9,6 +9,7 @@ from itertools import islice
 
 from krpds.conversation.exchange import Exchange, Exchanger
 from krpds.conversation.memory import Memory
+from krpds.linking.context import Mention
 from krpds.linking.linker import Linker
 from krpds.messages import RECENT_TURNS, Turn
 from krpds.plan import Language
@@ -22,6 +23,7 @@ from krpds.wording.language import language_of
 
 _KEPT = 512  # earlier exchanges, which would else be worked out again at every turn
 _MOST_LEADS = 40
+_AROUND = 4  # characters on each side of a name
 
 
 class Replayer:
@@ -88,8 +90,11 @@ class Replayer:
             state, guessed=state.guessed or not said or bool(own and own.kind not in ("answer", "chat"))
         )
         subject = {s.labels[0] for s in state.subjects[:1] if len(s.labels) == 1}
+        passages = " ".join(passage for label in subject for passage in self._passages(label))
         mentions = (
-            m for m in self._linker.mentions(text) if m.is_entity and not m.weak and len(m.names) == 1
+            m
+            for m in self._linker.mentions(text)
+            if m.is_entity and not m.weak and len(m.names) == 1 and not _is_quoted(m, text, passages)
         )
         named = [name for name in dict.fromkeys(m.names[0] for m in mentions) if name not in subject]
         stated = set((state.answers or (state.listed if state.left else ()))[: state.said])
@@ -102,6 +107,12 @@ class Replayer:
         if not named[1:] and (record := self._graph.store.labelled(named[0])):
             after = found_by_another(after, record)
         return self._brought_up(named, state, after)
+
+    def _passages(self, label: str) -> list[str]:
+        own = self._graph.outgoing(label)
+        return [
+            triple.tail for name in self._graph.passage_relations.intersection(own) for triple in own[name]
+        ]
 
     def _brought_up(self, labels: Sequence[str], before: State, after: State) -> State:
         """Keep the fact, if any, that links the subject to each record that a remark names."""
@@ -117,6 +128,12 @@ def _first_replayed(turns: Sequence[Turn]) -> int:
     if len(turns) < RECENT_TURNS - 1 or not starts:
         return 0
     return min(starts, key=lambda place: zlib.crc32(turns[place].text.encode(errors="replace")))
+
+
+def _is_quoted(mention: Mention, text: str, passages: str) -> bool:
+    """A name inside a quote from the subject's own passage does not turn the talk to that record."""
+    around = text[max(mention.start - _AROUND, 0) : mention.end + _AROUND]
+    return len(around) > mention.end - mention.start + _AROUND and around in passages
 
 
 def _labels(reply: Reply) -> set[str]:

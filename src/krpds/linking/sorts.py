@@ -6,8 +6,7 @@ from functools import cached_property
 from itertools import islice
 
 from krpds.linking.categories import Meanings
-from krpds.store.inference.headings import spoken, words
-from krpds.store.inference.vocabulary import TYPES
+from krpds.store.inference.headings import spoken
 from krpds.store.names import without_qualifier
 from krpds.store.records import Record, Store
 from krpds.store.schema import Relation
@@ -50,27 +49,28 @@ class Sorts:
 
     def typed_so(self, relation: Relation, value: str, recent: Sequence[Record]) -> list[str]:
         """Of the recent records, those that have this value, as a museum has the type "museum"."""
-        if not TYPES.ends(words(relation.name)):
+        if not relation.says_sort:
             return []
         own = (record for record in recent if record.kind == relation.kind)
         return [r.label for r in own if any(c.text == value for c in self._store.cells(r.id, relation))]
 
-    def nearest(self, typed: str) -> Iterator[str]:
-        """The labels of the records of the sort that is nearest in meaning, as a cafe is to "coffee"."""
-        nouns = [(kind, noun) for kind, noun in self._nouns if has_han(noun) == has_han(typed)]
+    def nearest(self, typed: str) -> Iterator[tuple[Relation | str, str]]:
+        """The sorts that are near in meaning, as a cafe is to "coffee", each after its column or kind."""
+        nouns = [(holder, noun) for holder, noun in self._nouns if has_han(noun) == has_han(typed)]
         if not nouns or any(cut(noun) in cut(typed) for _, noun in nouns):
             return  # a train station is no police station
         wanted, *vectors = self._meanings.vectors([typed, *(noun for _, noun in nouns)])
         scored = [(float(wanted @ vector), *pair) for vector, pair in zip(vectors, nouns, strict=True)]
-        for likeness, kind, noun in sorted(scored, reverse=True):
+        for likeness, holder, noun in sorted(scored, key=lambda one: -one[0]):
             unlike = has_han(typed) and not {*typed} & {*noun}
             if likeness >= (_ALIKE_IN_CHINESE if unlike else _ALIKE):
-                yield from self.named_so(kind, noun, ())
-                return
+                yield holder, noun
 
     @cached_property
-    def _nouns(self) -> list[tuple[str, str]]:
-        """The commonest endings of names, each after its kind."""
+    def _nouns(self) -> list[tuple[Relation | str, str]]:
+        """The commonest types, and endings of names."""
+        relations = (relation for kind in self._store.schema.kinds.values() for relation in kind.relations)
+        types = [(r, value) for r in relations if r.says_sort and r.distinct > 1 for value in r.samples]
         counts: Counter[tuple[str, str]] = Counter()
         for kind in self._store.schema.kinds.values():
             for record in islice(self._store.records(kind), _SAMPLED) if kind.has_names else ():
@@ -79,4 +79,4 @@ class Sorts:
                     counts.update((kind.name, name[-size:]) for size in (2, _LONGEST_CHINESE))
                 elif not has_han(name) and " " in name and key(last := name.split()[-1]).isalpha():
                     counts[kind.name, last.lower()] += 1
-        return [pair for pair, _ in counts.most_common(_MOST_NOUNS)]
+        return [*types[:_MOST_NOUNS], *(pair for pair, _ in counts.most_common(_MOST_NOUNS))]

@@ -8,6 +8,7 @@ from krpds.query.state import ABSENT, MAX_CARRIED, State
 from krpds.store.records import Record
 
 _MOST_LISTED = 50
+_MOST_SUGGESTED = 12
 
 
 def answered(state: State, frame: Frame, result: Result, said: int) -> State:
@@ -30,6 +31,7 @@ def answered(state: State, frame: Frame, result: Result, said: int) -> State:
         frame=frame,
         answers=labels,
         listed=listed if listed[1:] else state.listed,
+        suggested=(*state.suggested, *listed * (frame.act == "suggest"))[-_MOST_SUGGESTED:],
         value=_lone_value(result),
         query=query,
         said=said,
@@ -44,7 +46,8 @@ def unanswered(state: State, frame: Frame) -> State:
     """After a refusal, an overview or a remark. A thing that the data lacks becomes the subject."""
     subject = subject_of(frame)
     if frame.act not in ("query", "suggest", "describe"):
-        state = replace(state, readings=(), frame=None if frame.act == "unsupported" else state.frame)
+        state = replace(state, readings=())
+        state = replace(state, frame=None, whole=False) if frame.act == "unsupported" else state
         return _turned_to(state, subject, replace(frame, act="describe")) if subject else state
     lacking = bool(frame.unplaced) and not (frame.missing and frame.clauses)
     narrowing = bool(frame.clauses) and subject is None
@@ -86,7 +89,7 @@ def _turned_to(state: State, subject: Records | None, frame: Frame) -> State:
     state = _present(state) if subject is None else state.about(subject)
     listed = () if subject == ABSENT else state.listed
     kept = State(leads=state.leads, covered=state.covered, choices=state.choices, guessed=state.guessed)
-    return replace(kept, frame=frame, subjects=state.subjects, listed=listed)
+    return replace(kept, frame=frame, subjects=state.subjects, listed=listed, suggested=state.suggested)
 
 
 def _present(state: State) -> State:

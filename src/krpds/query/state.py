@@ -40,6 +40,7 @@ class State:
     left: int = 0  # and how many come after those
     leads: tuple[tuple[str, tuple[str, str, str]], ...] = ()  # the fact that brought up a record
     covered: tuple[tuple[str, str], ...] = ()  # each record and relation that a companion has told
+    suggested: tuple[str, ...] = ()  # the records that have been recommended
     whole: bool = False  # the answers are all that meet the last conditions, so either stands for the other
     told: bool = False  # the answers come from a reply that was not a query's
     guessed: bool = False  # some earlier reply was not the bot's own, so all this is less sure

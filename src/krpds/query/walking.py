@@ -49,7 +49,7 @@ class Walker:
     """It remembers each step, and stops with an error once its steps have taken `SECONDS` in all."""
 
     def __init__(self, store: Store) -> None:
-        self._store, self.schema, self.size = store, store.schema, store.size
+        self.store, self.schema, self.size = store, store.schema, store.size
         self._known: dict[tuple[int, Way], list[Reached]] = {}
         self._by_identity: dict[tuple[int, Trail], dict[object, list[Reached]]] = {}
         self._record = cache(store.record)
@@ -98,7 +98,7 @@ class Walker:
                         ends[place] = end._replace(steps=here.steps + end.steps) if here.steps else end
             reached = list(ends.values())
             self._seconds += time.monotonic() - began
-            if self._seconds > (limit := SECONDS * self._store.slowness):
+            if self._seconds > (limit := SECONDS * self.store.slowness):
                 raise KrpdsError(f"the query took more than {limit:g} seconds")
         return reached
 
@@ -106,10 +106,10 @@ class Walker:
         """Follow a link backwards from many records in one statement."""
         waiting = [number for number in ids if (number, way) not in self._known] if way.inverse else []
         for start in range(0, len(waiting), _AT_ONCE):
-            batch, edge = waiting[start : start + _AT_ONCE], edge_of(self._store, way)
+            batch, edge = waiting[start : start + _AT_ONCE], edge_of(self.store, way)
             links = select(edge.origin, edge.end, edge.table.c.source).where(edge.origin.in_(batch))
             self._known |= {(number, way): [] for number in batch}
-            for origin, end, source in sorted(self._store.execute(links, SECONDS), key=itemgetter(1)):
+            for origin, end, source in sorted(self.store.execute(links, SECONDS), key=itemgetter(1)):
                 head = self._record(end)
                 step = Step(Triple(head.label, way.relation.name, self._record(origin).label, source), True)
                 self._known[origin, way].append(Reached(head.label, (step,), head))
@@ -132,6 +132,6 @@ class Walker:
             )
             for relation, _ in way.hops
             if relation.kind == record.kind
-            for cell in self._store.cells(record.id, relation, target)
+            for cell in self.store.cells(record.id, relation, target)
             if not wanted or wanted in key(cell.text)
         ]

@@ -23,6 +23,7 @@ from krpds.text.tokens import share, units
 CANDIDATES = 5
 _MAX_GROUPS = 4  # attributes or entities in one answer
 _MAX_COMPANION_FACTS = 3
+_BRIEF = 160  # bytes of a passage that an overview gives whole
 _OVERVIEW_RELATIONS = 4
 _MAX_NAMED = 60  # of the names that one mention may mean
 _IN_PARTS = re.compile(
@@ -201,7 +202,11 @@ class Decision:
         passages = [walk for walk in own if walk[0].triple.relation in self._graph.passage_relations]
         score = self._acts["describe"]
         if passages:
-            yield self._choice(start, passages[0], score, self._next_sentence(passages[0][0]))
+            piece, text = self._next_sentence(passages[0][0]), passages[0][0].target
+            whole = piece == sentences(text)[0] and len(text.encode()) <= _BRIEF
+            yield self._choice(
+                start, passages[0], score, (piece[0], sentences(text)[-1][1]) if piece and whole else piece
+            )
             return
         order = list(self._graph.outgoing(start.name) or self._graph.incoming(start.name))
         routes = list(dict.fromkeys(map(route_of, own)))[:_OVERVIEW_RELATIONS]

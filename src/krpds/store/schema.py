@@ -39,6 +39,11 @@ class Relation:
     synonyms: tuple[str, ...] = ()
     value_synonyms: Mapping[str, str] = field(default_factory=dict)  # a user's word: the stored value
 
+    @property
+    def says_sort(self) -> bool:
+        """Whether its values say what a record is, as a type or a category does."""
+        return self.type == "text" and bool(TYPES.ends(words(self.name)))
+
 
 @dataclass(frozen=True, eq=False)
 class Kind:
@@ -54,7 +59,7 @@ class Kind:
     def sort(self) -> Relation | None:
         """A column in which all the records have one type, as "domain: hotel" says what they are."""
         shared = (r for r in self.relations if r.distinct == 1 and r.filled == self.rows > 1)
-        return next((r for r in shared if r.type == "text" and TYPES.ends(words(r.name))), None)
+        return next((r for r in shared if r.says_sort), None)
 
     @property
     def names(self) -> tuple[str, ...]:

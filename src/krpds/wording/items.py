@@ -175,7 +175,7 @@ class Items:
     def _is_in_name(self, record: Record, trail: Trail, value: Reached) -> bool:
         relation = trail[-1].relation
         naming = relation.is_year or relation.name in self._words.schema.kinds[self._query.kind].named_by
-        return naming and shows(record.label, value.text)
+        return (naming or relation.says_sort) and shows(record.label, value.text)
 
     def _introduction(self, record: Record) -> list[_Shown]:
         """With no condition to meet, a record is recommended by the opening of its passage."""

@@ -16,8 +16,8 @@ MOST_CHOICES = 6
 
 FIXED: dict[Act, dict[Language, str]] = {
     "greet": {
-        "en": "Hello! Ask me about anything in the graph.",
-        "zh": "你好！图谱里的内容都可以问我。",
+        "en": "Hello! Ask me about anything in the data.",
+        "zh": "你好！数据里的内容都可以问我。",
     },
     "thanks": {"en": "You're welcome.", "zh": "不客气。"},
     "bye": {"en": "Goodbye!", "zh": "再见！"},
@@ -47,16 +47,14 @@ def no_fact(subject: str, graph: Graph, language: Language) -> list[Piece]:
     topics = [Stored(topic) for topic in dict.fromkeys(map(readable, islice(held, MOST_RELATIONS)))]
     others = len(held) > MOST_RELATIONS
     if language == "zh":
-        pieces: list[Piece] = ["图谱里没有找到", Stored(subject), "的这项信息。"]
+        pieces: list[Piece] = ["数据里没有找到", Stored(subject), "的这项信息。"]
         if topics:
             opening = "可以查到的有：" if own else "它只出现在其他条目的这几项里："
             pieces += [opening, *chinese.listed(topics), "等。" if others else "。"]
         return chinese.spaced(pieces)
     pieces = closed(["I couldn't find that for ", Stored(subject)], ".")
     if topics:
-        opening = (
-            " What the graph does hold: " if own else " The name comes up only in other entries, under: "
-        )
+        opening = " What I do have: " if own else " The name comes up only in other entries, under: "
         pieces += [opening, *joined(([topic] for topic in topics), ", "), " and more." if others else "."]
     return pieces
 
@@ -65,9 +63,9 @@ def no_entity(near: Sequence[str], language: Language) -> list[Piece]:
     offered = [Stored(name) for name in near[:MOST_CHOICES]]
     if language == "zh":
         asked = ["你是想问", *_either(offered), "？" if offered[1:] else "吗？"] if offered else []
-        return chinese.spaced(["图谱里没有找到相关的内容。", *asked])
+        return chinese.spaced(["数据里没有找到相关的内容。", *asked])
     asked = [" Did you mean ", *english.listed(offered, word="or"), "?"] if offered else []
-    return ["I found nothing on that in the graph.", *asked]
+    return ["I found nothing on that in the data.", *asked]
 
 
 def clarify(choices: Sequence[str], language: Language) -> list[Piece]:
@@ -93,8 +91,8 @@ def _either(names: Sequence[Stored]) -> list[Piece]:
 
 def help_with(questions: Sequence[str], language: Language) -> list[Piece]:
     if not questions:
-        return ["图谱里还没有任何内容。" if language == "zh" else "The graph holds no facts yet."]
+        return ["数据里还没有任何内容。" if language == "zh" else "The data holds no facts yet."]
     quoted = [[Stored(f"‘{question}’" if "“" in question else f"“{question}”")] for question in questions]
     if language == "zh":
-        return ["图谱里的内容都可以问，比如：", *joined(quoted, "")]
-    return ["You can ask about anything in the graph, such as ", *joined(quoted, ", ", " or ")]
+        return ["数据里的内容都可以问，比如：", *joined(quoted, "")]
+    return ["You can ask about anything in the data, such as ", *joined(quoted, ", ", " or ")]

@@ -2,16 +2,21 @@
 
 from collections.abc import Sequence
 
+from krpds.linking.sorts import ends_in
 from krpds.plan import Choice, Language
 from krpds.query.columns import shape_of
 from krpds.query.result import Result
 from krpds.query.trails import Trail, trail_of
 from krpds.query.tree import Condition, Filter, Query, Record, flattened, name_of, names_in, options
 from krpds.store.schema import Relation, Schema
+from krpds.text.keys import has_han
 from krpds.wording.chinese.kinds import counter_of
 from krpds.wording.conditions import MOST_NAMED, ConditionWords, is_code
+from krpds.wording.english.words import plural
 from krpds.wording.phrases import Stored
 from krpds.wording.speech import Words
+
+_NAMES_TRIED = 10
 
 
 class QueryWords(ConditionWords):
@@ -57,7 +62,14 @@ class QueryWords(ConditionWords):
         """A phrase about so many of the query's records, with gaps for `kinds` and `condition`."""
         where, aside = self._narrowing(query)
         role = next(((part, link) for part in where if (link := self._role(query, part))), None)
-        if role is None or (self.chinese and where[1:]):
+        if "kinds" not in parts and role is None and (sort := self._sort(query, where)):
+            where.remove(sort)
+            kinds = name_of(options(sort)[0])
+            if not has_han(kinds):
+                *rest, last = kinds.lower().split()
+                kinds = " ".join([*rest, last if n == 1 else plural(last)])
+            condition = self.conditions(where, [query.kind], n)
+        elif role is None or (self.chinese and where[1:]):
             kinds, condition = self.noun(query, n), self.conditions(where, [query.kind], n)
         else:
             part, link = role
@@ -67,6 +79,17 @@ class QueryWords(ConditionWords):
             condition = self.say("belonging", value=self.values_of(options(part), link), condition=others)
         parts.setdefault("kinds", [kinds])
         return self.say(phrase, n, condition=condition + aside, **parts)
+
+    def _sort(self, query: Query, where: Sequence[Filter]) -> Filter | None:
+        """A type that some names end in is a noun: "3 museums", and not "3 whose type is museum"."""
+        types = {(r.name,) for r in self.schema.kinds[query.kind].relations if r.says_sort}
+        for part in where:
+            if len(equal := options(part)) == 1 and equal[0].path in types:
+                sort = name_of(equal[0])
+                names = self._result.walker.store.values_containing(query.kind, sort, _NAMES_TRIED)
+                if has_han(sort) == self.chinese and any(ends_in(name, sort) for name in names):
+                    return part
+        return None
 
     def _narrowing(self, query: Query) -> tuple[list[Filter], Words]:
         """The conditions, and after them an aside for the names among which they choose."""

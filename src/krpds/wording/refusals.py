@@ -94,11 +94,21 @@ def unknown_name(name: str, near: Sequence[str], language: Language) -> Reply:
     return _unknown(speech, lacking, asked)
 
 
-def like_sort(wish: str, labels: Sequence[str], language: Language) -> Reply:
-    """Nothing mentions what was wished for, but these records may be of the right sort."""
+def no_wish(wish: str, labels: Sequence[str], language: Language) -> Reply:
+    """Nothing mentions what was wished for, but any records that are given may be of the right sort."""
     speech = Speech(language)
-    offered = speech.listed([[Stored(label)] for label in labels], "or")
-    return _unknown(speech, speech.say("no wish", words=_quoted(speech, wish), items=offered))
+    said = [speech.say("no wish", words=_quoted(speech, wish))]
+    if labels:
+        said.append(speech.say("offer", items=speech.listed([[Stored(label)] for label in labels], "or")))
+    return _unknown(speech, *said)
+
+
+def mentioned(words: str, labels: Sequence[str], language: Language) -> Reply:
+    """The question was not understood, but these records have its words."""
+    speech = Speech(language)
+    items = speech.listed([[Stored(label)] for label in labels])
+    said = speech.say("comes up", words=_quoted(speech, words), items=items)
+    return _unknown(speech, said, speech.say("offer them", len(labels)))
 
 
 def which_record(labels: Sequence[str], language: Language) -> Reply:

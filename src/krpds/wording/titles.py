@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from krpds.plan import Language
 from krpds.query.trails import Trail, Way, ends_in_records, trail_of
 from krpds.query.tree import Function, Query
-from krpds.store.schema import Relation, Schema
+from krpds.store.schema import Kind, Relation, Schema
 from krpds.wording.chinese.kinds import noun_in
 from krpds.wording.english.frames import Noun
 from krpds.wording.phrases import Stored, text_of
@@ -25,8 +25,18 @@ class Titles(Speech):
             called = self.kinds(self.schema.kinds[kind], n, alone=True)
         if self.chinese and called.endswith("记录"):  # what 周边景点 lead to are 景点
             links = (hop.relation for hop in self.schema.hops(kind) if hop.inverse)
-            return next(filter(None, (noun_in(link.name) for link in links if not link.targets[1:])), called)
+            called = next(
+                filter(None, (noun_in(link.name) for link in links if not link.targets[1:])), called
+            )
+        if called in ("record", "records", "记录") and self._are_places(self.schema.kinds[kind]):
+            return "地方" if self.chinese else "place" if n == 1 else "places"
         return called
+
+    def _are_places(self, kind: Kind) -> bool:
+        hours = (r for r in kind.relations if r.is_hours and 2 * r.filled > kind.rows)
+        return kind.has_names and any(
+            word in r.name.lower() for r in hours for word in ("open", "开放", "营业")
+        )
 
     def _others_unnamed(self, kind: str) -> bool:
         others = (other for other in self.schema.kinds.values() if other.name != kind)

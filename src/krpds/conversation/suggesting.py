@@ -1,0 +1,49 @@
+"""Where a recommendation is drawn from, beyond the conditions that the message gives."""
+
+from dataclasses import replace
+from datetime import date
+from itertools import islice
+
+from krpds.query.assembly import assemble
+from krpds.query.frame import Clause, Frame, Records
+from krpds.query.running import run
+from krpds.query.state import State
+from krpds.reasoning.encoder import SentenceEncoder
+from krpds.store.records import Store
+from krpds.store.schema import Hop
+from krpds.text.keys import relation_words
+
+_AHEAD = 12  # records, beyond which one is not about to be named
+
+
+def among_the_listed(frame: Frame, text: str, store: Store, encoder: SentenceEncoder) -> Frame:
+    """Where one record lists others, as a town does its sights, a vague wish is met from the fittest list."""
+    if frame.act != "suggest" or _wishes(frame) or frame.select or frame.computes:
+        return frame
+    relations = store.schema.kinds[frame.kind].relations
+    lists = [r for r in relations if r.many and r.filled == 1 and r.targets == (frame.kind,)]
+    if not lists:
+        return frame
+    with encoder.lock:
+        wish, *headings = encoder.vectors([text, *(relation_words(relation.name) for relation in lists)])
+    _, chosen = max(zip(headings, lists, strict=True), key=lambda pair: float(wish @ pair[0]))
+    owners = Records(tuple(label for label, _ in islice(store.column(chosen), 1)))
+    return replace(frame, clauses=(Clause((Hop(chosen, inverse=True).step,), "=", owners), *frame.clauses))
+
+
+def elsewhere(frame: Frame, state: State, store: Store, today: date) -> Frame:
+    """If there are others, the subject is no recommendation; nor, to a vague wish, is an earlier one."""
+    if frame.act != "suggest" or frame.computes or any(c.op == "=" and not c.path for c in frame.clauses):
+        return frame
+    subject = next((records.labels for records in state.subjects[:1] if not records.labels[1:]), ())
+    vague = all("".join(clause.path).startswith("~") and not clause.span for clause in _wishes(frame))
+    result = run(assemble(frame, store, today), store, today)
+    found = [row.record.label for row in result.first(len(state.suggested) + _AHEAD) if row.record]
+    for known in ({*subject, *state.suggested * vague}, {*subject}):
+        if 0 < len(old := tuple(label for label in found if label in known)) < result.total:
+            return replace(frame, clauses=(*frame.clauses, Clause((), "!=", Records(old))))
+    return frame
+
+
+def _wishes(frame: Frame) -> list[Clause]:
+    return [clause for clause in frame.clauses if clause.path or clause.op != "!="]
