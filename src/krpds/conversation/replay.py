@@ -23,7 +23,7 @@ from krpds.wording.language import language_of
 
 _KEPT = 512  # earlier exchanges, which would else be worked out again at every turn
 _MOST_LEADS = 40
-_AROUND = 4  # characters on each side of a name
+_AROUND = 4  # characters beside a name, which show that it is quoted
 
 
 class Replayer:
@@ -132,8 +132,9 @@ def _first_replayed(turns: Sequence[Turn]) -> int:
 
 def _is_quoted(mention: Mention, text: str, passages: str) -> bool:
     """A name inside a quote from the subject's own passage does not turn the talk to that record."""
-    around = text[max(mention.start - _AROUND, 0) : mention.end + _AROUND]
-    return len(around) > mention.end - mention.start + _AROUND and around in passages
+    start, end = mention.start, mention.end
+    sides = text[max(start - _AROUND, 0) : end], text[start : end + _AROUND]
+    return any(len(side) == end - start + _AROUND and side in passages for side in sides)
 
 
 def _labels(reply: Reply) -> set[str]:
