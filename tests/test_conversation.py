@@ -156,3 +156,25 @@ def test_a_record_that_someone_else_recommends_becomes_the_subject(bot):
     texts = ["Which inns are in Leeds?", "I would go for Larch Court.", "What is the phone number?"]
     messages = [{"role": ("user", "assistant")[n % 2], "content": text} for n, text in enumerate(texts)]
     assert {fact.head for fact in bot.reply(messages).facts} == {"Larch Court"}
+
+
+@pytest.mark.parametrize(
+    ("link", "texts"),
+    [
+        ("wife", ["Who is the wife of Ola Brant?", "Where was she born?"]),
+        ("spouse", ["Tell me about Ola Brant", "Who is his spouse?", "Where was she born?"]),
+    ],
+)
+def test_a_pronoun_of_the_other_gender_goes_to_the_answer(link, texts):
+    facts = [("Ola Brant", "birthplace", "Oxley"), ("Kit Sorrel", "birthplace", "Saltby")]
+    bot = Bot(Graph.from_triples([*facts, ("Ola Brant", link, "Kit Sorrel")]))
+    assert quotes(talk(bot, *texts)) == ["Saltby"]
+
+
+def test_a_companion_does_not_tell_what_was_turned_down(bot):
+    companion = Bot(bot.graph, style="companion")
+    first = "What is the phone number of Crown Inn?"
+    offered = talk(companion, first, "yes").facts[0].relation
+    reply = talk(companion, first, "No thanks. Who owns it?")
+    assert reply.facts
+    assert offered not in {fact.relation for fact in reply.facts}

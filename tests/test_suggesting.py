@@ -1,7 +1,7 @@
 """Recommendations, and what is offered where a need cannot be read. The conversations are model-written."""
 
 import pytest
-from talking import quotes, replies, talk
+from talking import names, quotes, replies, talk
 
 from krpds import Bot, Graph
 
@@ -25,7 +25,9 @@ def bot(tmp_path_factory):
 
 
 def test_a_second_vague_wish_gets_other_places(bot):
-    first, second = replies(bot, "Can you recommend somewhere to go?", "Any other suggestions of where to go?")
+    first, second = replies(
+        bot, "Can you recommend somewhere to go?", "Any other suggestions of where to go?"
+    )
     said = [{name for name in bot.graph.entities if name in reply.text} for reply in (first, second)]
     assert all(said)
     assert not said[0] & said[1]
@@ -64,3 +66,34 @@ def test_records_that_mention_an_unread_need_are_offered_and_not_stated(tmp_path
     reply = talk(Bot(Graph.load(path)), "passports")
     assert "South Desk" in reply.text
     assert "North Desk" not in reply.text
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    path = tmp_path_factory.mktemp("shop") / "kettles.csv"
+    path.write_text(
+        "name,maker,price,notes\nPip 1,Holt,£20,Has a whistle on the spout\nPip 2,Holt,£25,Quiet when boiling\n"
+        "Drum,Vance,£40,Made for camping trips\nSprig,Holt,£32,Includes a tea strainer\n"
+    )
+    return Bot(Graph.load(path))
+
+
+def test_a_wish_with_two_words_is_met_by_either(shop):
+    assert names(talk(shop, "I'd like something quiet for camping")) == ["Pip 2", "Drum"]
+
+
+def test_the_subjects_note_answers_a_question_with_its_words(shop):
+    assert "Includes a tea strainer" in talk(shop, "Does the Sprig come with a tea strainer?").text
+
+
+def test_what_else_leaves_the_subject_out(shop):
+    assert names(talk(shop, "Who makes the Sprig?", "What else is made by Holt?")) == ["Pip 1", "Pip 2"]
+
+
+def test_a_part_of_a_day_is_on_that_day(tmp_path):
+    path = tmp_path / "doctors.csv"
+    path.write_text(
+        "姓名,科室,出诊时间\n方一舟,眼科,周二、周六\n白若溪,眼科,周三、周六上午\n何远,眼科,周一、周四\n",
+        "utf-8",
+    )
+    assert names(talk(Bot(Graph.load(path)), "哪些医生周六出诊？")) == ["方一舟", "白若溪"]

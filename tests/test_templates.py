@@ -144,9 +144,7 @@ def test_a_passage_sentence_is_introduced_only_if_it_lacks_the_name():
 def test_no_fact_lists_relations_and_no_values():
     graph = Graph.from_triples([("Elm", "openingHours", "9-5"), ("Elm", "tel", "555")])
     draft = word_plan(Plan("no_fact", "en", subject="Elm"), graph)
-    assert draft.text == (
-        "I couldn't find that for Elm. What I do have: opening hours, phone number."
-    )
+    assert draft.text == ("I couldn't find that for Elm. What I do have: opening hours, phone number.")
     assert not draft.quoted
 
 

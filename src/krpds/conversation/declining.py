@@ -9,7 +9,7 @@ from rapidfuzz.distance import OSA, Indel
 
 from krpds.conversation.doubts import other_number
 from krpds.conversation.offering import mentioning, of_a_like_sort
-from krpds.linking.marks import PARTICLES
+from krpds.linking.marks import PARTICLES, Mark
 from krpds.linking.mentions import MentionFinder
 from krpds.linking.sorts import Sorts
 from krpds.plan import Language
@@ -77,10 +77,23 @@ class Decliner:
         store, wishes = self._store, frame.act == "suggest" and quote
         if quote and (offered := mentioning(quote, frame, store, today)):
             return refusals.mentioned(quote, list(offered), language), offered
-        if wishes and not store.containing(quote):
+        unknown = quote if wishes and not store.containing(quote) else ""
+        for words_read in _sought(frame, reader.page.marks) if frame.act == "suggest" else ():
+            if offered := mentioning(words_read, replace(frame, clauses=()), store, today):
+                return refusals.mentioned(words_read, list(offered), language, unknown), offered
+        if unknown:
             offered = of_a_like_sort(quote, frame, store, self._sorts, today)
             return refusals.no_wish(quote, list(offered), language), offered
         return _why(frame, text, quote, store, language), {}
+
+
+def _sought(frame: Frame, marks: Sequence[Mark]) -> list[str]:
+    """Phrases of a wish that stand in some text, the longest first, if it has no other condition."""
+    if any(clause.op != "contains" for clause in frame.clauses):
+        return []
+    spans = {clause.span for clause in frame.clauses}
+    found = [m.text for m in marks if (m.start, m.end) in spans or unit_spans(m.text)[1 + has_han(m.text) :]]
+    return sorted(found, key=len, reverse=True)
 
 
 def _candidates(frame: Frame, state: State) -> tuple[str, ...] | None:

@@ -7,23 +7,18 @@ from typing import cast
 import numpy as np
 
 from krpds.conversation.bounds import runs_against_its_words, widens_a_part_of_a_year
+from krpds.conversation.pronouns import mistakes_a_pronoun
 from krpds.linking.marks import Mark
 from krpds.query.frame import Amount, Clause, Frame, Records, Span
 from krpds.query.parser.reading import Reader
 from krpds.query.paths import is_dated
 from krpds.query.result import Result
 from krpds.query.state import ABSENT
-from krpds.store.inference.headings import words as heading_words
-from krpds.store.inference.vocabulary import PEOPLE
 from krpds.store.records import Store
 from krpds.store.schema import Relation
-from krpds.text.assent import says_all
+from krpds.text.assent import says_all, says_other
 from krpds.text.polarity import denies, negators
-from krpds.wording.english.frames import Noun
-from krpds.wording.speech import frame_of_relation
 
-_PERSONAL = re.compile(r"\b(?:he|she|him|his|her)\b", re.IGNORECASE)
-_IMPERSONAL = re.compile(r"\b(?:it|its)\b|(?<!其)它", re.IGNORECASE)
 _WHY = re.compile(r"why\b|.*为(?:什么|啥)", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+")
 _UNUSED_CUE = 0.6  # how much it counts that some word surely stands for a column which the reading leaves out
@@ -61,7 +56,7 @@ def doubt_of(frame: Frame, result: Result, reader: Reader) -> float:
 
 def is_senseless(frame: Frame, reader: Reader, store: Store) -> bool:
     """Whether it finds no place for words that it uses, or asks for no more than the message gives."""
-    if _mistakes_a_pronoun(frame, reader, store):
+    if mistakes_a_pronoun(frame, reader.page, store):
         return True
     if frame.act not in ("query", "suggest"):
         return False
@@ -89,7 +84,8 @@ def is_senseless(frame: Frame, reader: Reader, store: Store) -> bool:
         return False
     labels = {label for clause in named for label in cast(Records, clause.value).labels}
     if frame.yes_no:  # "is X in the data?" is rare, and names the one record alone
-        return len(named) > 1 or not named[0].span or _has_other_words(frame, reader)
+        alone = len(named) == 1 and named[0].span and not says_other(text)
+        return not alone or _has_other_words(frame, reader)
     return len(labels) == 1 or (len(named) > 1 and not frame.order)
 
 
@@ -140,27 +136,6 @@ def _is_far_out(clause: Clause, frame: Frame, reader: Reader) -> bool:
     relation = reader.page.menu.schema.follow(frame.kind, clause.path)[-1].relation
     most = relation.most if relation.type == "number" else None
     return bool(most and most > 0 and clause.value.number > _FAR * most)
-
-
-def _mistakes_a_pronoun(frame: Frame, reader: Reader, store: Store) -> bool:
-    """Where a person was the answer about a thing: whether "her" goes to the thing, or "it" to her."""
-    offered, text = {carry.source: carry for carry in reader.page.carries}, reader.page.inputs.text
-    person, thing = offered.get("answer"), offered.get("subject")
-    personal = bool(_PERSONAL.search(text))
-    if not (person and thing and (personal or _IMPERSONAL.search(text))):
-        return False
-    people = [_is_person(cast(Records, carry.clauses[0].value).labels[0], store) for carry in (person, thing)]
-    carried = [clause for clause in frame.clauses if not clause.span and not clause.path]
-    other = (thing if personal else person).clauses[0].value
-    return people == [True, False] and any(clause.value == other for clause in carried)
-
-
-def _is_person(label: str, store: Store) -> bool:
-    """By its kind, or by being somebody's founder or manager."""
-    if (record := store.labelled(label)) is None:
-        return False
-    parts = (frame_of_relation(hop.relation) for hop in store.hops_of(record.id) if hop.inverse)
-    return PEOPLE.ends(heading_words(record.kind)) or any(isinstance(p, Noun) and p.person for p in parts)
 
 
 def _is_stray_year(clause: Clause, frame: Frame, reader: Reader) -> bool:

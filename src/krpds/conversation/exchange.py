@@ -13,13 +13,14 @@ from krpds.conversation.choosing import (
     which_column,
     which_namesake,
 )
-from krpds.conversation.company import kept_company
+from krpds.conversation.company import kept_company, passed_over
 from krpds.conversation.declining import Decliner
 from krpds.conversation.opinion import SecondOpinion
 from krpds.conversation.parts import part_by_part
+from krpds.conversation.pronouns import with_pronoun
 from krpds.conversation.questions_table import QuestionsTable
-from krpds.conversation.referring import singled_out
-from krpds.conversation.suggesting import among_the_listed, elsewhere
+from krpds.conversation.referring import cell_with_the_words, singled_out
+from krpds.conversation.suggesting import among_the_listed, elsewhere, with_any_word
 from krpds.conversation.turning import Turner
 from krpds.conversation.weighing import Outcome, lacks_something, outcomes
 from krpds.linking.context import Mention
@@ -113,10 +114,12 @@ class Exchanger:
 
     def exchange(self, message: str, state: State, language: Language, now: datetime) -> Exchange:
         made = self._exchange(message, state, language, now)
+        made = replace(made, state=with_pronoun(made.state, made.frame, message))
         remark = made.frame.act == "chat" and not made.frame.clauses
         if self._style == "assistant" or not (remark or (made.reply and made.reply.kind == "answer")):
             return made
-        reply, after = kept_company(made.reply, made.state, self._graph, language, now.date())
+        after = passed_over(state, made.state, message)
+        reply, after = kept_company(made.reply, after, self._graph, language, now.date())
         return replace(made, reply=reply, state=after)
 
     def read_ahead(self, messages: Iterable[str]) -> None:
@@ -169,6 +172,8 @@ class Exchanger:
         lacking = next((outcome for outcome in ranked if lacks_something(outcome.frame)), None)
         best = next((outcome for outcome in ranked if outcome.result), None)
         if lacking and (not best or lacking.chance > 2 * best.chance or lacking.chance >= _SURELY_LACKING):
+            if cell := cell_with_the_words(lacking.frame, reader.page.marks, self._store):
+                return self._settled(Outcome(cell, None, lacking.chance), "", state, language, today)
             reply, after = self._decliner.declined(lacking.frame, reader, state, language, today)
             return Exchange(lacking.frame, after, reply, min(lacking.chance, _NEVER_SURE))
         assert best and best.result
@@ -185,7 +190,7 @@ class Exchanger:
     ) -> Exchange:
         frame = by_records(best.frame, state, message, self._store, today)
         frame = among_the_listed(frame, message, self._graph.indexed.store, self._encoder)
-        frame = elsewhere(frame, state, self._store, today)
+        frame = elsewhere(with_any_word(frame, self._store, today), message, state, self._store, today)
         if question := which_namesake(frame, message, self._store, today, language):
             return _asked(question, frame, state)
         if frame.act == "describe":

@@ -9,15 +9,33 @@ from krpds.query.frame import Clause, Frame, Records, naming
 from krpds.query.parser.reading import Reader
 from krpds.query.state import State
 from krpds.store.records import Store
+from krpds.store.words import holds_words
 from krpds.text.assent import says_all, says_other
 from krpds.text.keys import has_han, key
 from krpds.text.tokens import units
+
+_NOTE = 120  # characters; of a longer text, the selector chooses a sentence
 
 
 def singled_out(frame: Frame, reader: Reader, state: State, store: Store) -> Frame:
     text, marks = reader.page.inputs.text, reader.page.marks
     frame = _of_its_kind(_the_other(_of_its_sort(frame, marks), marks, state, text), text, state, store)
     return replace(frame, clauses=tuple(narrowed(clause, state, text) for clause in frame.clauses))
+
+
+def cell_with_the_words(frame: Frame, marks: Sequence[Mark], store: Store) -> Frame | None:
+    """Words for which no column was found may stand in a note on the subject, and that note then answers."""
+    subject = subject_of(frame)
+    record = store.labelled(subject.labels[0]) if subject and len(subject.labels) == 1 else None
+    if not record or not frame.unplaced or frame.select or frame.computes or frame.clauses[1:]:
+        return None
+    first, last = min(frame.unplaced)[0], max(frame.unplaced)[1]
+    for mark in (mark for mark in marks if mark.start <= first and last <= mark.end):
+        for relation in store.schema.kinds[record.kind].relations:
+            cells = store.cells(record.id, relation) if relation in mark.fits and not relation.role else ()
+            if any(len(cell.text) <= _NOTE and holds_words(cell.text, mark.text) for cell in cells):
+                return Frame("query", record.kind, ((relation.name,),), frame.clauses)
+    return None
 
 
 def _of_its_sort(frame: Frame, marks: Sequence[Mark]) -> Frame:

@@ -54,7 +54,7 @@ class Selection:
             plan = self._for_peer(exchange, decision, linked)
             plan = plan and replace(plan, to_a_peer=True)
         else:
-            plan = self._for_visitor(exchange, decision, linked, language)
+            plan = self._for_visitor(exchange, linked, language)
         return plan, decision.candidates()
 
     def _trades_facts(self, linked: Sequence[LinkedTurn]) -> bool:
@@ -89,15 +89,12 @@ class Selection:
         return decision.overview(labels[0], language)
 
     def _for_visitor(
-        self, exchange: Exchange, decision: Decision, linked: Sequence[LinkedTurn], language: Language
+        self, exchange: Exchange, linked: Sequence[LinkedTurn], language: Language
     ) -> Plan | None:
         """One who has only asked gets the assistant's answers, and an overview of what a remark names."""
         subject = subject_of(exchange.frame)
         if exchange.frame.act == "chat" and subject:
             return self._about(subject.labels, linked).overview(subject.labels[0], language)
-        plan, due = decision.plan(language), exchange.answer.reply.facts if exchange.answer else ()
-        if language == "zh" and len(plan.facts) == len(due) == 1 and self._may_reword(plan, exchange):
-            return plan
         return self._for_assistant(exchange, linked, language)
 
     def _for_peer(self, exchange: Exchange, decision: Decision, linked: Sequence[LinkedTurn]) -> Plan | None:

@@ -1,4 +1,4 @@
-"""Where a recommendation is drawn from, beyond the conditions that the message gives."""
+"""Where a recommendation or a list is drawn from, beyond the conditions that the message gives."""
 
 from dataclasses import replace
 from datetime import date
@@ -11,6 +11,7 @@ from krpds.query.state import State
 from krpds.reasoning.encoder import SentenceEncoder
 from krpds.store.records import Store
 from krpds.store.schema import Hop
+from krpds.text.assent import says_other
 from krpds.text.keys import relation_words
 
 _AHEAD = 12  # records, beyond which one is not about to be named
@@ -31,12 +32,27 @@ def among_the_listed(frame: Frame, text: str, store: Store, encoder: SentenceEnc
     return replace(frame, clauses=(Clause((Hop(chosen, inverse=True).step,), "=", owners), *frame.clauses))
 
 
-def elsewhere(frame: Frame, state: State, store: Store, today: date) -> Frame:
-    """If there are others, the subject is no recommendation; nor, to a vague wish, is an earlier one."""
-    if frame.act != "suggest" or frame.computes or any(c.op == "=" and not c.path for c in frame.clauses):
+def with_any_word(frame: Frame, store: Store, today: date) -> Frame:
+    """Where no text has all the words of a wish, one will do. Each record is quoted with its own."""
+    words = [clause for clause in frame.clauses if clause.op == "contains" and clause.span and clause.path]
+    if frame.act != "suggest" or len({clause.path for clause in words}) != 1 or not words[1:]:
+        return frame
+    if run(assemble(frame, store, today), store, today).matched:
+        return frame
+    return replace(frame, clauses=tuple(replace(c, alternative=c in words[1:]) for c in frame.clauses))
+
+
+def elsewhere(frame: Frame, text: str, state: State, store: Store, today: date) -> Frame:
+    """If there are others, the subject is no recommendation; nor, to a vague wish, is an earlier one.
+
+    Nor is the subject in a list of "what else".
+    """
+    wanted = frame.act == "suggest" or (frame.act == "query" and says_other(text) and not frame.select)
+    if not wanted or frame.computes or any(c.tested or (c.op == "=" and not c.path) for c in frame.clauses):
         return frame
     subject = next((records.labels for records in state.subjects[:1] if not records.labels[1:]), ())
-    vague = all("".join(clause.path).startswith("~") and not clause.span for clause in _wishes(frame))
+    vague = frame.act == "suggest"
+    vague &= all("".join(clause.path).startswith("~") and not clause.span for clause in _wishes(frame))
     result = run(assemble(frame, store, today), store, today)
     found = [row.record.label for row in result.first(len(state.suggested) + _AHEAD) if row.record]
     for known in ({*subject, *state.suggested * vague}, {*subject}):

@@ -9,7 +9,7 @@ from krpds.conversation.turning import Turner
 from krpds.errors import KrpdsError
 from krpds.query.assembly import assemble, narrowing_a_list
 from krpds.query.following import subject_of
-from krpds.query.frame import Frame
+from krpds.query.frame import Clause, Frame
 from krpds.query.parser.reading import Reader
 from krpds.query.result import Result
 from krpds.query.running import run
@@ -20,6 +20,7 @@ from krpds.store.database import TooSlow
 from krpds.store.records import Store
 from krpds.store.schema import Schema
 from krpds.text.assent import says_any
+from krpds.values import calendar
 
 _MOST_RUNS = 6
 _RIVAL_SECONDS = 1.0  # for each reading after the first, and for each `_MANY_RECORDS`
@@ -54,6 +55,7 @@ def outcomes(reader: Reader, store: Store, turner: Turner, today: date, enough: 
             continue
         frame = narrowing_a_list(turner.turned(frame, reader.page.inputs.text), store.schema)
         frame = _telling(_of_any(frame, reader.page.inputs.text), store.schema)
+        frame = replace(frame, clauses=tuple(_at_any_hour(clause, frame, store) for clause in frame.clauses))
         if frame.act not in ("query", "suggest", "describe"):
             same: Hashable = frame.act
         elif lacks_something(frame):
@@ -91,6 +93,17 @@ def _of_any(frame: Frame, text: str) -> Frame:
     if not (frame.yes_no and says_any(text)) or (subject and not subject.labels[1:]):
         return frame
     return replace(frame, clauses=tuple(replace(clause, tested=False) for clause in frame.clauses))
+
+
+def _at_any_hour(clause: Clause, frame: Frame, store: Store) -> Clause:
+    """One cell is "Saturday", but another's "Saturday morning" is on Saturday too."""
+    day = clause.value
+    if not (clause.op == "=" and clause.path and isinstance(day, str)):
+        return clause
+    if not any(found.end - found.start == len(day) for found in calendar.weekdays(day.lower())):
+        return clause
+    relation = store.schema.follow(frame.kind, clause.path)[-1].relation
+    return replace(clause, op="contains") if store.values_containing(relation, day, 2)[1:] else clause
 
 
 def _telling(frame: Frame, schema: Schema) -> Frame:

@@ -47,6 +47,7 @@ class State:
     choices: tuple[str, ...] = ()  # what "which do you mean?" last offered
     readings: tuple[Frame, ...] = ()  # while that is open: each choice's frame, and then any for "both"
     lacked: str = ""  # what the user called the subject, if the data lacks it
+    called: tuple[str, str] = ("", "")  # a record, and the pronoun that the user last had for it
     pending: str = ""  # a question that waits to be told what it is about
 
     @property

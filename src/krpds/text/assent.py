@@ -9,7 +9,7 @@ _YES = re.compile(
 )
 _ALL = re.compile(r"\b(?:all|both|each|every|everyone)\b|所有|全部|都|两[个位家]|各|分别", re.IGNORECASE)
 _ANY = re.compile(r"\bany(?:thing|one|body|where)?\b|有没有", re.IGNORECASE)
-_OTHER = re.compile(r"\bother\b|另", re.IGNORECASE)
+_OTHER = re.compile(r"\b(?:other|another|else)\b|另|别的|其[他它]", re.IGNORECASE)
 _LONGEST_YES = 30
 
 

@@ -3,7 +3,7 @@
 from krpds.query.columns import shape_of
 from krpds.query.result import Result
 from krpds.query.trails import trail_of
-from krpds.query.tree import Condition, Filter, flattened, names_in, options
+from krpds.query.tree import AnyOf, Condition, Filter, flattened, names_in, options
 from krpds.store import Graph
 from krpds.wording.items import Items
 from krpds.wording.lookups import fits_sentences, row_sentences, selected
@@ -177,6 +177,8 @@ class Lists:
 
 def _shows_in_an_item(part: Filter) -> bool:
     """Whether a record's name, or a value that is quoted beside it, shows how the condition was read."""
+    if isinstance(part, AnyOf):
+        return all(map(_shows_in_an_item, part.any))
     if not isinstance(part, Condition) or part.aggregate or any(step[0] == "~" for step in part.path):
         return False
     return part.op in ("contains", "=" if part.path else "!=")

@@ -81,15 +81,19 @@ class QueryWords(ConditionWords):
         return self.say(phrase, n, condition=condition + aside, **parts)
 
     def _sort(self, query: Query, where: Sequence[Filter]) -> Filter | None:
-        """A type that some names end in is a noun: "3 museums", and not "3 whose type is museum"."""
-        types = {(r.name,) for r in self.schema.kinds[query.kind].relations if r.says_sort}
+        """Types that names end in are nouns: "3 museums", and not "3 whose type is museum"."""
+        types = {(r.name,): r for r in self.schema.kinds[query.kind].relations if r.says_sort}
         for part in where:
-            if len(equal := options(part)) == 1 and equal[0].path in types:
+            if len(equal := options(part)) == 1 and (relation := types.get(equal[0].path)):
                 sort = name_of(equal[0])
-                names = self._result.walker.store.values_containing(query.kind, sort, _NAMES_TRIED)
-                if has_han(sort) == self.chinese and any(ends_in(name, sort) for name in names):
+                nouns = (other for other in relation.samples if self._ends_a_name(query.kind, other))
+                if has_han(sort) == self.chinese and (self._ends_a_name(query.kind, sort) or [*nouns][2:]):
                     return part
         return None
+
+    def _ends_a_name(self, kind: str, sort: str) -> bool:
+        names = self._result.walker.store.values_containing(kind, sort, _NAMES_TRIED)
+        return any(ends_in(name, sort) for name in names)
 
     def _narrowing(self, query: Query) -> tuple[list[Filter], Words]:
         """The conditions, and after them an aside for the names among which they choose."""

@@ -103,11 +103,12 @@ def no_wish(wish: str, labels: Sequence[str], language: Language) -> Reply:
     return _unknown(speech, *said)
 
 
-def mentioned(words: str, labels: Sequence[str], language: Language) -> Reply:
-    """The question was not understood, but these records have its words."""
+def mentioned(words: str, labels: Sequence[str], language: Language, lacked: str = "") -> Reply:
+    """The question was not understood, or the data `lacked` a part, but these records have its words."""
     speech = Speech(language)
     items = speech.listed([[Stored(label)] for label in labels])
-    said = speech.say("comes up", words=_quoted(speech, words), items=items)
+    doubt = speech.say("no wish", words=_quoted(speech, lacked)) if lacked else speech.say("no need")
+    said = speech.say("comes up", said=doubt, words=_quoted(speech, words), items=items)
     return _unknown(speech, said, speech.say("offer them", len(labels)))
 
 

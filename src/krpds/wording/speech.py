@@ -13,7 +13,7 @@ from krpds.text.keys import has_han, key
 from krpds.values.measures import MEASURES
 from krpds.wording.chinese import grammar as grammar_chinese
 from krpds.wording.chinese import phrasebook as chinese
-from krpds.wording.chinese.kinds import NOUNS
+from krpds.wording.chinese.kinds import NOUNS, noun_of
 from krpds.wording.chinese.sentences import spaced
 from krpds.wording.english import grammar as grammar_english
 from krpds.wording.english import phrasebook as english
@@ -88,6 +88,8 @@ class Speech:
         """What records are called. The only kind is named after its file, which is often no noun."""
         if told := next((word for word in kind.synonyms if has_han(word)), "") if self.chinese else "":
             return told
+        if self.chinese and (noun_of_names := noun_of(kind.name, kind.named_by)):
+            return noun_of_names
         links = any(relation.targets for relation in kind.relations if relation.name in kind.named_by)
         sure = not alone and (kind.has_names or bool(kind.key) or links)
         for name in (kind.name, *(kind.named_by if kind.has_names and not kind.named_by[1:] else ())):
@@ -237,7 +239,8 @@ def _capital(words: Words) -> Words:
 def lowered(words: Words) -> Words:
     """A sentence, to go on after "Yes, ". Stored text keeps its case."""
     first, *rest = words
-    return [first[:1].lower() + first[1:], *rest] if isinstance(first, str) and first[:1].isascii() else words
+    plain = isinstance(first, str) and first[:1].isascii() and not first.startswith("I ")
+    return [text_of(first)[:1].lower() + text_of(first)[1:], *rest] if plain else words
 
 
 @lru_cache(maxsize=4096)

@@ -56,6 +56,7 @@ class Page:
     """The inputs, and what their rows and columns stand for."""
 
     menu: Menu
+    state: State
     words: Words
     marks: list[Mark]
     carries: list[Carry]
@@ -114,7 +115,7 @@ class PageBuilder:
             np.array(owners, np.int32),
             pairs,
         )
-        return Page(self.menu, words, marks, offered, items, inputs)
+        return Page(self.menu, state, words, marks, offered, items, inputs)
 
     def _past(self, frame: Frame | None) -> dict[Relation | str, Halves]:
         """What the last question did with each item."""

@@ -29,8 +29,10 @@ _MOVES = {"ask": 30, "lacking": 10, "describe": 9, "remark": 4, "is_open": 6, "i
 _MOVES |= {"suggest": 17, "search": 3, "vague": 3, "elsewhere": 2, "need": 2, "arrival": 6, "of_town": 3}
 _MOVES |= {"among": 16, "cheapest": 10, "are_free": 3, "swap": 7, "other": 40, "more": 5, "stranger": 4}
 _MOVES |= {"person": 90, "has": 8, "small_talk": 12, "near_need": 3, "best": 8, "what_about": 5}
+_MOVES |= {"versus": 6, "of_the_cheapest": 8, "reaction": 7, "any": 5}
 _AT_OFFICES = {"ask": 26, "lacking": 7, "describe": 6, "remark": 1, "is_open": 6, "errand": 26, "does": 5}
 _AT_OFFICES |= {"among": 16, "swap": 5, "other": 30, "stranger": 3, "small_talk": 10, "what_about": 3}
+_AT_OFFICES |= {"reaction": 3}
 _SMALL_TALK = {"chat": 6, "greet": 2, "thanks": 2.5, "bye": 2.5, "help": 1.0}
 _OF_PEOPLE = ("birthplace", "occupation")
 _IN_A_PASSAGE = ("opened", "founder")  # asked of the passage, where no column has it
@@ -293,6 +295,34 @@ class Visit:
     def _best(self) -> Parse:
         return self._cheapest("best")
 
+    def _versus(self) -> Parse:
+        """The subject against a place that the message names."""
+        _, labels = self._reference("it")
+        text, frame = self._about(self._pick("lines", "versus"), {"name": 1})[0]
+        if not labels or frame.clauses[0].value == Records(labels):
+            raise Unfit
+        return Parse(text, replace(frame, clauses=(naming(labels), *frame.clauses)))
+
+    def _of_the_cheapest(self) -> Parse:
+        role = self._random.choice(["address", "phone", "hours", "parking"])
+        line, filling = self._pick("ask", role), Filling(self._facts, self._random)
+        if "{x}" not in line or role not in self._facts.columns:
+            raise Unfit
+        text, frame = filling.parse(line.replace("{x}", self._pick("refer", "cheapest")), lead=self._lead())
+        return self._asking(Parse(text, replace(frame, clauses=self._pair())), filling, role)
+
+    def _reaction(self) -> Parse:
+        """A remark on what was just told asks for nothing, though it has a column's words or a value."""
+        if not (self._state.frame and self._state.frame.select):
+            raise Unfit
+        return Parse(self._line("reaction", self._state.recent[:1]).message, Frame("chat"))
+
+    def _any(self) -> Parse:
+        """Whether there is such a place at all is not asked of the subject."""
+        if not self._state.subjects or self._state.answers[1:]:
+            raise Unfit
+        return self._suggest("any")
+
     def _are_free(self) -> Parse:
         text, frame = self._line("are_free")
         if not (old := self._pair()):
@@ -373,7 +403,7 @@ class Visit:
             parts.append(self._pick("refer", "intro"))
         elif act in ("thanks", "bye") and random.random() < 0.6:
             place = random.choice(self._records(self._state.recent) or self._facts.places)
-            parts.insert(random.random() < 0.25, self._pick("refer", "plan").replace("{x}", place.name))
+            parts.insert(random.random() < 0.15, self._pick("refer", "plan").replace("{x}", place.name))
         stop = random.choice([", ", ". ", "! "] if self._language == "en" else "，，。！")
         return Parse(stop.join([parts[0].rstrip("!?"), *parts[1:]]), Frame(cast(Act, act)))
 
