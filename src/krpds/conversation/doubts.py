@@ -39,6 +39,8 @@ def doubt_of(frame: Frame, result: Result, reader: Reader) -> float:
         return 1.0
     if _has_stray_negation(frame, used, reader) or any(_is_far_out(c, frame, reader) for c in frame.clauses):
         return REFUTING
+    if _swaps_a_heading(frame, used, reader):
+        return REFUTING
     items = reader.page.items
     idle = np.array([item.relation is not None and item.relation not in used for item in items])
     idle &= [not (item.relation and (item.relation.targets or item.relation.role)) for item in items]
@@ -87,6 +89,17 @@ def is_senseless(frame: Frame, reader: Reader, store: Store) -> bool:
         alone = len(named) == 1 and named[0].span and not says_other(text)
         return not alone or _has_other_words(frame, reader)
     return len(labels) == 1 or (len(named) > 1 and not frame.order)
+
+
+def _swaps_a_heading(frame: Frame, used: list[Relation], reader: Reader) -> bool:
+    """Whether words that are the very heading of one column are taken for another, which is not named."""
+    page = reader.page
+    pairs = page.inputs.pairs[: len(page.words.ids)]
+    own = [(place, item.relation) for place, item in enumerate(page.items) if item.kind == frame.kind]
+    idle = [place for place, relation in own if relation and not (relation.role or relation in used)]
+    asked = [place for place, relation in own if relation and (relation.name,) in frame.select]
+    headings = (pairs[:, idle, 3] == 1).any(1)
+    return any(not pairs[:, p, :2].any() and (reader.cues[headings, p] > 0.5).any() for p in asked)
 
 
 def _lists_unasked(frame: Frame, result: Result, reader: Reader) -> bool:
