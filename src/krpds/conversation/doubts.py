@@ -18,6 +18,7 @@ from krpds.store.records import Store
 from krpds.store.schema import Relation
 from krpds.text.assent import says_all, says_other
 from krpds.text.polarity import denies, negators
+from krpds.text.tokens import units
 
 _WHY = re.compile(r"why\b|.*为(?:什么|啥)", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+")
@@ -167,7 +168,8 @@ def _is_stray_year(clause: Clause, frame: Frame, reader: Reader) -> bool:
 def _has_other_words(frame: Frame, reader: Reader) -> bool:
     """Whether it has another mark, or a word that surely stands for a column."""
     columns = np.array([item.relation is not None for item in reader.page.items])
-    others = any(not _overlaps((m.start, m.end), frame) and _is_sure(m) for m in reader.page.marks)
+    marks = (mark for mark in reader.page.marks if not _overlaps((mark.start, mark.end), frame))
+    others = any(_is_sure(mark) or len(units(mark.text)) > 1 for mark in marks)
     return others or float((reader.cues * columns).sum(1).max()) > 0.3
 
 

@@ -14,6 +14,7 @@ from krpds.reasoning.reasoner import Reasoner
 from krpds.reply import Candidate, Style
 from krpds.store import Graph
 from krpds.text.clauses import has_question
+from krpds.text.keys import key
 
 _COURTESIES = ("help", "greet", "thanks", "bye")
 _FAIR = 0.3
@@ -84,7 +85,8 @@ class Selection:
         needed = asked if has_question(linked[-1].text) else _FAIR
         if exchange.chance < needed and not decision.answer(language):  # an overview may not be wanted
             return Plan("no_fact", language, subject=labels[0])
-        if plan.act == "answer" and _concerns(plan, labels):
+        echoes = all(key(fact.triple.tail) in key(linked[-1].text) for fact in plan.facts)
+        if plan.act == "answer" and _concerns(plan, labels) and not echoes:
             return plan
         return decision.overview(labels[0], language)
 
