@@ -178,3 +178,46 @@ def test_a_companion_does_not_tell_what_was_turned_down(bot):
     reply = talk(companion, first, "No thanks. Who owns it?")
     assert reply.facts
     assert offered not in {fact.relation for fact in reply.facts}
+
+
+def test_a_yes_with_a_remark_after_it_takes_the_offer(bot):
+    companion, first = Bot(bot.graph, style="companion"), "What is the phone number of Crown Inn?"
+    assert (
+        talk(companion, first, "Sure. We are in no hurry").facts == talk(companion, first, "yes").facts != ()
+    )
+
+
+def test_a_goodbye_outweighs_the_plan_before_it(town):
+    reply = talk(town, "Tell me about Heron Park", "Right, we'll see the library. Cheers, goodbye!")
+    assert (reply.kind, reply.facts) == ("chat", ())
+
+
+@pytest.fixture(scope="module")
+def menu(tmp_path_factory):
+    path = tmp_path_factory.mktemp("menu") / "菜单.csv"
+    rows = [
+        "菜名,甜度,价格,介绍",
+        "桂花糕,很甜,18,现蒸，口感软糯",
+        "绿豆汤,不甜,9,夏天解暑",
+        "杏仁露,微甜,12,热饮",
+    ]
+    path.write_text("\n".join([*rows, "芝麻糊,微甜,14,现磨"]), "utf-8")
+    return Bot(Graph.load(path))
+
+
+def test_any_that_is_a_search_and_no_test_of_the_subject(menu):
+    reply = talk(menu, "桂花糕的甜度是什么？", "太甜了，有微甜的吗？")
+    assert (names(reply), "2道" in reply.text) == (["杏仁露", "芝麻糊"], True)
+
+
+def test_the_not_of_a_question_is_no_value(menu):
+    assert talk(menu, "桂花糕甜不甜？").text == "桂花糕的甜度是很甜。"
+
+
+def test_an_overview_has_the_description(menu):
+    assert "口感软糯" in talk(menu, "介绍一下桂花糕").text
+
+
+def test_a_bound_on_a_time_is_said_as_a_time():
+    graph = Graph.from_triples([("Dawn Swim", "start time", "07:00"), ("Late Spin", "start time", "19:30")])
+    assert "18:30" in talk(Bot(graph), "Which have a start time after 18:30?").text

@@ -72,7 +72,8 @@ def test_records_that_mention_an_unread_need_are_offered_and_not_stated(tmp_path
 def shop(tmp_path_factory):
     path = tmp_path_factory.mktemp("shop") / "kettles.csv"
     path.write_text(
-        "name,maker,price,notes\nPip 1,Holt,£20,Has a whistle on the spout\nPip 2,Holt,£25,Quiet when boiling\n"
+        "name,maker,price,notes\n"
+        "Pip 1,Holt,£20,Has a whistle on the spout\nPip 2,Holt,£25,Quiet when boiling\n"
         "Drum,Vance,£40,Made for camping trips\nSprig,Holt,£32,Includes a tea strainer\n"
     )
     return Bot(Graph.load(path))

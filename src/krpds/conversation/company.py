@@ -12,8 +12,7 @@ from krpds.query.state import State
 from krpds.reply import Reply
 from krpds.store import Graph
 from krpds.store.schema import Relation
-from krpds.text.assent import says_yes
-from krpds.text.clauses import split_clauses
+from krpds.text.assent import after_yes, says_yes
 from krpds.wording.answering import answer
 from krpds.wording.offers import ACKNOWLEDGED, COMPANY, asking_back
 from krpds.wording.speech import Speech
@@ -25,9 +24,7 @@ _LONGEST = 80  # characters of a value that is brought up unasked
 def passed_over(before: State, after: State, message: str) -> State:
     """A fact that was offered and not taken is not then told unasked."""
     offer = subject_of(before.readings[0]) if len(before.readings) == 1 else None
-    if not offer or any(
-        says_yes(message[clause.start : clause.end]) for clause in split_clauses(message)[:1]
-    ):
+    if not offer or says_yes(message) or after_yes(message):
         return after
     return replace(after, covered=(*after.covered, *product(offer.labels, before.choices)))
 

@@ -16,7 +16,7 @@ from krpds.conversation.choosing import (
 from krpds.conversation.company import kept_company, passed_over
 from krpds.conversation.declining import Decliner
 from krpds.conversation.opinion import SecondOpinion
-from krpds.conversation.parts import part_by_part
+from krpds.conversation.parts import closing, part_by_part
 from krpds.conversation.pronouns import with_pronoun
 from krpds.conversation.questions_table import QuestionsTable
 from krpds.conversation.referring import cell_with_the_words, singled_out
@@ -38,7 +38,7 @@ from krpds.query.tree import Query
 from krpds.reasoning.reasoner import Reasoner
 from krpds.reply import Reply, Style
 from krpds.store import Graph
-from krpds.text.assent import says_all
+from krpds.text.assent import after_yes, says_all
 from krpds.text.tokens import units
 from krpds.wording import refusals
 from krpds.wording.answering import Answer, answer
@@ -129,6 +129,11 @@ class Exchanger:
         today, pending, state = now.date(), state.pending, replace(state, pending="")
         if frame := chosen(message, state, self._finder.relation_units, self._store):
             return self._settled(Outcome(frame, None, 1.0), message, state, language, today)
+        if len(state.readings) == 1 and (rest := after_yes(message)):
+            made = self._exchange(rest, replace(state, readings=()), language, now)
+            if made.frame.act != "chat":
+                return made
+            return self._settled(Outcome(state.readings[0], None, 1.0), "", state, language, today)
         if not any(map(str.isalnum, message)) and not self._finder.find(message):
             return Exchange(Frame("chat"), unanswered(state, Frame("chat")))
         reader = self._parser.read(message, state, now)
@@ -163,7 +168,10 @@ class Exchanger:
         best = ranked[0] if ranked else Outcome(Frame("unsupported"), None, 0.0)
         if (frame := singled_out(best.frame, reader, state, self._store)) != best.frame:
             best = Outcome(frame, None, best.chance)
-        return part_by_part(best, reader.page.inputs.text, state, self.threshold, read) or best
+        text = reader.page.inputs.text
+        return (
+            part_by_part(best, text, state, self.threshold, read) or closing(best, text, state, read) or best
+        )
 
     def _unsure(
         self, ranked: list[Outcome], reader: Reader, state: State, language: Language, today: date
@@ -172,7 +180,8 @@ class Exchanger:
         lacking = next((outcome for outcome in ranked if lacks_something(outcome.frame)), None)
         best = next((outcome for outcome in ranked if outcome.result), None)
         if lacking and (not best or lacking.chance > 2 * best.chance or lacking.chance >= _SURELY_LACKING):
-            if cell := cell_with_the_words(lacking.frame, reader.page.marks, self._store):
+            cell = cell_with_the_words(lacking.frame, reader.page.marks, self._store)
+            if cell and lacking.frame.unplaced:
                 return self._settled(Outcome(cell, None, lacking.chance), "", state, language, today)
             reply, after = self._decliner.declined(lacking.frame, reader, state, language, today)
             return Exchange(lacking.frame, after, reply, min(lacking.chance, _NEVER_SURE))

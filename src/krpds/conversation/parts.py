@@ -1,4 +1,4 @@
-"""A message that asks several things of one record. The parser may miss one, so each is also read alone."""
+"""A message of several parts. The parser may miss one, so each is also read alone."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,10 +8,13 @@ from krpds.conversation.weighing import Outcome
 from krpds.query.following import answered, subject_of
 from krpds.query.frame import Clause, Frame, Path, naming
 from krpds.query.state import State
-from krpds.text.clauses import asks, split_clauses
+from krpds.text.clauses import asks, has_question, split_clauses
+from krpds.text.tokens import units
 
 _MOST_PARTS = 3
 _SURE = 0.6
+_CERTAIN = 0.9
+_COURTESY = 2  # units
 
 
 def part_by_part(
@@ -39,6 +42,19 @@ def part_by_part(
     paths = dict.fromkeys(path for frame in frames for path in frame.select)
     joined = Frame("query", frames[0].kind, tuple(paths), (naming(subject.labels, span),))
     return None if joined == whole.frame and whole.chance >= chance else Outcome(joined, None, chance)
+
+
+def closing(
+    whole: Outcome, text: str, state: State, read: Callable[[str, State], list[Outcome]]
+) -> Outcome | None:
+    """A goodbye at the end outweighs a doubtful request before it, and thanks a remark."""
+    clauses, act = split_clauses(text), whole.frame.act
+    doubtful = act == "chat" or (act not in ("bye", "thanks") and whole.chance < _CERTAIN)
+    if not (doubtful and clauses[1:] and len(units(last := text[clauses[-1].start :])) <= _COURTESY):
+        return None
+    best = None if has_question(text) else next(iter(read(last, state)), None)
+    wanted = ("bye", "thanks") if act == "chat" else ("bye",)
+    return best if best and best.frame.act in wanted and best.chance >= _CERTAIN else None
 
 
 def _selects_cells(frame: Frame) -> bool:

@@ -11,6 +11,7 @@ from krpds.query.state import State
 from krpds.store.records import Store
 from krpds.store.words import holds_words
 from krpds.text.assent import says_all, says_other
+from krpds.text.clauses import has_question
 from krpds.text.keys import has_han, key
 from krpds.text.tokens import units
 
@@ -19,6 +20,10 @@ _NOTE = 120  # characters; of a longer text, the selector chooses a sentence
 
 def singled_out(frame: Frame, reader: Reader, state: State, store: Store) -> Frame:
     text, marks = reader.page.inputs.text, reader.page.marks
+    if frame.act == "describe" and any(c.path and isinstance(c.value, Records) for c in frame.clauses):
+        frame = replace(frame, act="query")  # "the members of X" are not described by an overview of X
+    if frame.act == "describe" and has_question(text):
+        frame = cell_with_the_words(frame, marks, store) or frame
     frame = _of_its_kind(_the_other(_of_its_sort(frame, marks), marks, state, text), text, state, store)
     return replace(frame, clauses=tuple(narrowed(clause, state, text) for clause in frame.clauses))
 
@@ -27,10 +32,12 @@ def cell_with_the_words(frame: Frame, marks: Sequence[Mark], store: Store) -> Fr
     """Words for which no column was found may stand in a note on the subject, and that note then answers."""
     subject = subject_of(frame)
     record = store.labelled(subject.labels[0]) if subject and len(subject.labels) == 1 else None
-    if not record or not frame.unplaced or frame.select or frame.computes or frame.clauses[1:]:
+    if not record or frame.select or frame.computes or frame.clauses[1:]:
         return None
-    first, last = min(frame.unplaced)[0], max(frame.unplaced)[1]
-    for mark in (mark for mark in marks if mark.start <= first and last <= mark.end):
+    start, end = frame.clauses[0].span or (0, 0)
+    for mark in (mark for mark in marks if mark.end <= start or end <= mark.start):
+        if not all(mark.start <= first and last <= mark.end for first, last in frame.unplaced):
+            continue
         for relation in store.schema.kinds[record.kind].relations:
             cells = store.cells(record.id, relation) if relation in mark.fits and not relation.role else ()
             if any(len(cell.text) <= _NOTE and holds_words(cell.text, mark.text) for cell in cells):

@@ -15,6 +15,8 @@ from krpds.reply import Candidate, Style
 from krpds.store import Graph
 from krpds.text.clauses import has_question
 from krpds.text.keys import key
+from krpds.text.ranges import blanked
+from krpds.text.tokens import units
 
 _COURTESIES = ("help", "greet", "thanks", "bye")
 _FAIR = 0.3
@@ -82,10 +84,11 @@ class Selection:
         decision = self._about(labels, linked)
         plan = decision.plan(language)
         asked = _CERTAIN if plan.act == "no_fact" else _SURE
-        needed = asked if has_question(linked[-1].text) else _FAIR
+        text, names = linked[-1].text, [clause.span for clause in frame.clauses if clause.span]
+        needed = asked if has_question(text) and units(blanked(text, names, " ")) else _FAIR
         if exchange.chance < needed and not decision.answer(language):  # an overview may not be wanted
             return Plan("no_fact", language, subject=labels[0])
-        echoes = all(key(fact.triple.tail) in key(linked[-1].text) for fact in plan.facts)
+        echoes = all(key(fact.triple.tail) in key(text) for fact in plan.facts)
         if plan.act == "answer" and _concerns(plan, labels) and not echoes:
             return plan
         return decision.overview(labels[0], language)

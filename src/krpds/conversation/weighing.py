@@ -9,7 +9,7 @@ from krpds.conversation.turning import Turner
 from krpds.errors import KrpdsError
 from krpds.query.assembly import assemble, narrowing_a_list
 from krpds.query.following import subject_of
-from krpds.query.frame import Clause, Frame
+from krpds.query.frame import Clause, Frame, naming
 from krpds.query.parser.reading import Reader
 from krpds.query.result import Result
 from krpds.query.running import run
@@ -19,7 +19,7 @@ from krpds.query.walking import SECONDS
 from krpds.store.database import TooSlow
 from krpds.store.records import Store
 from krpds.store.schema import Schema
-from krpds.text.assent import says_any
+from krpds.text.assent import says_any, says_any_that
 from krpds.values import calendar
 
 _MOST_RUNS = 6
@@ -88,9 +88,14 @@ def outcomes(reader: Reader, store: Store, turner: Turner, today: date, enough: 
 
 
 def _of_any(frame: Frame, text: str) -> Frame:
-    """Whether anything in York is free is a search, and no test of all that is in York."""
-    subject = subject_of(frame)
-    if not (frame.yes_no and says_any(text)) or (subject and not subject.labels[1:]):
+    """Whether anything in York is free is a search, and no test of all that is in York, or of the subject."""
+    subject, own = subject_of(frame), tuple(clause for clause in frame.clauses if clause.span)
+    alone = subject is not None and not subject.labels[1:]
+    carried = subject is not None and alone and naming(subject.labels) in frame.clauses
+    searches = says_any_that(text) or not (frame.yes_no or any(clause.op != "=" for clause in own))
+    if carried and own and searches and not (frame.select or frame.computes):
+        frame, alone = replace(frame, clauses=own), False
+    if alone or not (frame.yes_no and (says_any(text) or says_any_that(text))):
         return frame
     return replace(frame, clauses=tuple(replace(clause, tested=False) for clause in frame.clauses))
 

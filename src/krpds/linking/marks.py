@@ -130,7 +130,7 @@ class Marker:
             self._weed(mark, whole, counted, placed)
             if not _is_within(mark, named):
                 self._add_sort(mark, holders, records)
-        found = [mark for mark in marks.values() if mark.rank < len(HOWS)]
+        found = [m for m in marks.values() if m.rank < len(HOWS) and not _splits_a_question(m, message)]
         found.sort(key=lambda mark: (_is_within(mark, named), mark.rank // 4, mark.start - mark.end))
         return sorted(found[:MAX_MARKS], key=lambda mark: (mark.start, -mark.end))
 
@@ -271,6 +271,11 @@ def _is_regrouped(typed: str, stored: str) -> bool:
     """A phone number may be grouped in any way, but "1-2 days" is not "12 days"."""
     own, other = (re.findall(r"\d+", text) for text in (typed, stored))
     return own != other and "".join(own) == "".join(other) and len("".join(own)) < 4
+
+
+def _splits_a_question(mark: Mark, message: str) -> bool:
+    """The 不辣 in 辣不辣 is no value."""
+    return mark.text[:1] in "不没" and mark.start > 0 and mark.text[1:2] == message[mark.start - 1]
 
 
 def _is_within(mark: Mark, others: Sequence[Mark]) -> bool:

@@ -17,6 +17,9 @@ from krpds.reasoning.selector import ACTS, Prediction
 from krpds.reasoning.settings import SelectorSettings
 from krpds.reply import Candidate
 from krpds.store import Graph, Triple
+from krpds.store.inference.headings import words
+from krpds.store.inference.vocabulary import DESCRIPTIONS, TYPES
+from krpds.text.keys import key
 from krpds.text.passages import sentences
 from krpds.text.tokens import share, units
 
@@ -196,7 +199,7 @@ class Decision:
         return Plan("answer", language, tuple(facts))
 
     def _overview(self, start: Start) -> Iterator[Choice]:
-        """An entity's passage if it has one, else the facts that the selector ranks highest."""
+        """An entity's passage if it has one, else its description and the selector's best facts."""
         own = [o.walk for o in self._ranked if self._start(o) == start and len(o.walk) == 1]
         own = [walk for walk in own if not walk[0].inverse] or own
         passages = [walk for walk in own if walk[0].triple.relation in self._graph.passage_relations]
@@ -209,6 +212,8 @@ class Decision:
             )
             return
         order = list(self._graph.outgoing(start.name) or self._graph.incoming(start.name))
+        own = [walk for walk in own if key(walk[0].target) not in key(start.name) or not _says_sort(walk)]
+        own.sort(key=lambda walk: not DESCRIPTIONS.ends(words(walk[0].triple.relation)))
         routes = list(dict.fromkeys(map(route_of, own)))[:_OVERVIEW_RELATIONS]
         for route in sorted(routes, key=lambda route: order.index(route[0][0])):
             yield from (self._choice(start, walk, score) for walk in self._along(start.name, route))
@@ -233,6 +238,10 @@ class Decision:
         if start.age == 1 and len(turns) > 2 and not turns[-2].said:  # we offered it, and got no choice
             mentions = [mention for mention in turns[-3].mentions if start.name in mention.names] or mentions
         return mentions[0].names if mentions[0].is_entity else (start.name,)
+
+
+def _says_sort(walk: tuple[Step, ...]) -> bool:
+    return TYPES.ends(words(walk[0].triple.relation))
 
 
 def _is_apart(option: Option, chosen: dict[_Question, Option]) -> bool:

@@ -275,6 +275,8 @@ class ConditionWords(Titles, ABC):
         free = [text for text in relation.samples if key(text) in ("free", "免费")] if relation else []
         if free and number == 0 and condition.op == "=":
             return [Stored(free[0])]
+        if (condition.unit or (relation and relation.unit)) == "clock":
+            return ["{}:{:02}".format(*divmod(round(60 * (number or 0)), 60))]
         amount = self.amount(number or 0, condition.unit, relation)
         if condition.op in ("=", "!=") or abs(number or 0) < _GROUPED:
             return [text_of(piece).replace(",", "") for piece in amount]

@@ -49,17 +49,18 @@ def sentence_with(text: str, words: str, longest: int = _VERY_LONG) -> tuple[int
 
 
 class Items:
-    """With `few`, a record is given with every fact that makes it fit, and not only those that vary."""
+    """With `few`, a lone record is given with every fact that makes it fit, and not only those that vary."""
 
     def __init__(self, words: QueryWords, result: Result, store: Store, few: bool = False) -> None:
         self._store = store
         self._words, self._result, self._query, self._few = words, result, result.query, few
+        self._each_fits = few and result.total == 1
         single = [equal[0] for part in flattened(result.query.where) if len(equal := options(part)) == 1]
         self._equalities = [condition for condition in single if condition.path]
         self._grounds: dict[tuple[str, ...], list[Condition]] = {}
         for condition in conditions(result.query.where):
             alike = condition in single or (condition.op == "=" and isinstance(condition.value, Query))
-            telling = condition.op != "empty" and (few or not alike)
+            telling = condition.op != "empty" and (self._each_fits or not alike)
             if condition.path and telling and not condition.aggregate:
                 self._grounds.setdefault(condition.path, []).append(condition)
 
@@ -125,7 +126,7 @@ class Items:
     def _found_by(self, record: Record) -> tuple[Choice, ...]:
         """The facts that a name states by being listed under a condition of equality."""
         found = []
-        for condition in () if self._few else self._equalities:
+        for condition in () if self._each_fits else self._equalities:
             trail = self._trail(condition.path)
             values = self._result.walker.along(record, trail, name_of(condition))
             found += [Choice(turned(value.steps)) for value in values if equals(value, condition, trail)][:1]

@@ -51,7 +51,7 @@ class Lists:
         items = self._items.listing(rows, asked=bool(cells), labelled=unsaid)
         after = row_sentences(words, self._graph, result, rows[0]) if apart else []
         if self._few:
-            shown = all(_shows_in_an_item(part) for part in flattened(query.where))
+            shown = all(_shows_in_an_item(part, result.total == 1) for part in flattened(query.where))
             phrase = "suggest more" if query.offset else "suggest any" if shown else "suggest"
             return [words.found(phrase, query, items=items)]
         if top:
@@ -175,10 +175,10 @@ class Lists:
         return words.say("list", opening=self._in_order(opening), items=items)
 
 
-def _shows_in_an_item(part: Filter) -> bool:
+def _shows_in_an_item(part: Filter, alone: bool) -> bool:
     """Whether a record's name, or a value that is quoted beside it, shows how the condition was read."""
     if isinstance(part, AnyOf):
-        return all(map(_shows_in_an_item, part.any))
+        return all(_shows_in_an_item(option, True) for option in part.any)
     if not isinstance(part, Condition) or part.aggregate or any(step[0] == "~" for step in part.path):
         return False
-    return part.op in ("contains", "=" if part.path else "!=")
+    return part.op == "contains" or (part.op == "=" and alone if part.path else part.op == "!=")

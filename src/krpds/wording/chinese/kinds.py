@@ -11,6 +11,7 @@ _BY_COUNTER = {
     "部": "film:电影 movie:电影",
     "首": "song:歌曲 track:曲目",
     "张": "album:专辑 invoice:发票",
+    "道": ":菜",
     "门": "course:课程",
     "所": "school:学校 university:大学",
     "款": "game:游戏",
@@ -27,8 +28,8 @@ _NAMED_BY = dict(
 
 
 def noun_of(kind: str, named_by: Sequence[str]) -> str:
-    """What the heading of the names shows, where the table's own name is English: 姓名 are people's."""
-    heading = "".join(named_by) if kind.isascii() else ""
+    """What the heading of the names shows, where the table's own name is English or a list's, as 菜单 is."""
+    heading = "".join(named_by) if kind.isascii() or kind.endswith("单") else ""
     if heading == "姓名" and counter_of(NOUNS.get(kind.lower().removesuffix("s"), "")) != "位":
         return "人员"
     return _NAMED_BY.get(heading, "")

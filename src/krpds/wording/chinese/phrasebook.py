@@ -125,7 +125,7 @@ PHRASES: dict[str, str | tuple[str, str]] = {
     "tie of them": "有{n}{counter}的{heading}并列{extreme}：{items}",
     "against": "，而{subject}是{value}",
     "first of": "{subject}中的前{n}{counter}",
-    "suggest": "{condition}的{kinds}，可以看看{items}",
+    "suggest": "{condition}的{kinds}可以看看{items}",
     "suggest any": "可以看看{items}",
     "suggest more": "还可以看看{items}",
     "per year": "年份（{heading}）",
