@@ -98,3 +98,16 @@ def test_a_part_of_a_day_is_on_that_day(tmp_path):
         "utf-8",
     )
     assert names(talk(Bot(Graph.load(path)), "哪些医生周六出诊？")) == ["方一舟", "白若溪"]
+
+
+def test_two_records_are_described_by_what_differs(shop):
+    reply = talk(shop, "Tell me about the Drum and the Sprig")
+    assert {"£40", "£32", "Vance", "Holt"} <= set(quotes(reply))
+
+
+def test_something_cheaper_is_of_the_same_sort(tmp_path):
+    path = tmp_path / "gear.csv"
+    path.write_text(
+        "name,category,price\nGale,tent,£200\nBreeze,tent,£120\nSpark,stove,£15\nEmber,stove,£30\n"
+    )
+    assert names(talk(Bot(Graph.load(path)), "Tell me about the Gale", "Anything cheaper?")) == ["Breeze"]

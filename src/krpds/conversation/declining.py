@@ -14,7 +14,7 @@ from krpds.linking.mentions import MentionFinder
 from krpds.linking.sorts import Sorts
 from krpds.plan import Language
 from krpds.query.following import subject_of, unanswered
-from krpds.query.frame import Frame, Records, Span, naming
+from krpds.query.frame import Clause, Frame, Records, Span, naming
 from krpds.query.parser.reading import Reader
 from krpds.query.state import ABSENT, State
 from krpds.reply import Reply
@@ -178,6 +178,12 @@ def _nothing(language: Language) -> Reply:
     return Reply(assemble(replies.no_entity((), language)).text, "unknown")
 
 
+def _completed(frame: Frame, clauses: tuple[Clause, ...]) -> Frame:
+    """With the name mended. A question that asks for no more than the record gets its overview."""
+    bare = not (frame.select or frame.computes or clauses[1:])
+    return replace(frame, act="describe" if bare else frame.act, clauses=clauses, unplaced=())
+
+
 def _near_names(frame: Frame, text: str, store: Store, finder: MentionFinder) -> tuple[str, dict[str, Frame]]:
     """The words that were meant for a name, and the records that they are near."""
     name, offered = "", {}
@@ -194,7 +200,7 @@ def _near_names(frame: Frame, text: str, store: Store, finder: MentionFinder) ->
             own = key(record.name)
             alike = own not in key(typed) and Indel.normalized_similarity(own, key(typed)) >= _NEAR_NAME
             if record.kind == frame.kind and (inside or alike):
-                others = (c for c in frame.clauses if c.path or not isinstance(c.value, Records))
+                others = (clause for clause in frame.clauses if clause.path)
                 clauses = (naming([record.label]), *others)
-                name, offered[record.label] = name or typed, replace(frame, clauses=clauses, unplaced=())
+                name, offered[record.label] = name or typed, _completed(frame, clauses)
     return name, offered

@@ -196,7 +196,12 @@ def _is_sure(mark: Mark) -> bool:
         return mark.amount.number != 1 and any(character.isdigit() for character in mark.text)
     hows = {fit.how for holder, fit in mark.fits.items() if isinstance(holder, Relation) and fit.names}
     named = any(fit.how == "exact" for fit in mark.fits.values()) and not mark.text.islower()
-    return "like" in hows or (not mark.weak and ("exact" in hows or named))
+    of_a_sort = any(isinstance(holder, Relation) and holder.says_sort for holder in mark.fits)
+    return (
+        "like" in hows
+        or (of_a_sort and len(units(mark.text)) > 1)
+        or (not mark.weak and ("exact" in hows or named))
+    )
 
 
 def _overlaps(span: Span, frame: Frame) -> bool:

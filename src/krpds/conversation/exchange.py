@@ -20,7 +20,7 @@ from krpds.conversation.parts import closing, part_by_part
 from krpds.conversation.pronouns import with_pronoun
 from krpds.conversation.questions_table import QuestionsTable
 from krpds.conversation.referring import cell_with_the_words, singled_out
-from krpds.conversation.suggesting import among_the_listed, elsewhere, with_any_word
+from krpds.conversation.suggesting import among_the_listed, elsewhere, of_the_same_sort, with_any_word
 from krpds.conversation.turning import Turner
 from krpds.conversation.weighing import Outcome, lacks_something, outcomes
 from krpds.linking.context import Mention
@@ -199,7 +199,8 @@ class Exchanger:
     ) -> Exchange:
         frame = by_records(best.frame, state, message, self._store, today)
         frame = among_the_listed(frame, message, self._graph.indexed.store, self._encoder)
-        frame = elsewhere(with_any_word(frame, self._store, today), message, state, self._store, today)
+        frame = with_any_word(of_the_same_sort(frame, state, self._store, today), self._store, today)
+        frame = elsewhere(frame, message, state, self._store, today)
         if question := which_namesake(frame, message, self._store, today, language):
             return _asked(question, frame, state)
         if frame.act == "describe":

@@ -16,12 +16,14 @@ from krpds.text.keys import has_han, key
 from krpds.text.tokens import units
 
 _NOTE = 120  # characters; of a longer text, the selector chooses a sentence
+_COMPARED = 5  # columns
 
 
 def singled_out(frame: Frame, reader: Reader, state: State, store: Store) -> Frame:
     text, marks = reader.page.inputs.text, reader.page.marks
     if frame.act == "describe" and any(c.path and isinstance(c.value, Records) for c in frame.clauses):
         frame = replace(frame, act="query")  # "the members of X" are not described by an overview of X
+    frame = _side_by_side(_by_name_alone(frame), store)
     if frame.act == "describe" and has_question(text):
         frame = cell_with_the_words(frame, marks, store) or frame
     frame = _of_its_kind(_the_other(_of_its_sort(frame, marks), marks, state, text), text, state, store)
@@ -43,6 +45,29 @@ def cell_with_the_words(frame: Frame, marks: Sequence[Mark], store: Store) -> Fr
             if any(len(cell.text) <= _NOTE and holds_words(cell.text, mark.text) for cell in cells):
                 return Frame("query", record.kind, ((relation.name,),), frame.clauses)
     return None
+
+
+def _by_name_alone(frame: Frame) -> Frame:
+    """Words of the name of a record that is already named are no further condition."""
+    subject = subject_of(frame)
+    name = key(subject.labels[0]) if subject and len(subject.labels) == 1 else ""
+    repeats = [c for c in frame.clauses if (c.path, c.op) == ((), "contains") and key(str(c.value)) in name]
+    return replace(frame, clauses=tuple(c for c in frame.clauses if c.tested or c not in repeats))
+
+
+def _side_by_side(frame: Frame, store: Store) -> Frame:
+    """Several records are described by the columns in which they differ."""
+    named = [c.value.labels for c in frame.clauses if isinstance(c.value, Records) and not c.path]
+    records = [record for labels in named if len(labels) == 1 and (record := store.labelled(labels[0]))]
+    if frame.act != "describe" or len(records) != len(frame.clauses) or not records[1:]:
+        return frame
+    differing = [
+        (relation.name,)
+        for relation in store.schema.kinds[frame.kind].relations
+        if not relation.role
+        and len({tuple(cell.text for cell in store.cells(record.id, relation)) for record in records}) > 1
+    ]
+    return replace(frame, act="query", select=tuple(differing[:_COMPARED])) if differing else frame
 
 
 def _of_its_sort(frame: Frame, marks: Sequence[Mark]) -> Frame:

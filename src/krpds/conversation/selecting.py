@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import cast
 
 from krpds.conversation.exchange import Exchange
 from krpds.conversation.weighing import lacks_something
 from krpds.linking.context import LinkedTurn
-from krpds.plan import Language, Plan
+from krpds.plan import Act, Language, Plan
 from krpds.query.following import subject_of
 from krpds.query.state import ABSENT
 from krpds.reasoning.decision import Decision
@@ -112,7 +113,7 @@ class Selection:
             plan = replace(plan, subject=next(iter(exchange.state.recent), None))
         if exchange.is_talk:
             if frame.act in _COURTESIES and exchange.chance >= _LIKELY:
-                return Plan(frame.act, "zh")
+                return Plan(cast(Act, frame.act), "zh")
             named = subject and any(clause.span for clause in frame.clauses)
             astray = subject and named and plan.facts and not _touches(plan, subject.labels)
             lost = subject and not (plan.facts or plan.act == "chat")

@@ -32,6 +32,22 @@ def among_the_listed(frame: Frame, text: str, store: Store, encoder: SentenceEnc
     return replace(frame, clauses=(Clause((Hop(chosen, inverse=True).step,), "=", owners), *frame.clauses))
 
 
+def of_the_same_sort(frame: Frame, state: State, store: Store, today: date) -> Frame:
+    """Something cheaper than a tent is a tent."""
+    subject = state.subjects[0].labels if state.subjects else ()
+    record = store.labelled(subject[0]) if len(subject) == 1 else None
+    ranks = {clause.op in ("high", "low") for clause in _wishes(frame)} == {True}
+    if not (frame.act == "suggest" and ranks and record and record.kind == frame.kind):
+        return frame
+    for relation in store.schema.kinds[frame.kind].relations:
+        if relation.says_sort and len(cells := store.cells(record.id, relation)) == 1:
+            alike = Clause((relation.name,), "=", cells[0].text)
+            search = assemble(Frame("query", frame.kind, clauses=(alike,)), store, today)
+            if run(search, store, today).total > 1:
+                return replace(frame, clauses=(alike, *frame.clauses))
+    return frame
+
+
 def with_any_word(frame: Frame, store: Store, today: date) -> Frame:
     """Where no text has all the words of a wish, one will do. Each record is quoted with its own."""
     words = [clause for clause in frame.clauses if clause.op == "contains" and clause.span and clause.path]

@@ -25,7 +25,7 @@ _PARTS = {  # each with the hour that stands for it
     20: r"\b(?:to)?nights?\b|晚上|[今明]晚|夜里",
 }
 _ANY_PART = "|".join(f"(?P<h{hour}>{words})" for hour, words in _PARTS.items())
-_PART = re.compile(rf"(?<!good )(?<!per )(?<!\ba )(?<!\d )(?:{_ANY_PART})(?!好)")
+_PART = re.compile(rf"(?<!good )(?<!per )(?<!\ba )(?<!\d )(?:{_ANY_PART})(?!好|几点)")
 _JOINS_DAY = 14  # characters that may lie between a day and its time
 
 

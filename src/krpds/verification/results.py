@@ -140,6 +140,8 @@ def _in_query(query: Query, store: Store) -> Iterator[float]:
         trail = trail_of(store.schema, [query.kind], condition.path)
         if trail and trail[-1].type == "number" and isinstance(condition.value, int | float):
             try:  # beside a column of millions, 2,000,000 is said as 2 million
-                yield as_number(condition.value, "", "=", trail[-1].relation) or 0
+                number = as_number(condition.value, "", "=", trail[-1].relation) or 0
             except KrpdsError:
                 continue
+            yield number
+            yield from divmod(round(60 * number), 60) if trail[-1].relation.unit == "clock" else ()

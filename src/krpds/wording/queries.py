@@ -82,7 +82,9 @@ class QueryWords(ConditionWords):
 
     def _sort(self, query: Query, where: Sequence[Filter]) -> Filter | None:
         """Types that names end in are nouns: "3 museums", and not "3 whose type is museum"."""
-        types = {(r.name,): r for r in self.schema.kinds[query.kind].relations if r.says_sort}
+        types: dict[tuple[str, ...], Relation] = {
+            (r.name,): r for r in self.schema.kinds[query.kind].relations if r.says_sort
+        }
         for part in where:
             if len(equal := options(part)) == 1 and (relation := types.get(equal[0].path)):
                 sort = name_of(equal[0])

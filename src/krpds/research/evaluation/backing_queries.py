@@ -12,6 +12,7 @@ from krpds.reply import Reply
 from krpds.store import Graph
 
 NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?")
+_CLOCK = re.compile(r"(\d+):(\d\d)")
 _MOST_STATED = 20  # rows, or values of one cell, before a list is cut and counted
 
 
@@ -34,11 +35,17 @@ def without_query_numbers(words: str, reply: Reply, graph: Graph) -> str:
     texts = [json.dumps(reply.query, ensure_ascii=False), *(text for row in rows for text in texts_of(row))]
     known = {float(number.replace(",", "")) for text in texts for number in NUMBER.findall(text)}
     known |= {abs(cell) for row in rows for cell in row if isinstance(cell, (int, float))}
+    words = _CLOCK.sub(lambda at: " " if _is_known_time(at, known) else at[0], words)
     words = _without(words, known | set(_counts(reply)))
     if NUMBER.search(words):
         result = run(read_query(reply.query), graph.store, date.today())
         words = _without(words, {n for each in (result, *result.inner.values()) for n in _figures(each)})
     return words
+
+
+def _is_known_time(clock: re.Match[str], known: set[float]) -> bool:
+    """A query has 18.5 for 18:30."""
+    return any(round(60 * number) == 60 * int(clock[1]) + int(clock[2]) for number in known)
 
 
 def _without(words: str, known: set[float]) -> str:
