@@ -7,7 +7,7 @@ from krpds.research.corpora.questions import load_question_sets
 from krpds.research.evaluation.questions import evaluate_questions
 
 LEAST_RIGHT = 87
-MOST_WRONG = 6.5
+MOST_WRONG = 6
 
 
 def test_the_development_questions_stay_above_the_floor():

@@ -13,9 +13,9 @@ from krpds.store.words import holds_words
 from krpds.text.assent import says_all, says_other
 from krpds.text.clauses import has_question
 from krpds.text.keys import has_han, key
+from krpds.text.passages import sentences
 from krpds.text.tokens import units
 
-_NOTE = 120  # characters; of a longer text, the selector chooses a sentence
 _COMPARED = 5  # columns
 
 
@@ -31,7 +31,10 @@ def singled_out(frame: Frame, reader: Reader, state: State, store: Store) -> Fra
 
 
 def cell_with_the_words(frame: Frame, marks: Sequence[Mark], store: Store) -> Frame | None:
-    """Words for which no column was found may stand in a note on the subject, and that note then answers."""
+    """Words for which no column was found may stand in a note on the subject, and that note then answers.
+
+    Of a text with several sentences, the selector chooses one.
+    """
     subject = subject_of(frame)
     record = store.labelled(subject.labels[0]) if subject and len(subject.labels) == 1 else None
     if not record or frame.select or frame.computes or frame.clauses[1:]:
@@ -42,7 +45,7 @@ def cell_with_the_words(frame: Frame, marks: Sequence[Mark], store: Store) -> Fr
             continue
         for relation in store.schema.kinds[record.kind].relations:
             cells = store.cells(record.id, relation) if relation in mark.fits and not relation.role else ()
-            if any(len(cell.text) <= _NOTE and holds_words(cell.text, mark.text) for cell in cells):
+            if any(holds_words(cell.text, mark.text) and not sentences(cell.text)[1:] for cell in cells):
                 return Frame("query", record.kind, ((relation.name,),), frame.clauses)
     return None
 
