@@ -55,9 +55,8 @@ class Decliner:
         reply, offered = self._instead(frame, reader, quote, language, today)
         if not frame.select and len(unit_spans(text)) == 1 and text.islower():  # an exclamation, perhaps
             return reply, state
-        if frame.act == "suggest" or (
-            offered and not frame.select
-        ):  # a wish is no thing, so "it" is what was offered, or has to be asked
+        # A wish is no thing, so "it" is what was offered, or has to be asked.
+        if frame.act == "suggest" or (offered and not frame.select):
             after = replace(after, subjects=(Records(tuple(offered)),) if len(offered) == 1 else ())
         lacked = quote if len(unit_spans(quote)) <= _LONGEST_NAME else ""
         return reply, replace(after, choices=tuple(offered), readings=(*offered.values(),), lacked=lacked)
@@ -74,11 +73,13 @@ class Decliner:
         name, offered = _near_names(frame, text, self._store, self._finder)
         if offered:
             return refusals.unknown_name(name, list(offered), language), offered
-        store, wishes = self._store, frame.act == "suggest" and quote
+        store = self._store
         if quote and (offered := mentioning(quote, frame, store, today)):
             return refusals.mentioned(quote, list(offered), language), offered
-        unknown = quote if wishes and not store.containing(quote) else ""
-        for words_read in _sought(frame, reader.page.marks) if frame.act == "suggest" else ():
+        if frame.act != "suggest":
+            return _why(frame, text, quote, store, language), {}
+        unknown = quote if quote and not store.containing(quote) else ""
+        for words_read in _sought(frame, reader.page.marks):
             if offered := mentioning(words_read, replace(frame, clauses=()), store, today):
                 return refusals.mentioned(words_read, list(offered), language, unknown), offered
         if unknown:

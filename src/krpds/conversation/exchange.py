@@ -180,8 +180,8 @@ class Exchanger:
         lacking = next((outcome for outcome in ranked if lacks_something(outcome.frame)), None)
         best = next((outcome for outcome in ranked if outcome.result), None)
         if lacking and (not best or lacking.chance > 2 * best.chance or lacking.chance >= _SURELY_LACKING):
-            cell = cell_with_the_words(lacking.frame, reader.page.marks, self._store)
-            if cell and lacking.frame.unplaced:
+            marks = reader.page.marks
+            if lacking.frame.unplaced and (cell := cell_with_the_words(lacking.frame, marks, self._store)):
                 return self._settled(Outcome(cell, None, lacking.chance), "", state, language, today)
             reply, after = self._decliner.declined(lacking.frame, reader, state, language, today)
             return Exchange(lacking.frame, after, reply, min(lacking.chance, _NEVER_SURE))

@@ -60,9 +60,11 @@ def _by_name_alone(frame: Frame) -> Frame:
 
 def _side_by_side(frame: Frame, store: Store) -> Frame:
     """Several records are described by the columns in which they differ."""
+    if frame.act != "describe" or not frame.clauses[1:]:
+        return frame
     named = [c.value.labels for c in frame.clauses if isinstance(c.value, Records) and not c.path]
     records = [record for labels in named if len(labels) == 1 and (record := store.labelled(labels[0]))]
-    if frame.act != "describe" or len(records) != len(frame.clauses) or not records[1:]:
+    if len(records) != len(frame.clauses):
         return frame
     differing = [
         (relation.name,)

@@ -34,10 +34,10 @@ def among_the_listed(frame: Frame, text: str, store: Store, encoder: SentenceEnc
 
 def of_the_same_sort(frame: Frame, state: State, store: Store, today: date) -> Frame:
     """Something cheaper than a tent is a tent."""
-    subject = state.subjects[0].labels if state.subjects else ()
-    record = store.labelled(subject[0]) if len(subject) == 1 else None
+    subject = _lone_subject(state)
     ranks = {clause.op in ("high", "low") for clause in _wishes(frame)} == {True}
-    if not (frame.act == "suggest" and ranks and record and record.kind == frame.kind):
+    record = store.labelled(subject[0]) if frame.act == "suggest" and ranks and subject else None
+    if not record or record.kind != frame.kind:
         return frame
     for relation in store.schema.kinds[frame.kind].relations:
         if relation.says_sort and len(cells := store.cells(record.id, relation)) == 1:
@@ -66,15 +66,22 @@ def elsewhere(frame: Frame, text: str, state: State, store: Store, today: date) 
     wanted = frame.act == "suggest" or (frame.act == "query" and says_other(text) and not frame.select)
     if not wanted or frame.computes or any(c.tested or (c.op == "=" and not c.path) for c in frame.clauses):
         return frame
-    subject = next((records.labels for records in state.subjects[:1] if not records.labels[1:]), ())
+    subject = _lone_subject(state)
     vague = frame.act == "suggest"
     vague &= all("".join(clause.path).startswith("~") and not clause.span for clause in _wishes(frame))
+    earlier = state.suggested if vague else ()
+    if not (subject or earlier):
+        return frame
     result = run(assemble(frame, store, today), store, today)
     found = [row.record.label for row in result.first(len(state.suggested) + _AHEAD) if row.record]
-    for known in ({*subject, *state.suggested * vague}, {*subject}):
+    for known in ({*subject, *earlier}, {*subject}):
         if 0 < len(old := tuple(label for label in found if label in known)) < result.total:
             return replace(frame, clauses=(*frame.clauses, Clause((), "!=", Records(old))))
     return frame
+
+
+def _lone_subject(state: State) -> tuple[str, ...]:
+    return next((records.labels for records in state.subjects[:1] if not records.labels[1:]), ())
 
 
 def _wishes(frame: Frame) -> list[Clause]:

@@ -206,10 +206,9 @@ class Decision:
         score = self._acts["describe"]
         if passages:
             piece, text = self._next_sentence(passages[0][0]), passages[0][0].target
-            whole = piece == sentences(text)[0] and len(text.encode()) <= _BRIEF
-            yield self._choice(
-                start, passages[0], score, (piece[0], sentences(text)[-1][1]) if piece and whole else piece
-            )
+            if len(text.encode()) <= _BRIEF and piece == (pieces := sentences(text))[0]:
+                piece = pieces[0][0], pieces[-1][1]
+            yield self._choice(start, passages[0], score, piece)
             return
         order = list(self._graph.outgoing(start.name) or self._graph.incoming(start.name))
         own = [walk for walk in own if key(walk[0].target) not in key(start.name) or not _says_sort(walk)]

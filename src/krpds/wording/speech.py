@@ -239,8 +239,9 @@ def _capital(words: Words) -> Words:
 def lowered(words: Words) -> Words:
     """A sentence, to go on after "Yes, ". Stored text keeps its case."""
     first, *rest = words
-    plain = isinstance(first, str) and first[:1].isascii() and not first.startswith("I ")
-    return [text_of(first)[:1].lower() + text_of(first)[1:], *rest] if plain else words
+    if isinstance(first, str) and first[:1].isascii() and not first.startswith("I "):
+        return [first[:1].lower() + first[1:], *rest]
+    return words
 
 
 @lru_cache(maxsize=4096)

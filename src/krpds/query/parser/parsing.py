@@ -34,7 +34,7 @@ class Parser:
             page = self._builder.build(text, marks, state)
             self._encoder.encode(texts_of(page.inputs))
             batch = collate([page.inputs], self._encoder)
-        return Reader(page, state, self._network.score(batch))
+        return Reader(page, self._network.score(batch))
 
     def read_ahead(self, messages: Iterable[str]) -> None:
         """Encode the messages in shared batches."""

@@ -16,7 +16,7 @@ from krpds.query.parser import choices
 from krpds.query.parser.choices import Routes
 from krpds.query.parser.inputs import FUNCTIONS, Page
 from krpds.query.paths import Route, ends_in, is_dated, spelt
-from krpds.query.state import State, carried
+from krpds.query.state import carried
 from krpds.text.ranges import blanked
 from krpds.values.calendar import calendar_unit
 
@@ -89,8 +89,8 @@ def _amount(mark: Mark, unit: str, most: float | None) -> Amount:
 class Reader:
     """A frame is a run of choices. Each after the first differs from an earlier one in one choice."""
 
-    def __init__(self, page: Page, state: State, logits: Logits) -> None:
-        self.page, self._state, self._logits = page, state, logits
+    def __init__(self, page: Page, logits: Logits) -> None:
+        self.page, self._state, self._logits = page, page.state, logits
         self._routes: dict[str, Routes] = {}
         self._known: dict[Hashable, tuple[Sequence[Route], Floats]] = {}
         self._forced: tuple[int, ...] = ()

@@ -39,8 +39,8 @@ MAKERS = _of("artist author director maker make brand manufacturer publisher 品
 WORKS = _of("model song track album book film movie product item 型号 车型 歌曲 作品 书名 电影 商品")
 # Columns that name the row only in a list of such people or firms.
 PARTIES = _of("customer client supplier vendor contact teacher coach 客户 供应商 联系人", MAKERS, AGENTS)
-# Columns that often stand in for a name.
 DESCRIPTIONS = _of("about blurb description intro introduction overview summary 简介 介绍 描述 概况")
+# Columns that often stand in for a name.
 CAPTIONS = _of("subject summary description desc item product question headline topic event 问题 主题")
 PLACES = _of("address city town state province region county country location area 地址 城市 省份 国家 地区")
 # The two ends of a journey, a contest or a tie.
